@@ -1,0 +1,46 @@
+#include "simulator/counters.hpp"
+
+#include <array>
+
+namespace gpulab::sim {
+
+std::span<const CounterField> counter_fields() {
+  static constexpr auto fields = std::to_array<CounterField>({
+      {"launches", &Counters::launches},
+      {"blocks", &Counters::blocks},
+      {"threads", &Counters::threads},
+      {"warp_instructions", &Counters::warp_instructions},
+      {"thread_instructions", &Counters::thread_instructions},
+      {"branches", &Counters::branches},
+      {"divergent_branches", &Counters::divergent_branches},
+      {"global_load_requests", &Counters::global_load_requests},
+      {"global_load_sectors", &Counters::global_load_sectors},
+      {"global_store_requests", &Counters::global_store_requests},
+      {"global_store_sectors", &Counters::global_store_sectors},
+      {"local_requests", &Counters::local_requests},
+      {"shared_load_requests", &Counters::shared_load_requests},
+      {"shared_load_wavefronts", &Counters::shared_load_wavefronts},
+      {"shared_store_requests", &Counters::shared_store_requests},
+      {"shared_store_wavefronts", &Counters::shared_store_wavefronts},
+      {"shared_bank_conflicts", &Counters::shared_bank_conflicts},
+      {"global_atomic_requests", &Counters::global_atomic_requests},
+      {"global_atomics", &Counters::global_atomics},
+      {"shared_atomic_requests", &Counters::shared_atomic_requests},
+      {"shared_atomics", &Counters::shared_atomics},
+      {"compare_and_swaps", &Counters::compare_and_swaps},
+      {"barriers", &Counters::barriers},
+      {"fences", &Counters::fences},
+      {"warp_collectives", &Counters::warp_collectives},
+      {"l2_sectors", &Counters::l2_sectors},
+      {"dram_bytes", &Counters::dram_bytes},
+  });
+  static_assert(fields.size() * sizeof(std::uint64_t) == sizeof(Counters));
+  return fields;
+}
+
+Counters& Counters::operator+=(const Counters& other) {
+  for (const CounterField& field : counter_fields()) this->*field.value += other.*field.value;
+  return *this;
+}
+
+}  // namespace gpulab::sim

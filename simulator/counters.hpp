@@ -1,0 +1,56 @@
+// What a kernel did, counted as Nsight Compute counts it: a request is one warp's instruction.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace gpulab::sim {
+
+struct Counters {
+  std::uint64_t launches = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t threads = 0;
+
+  std::uint64_t warp_instructions = 0;    ///< PTX instructions, once for each warp.
+  std::uint64_t thread_instructions = 0;  ///< The same, once for each active lane.
+  std::uint64_t branches = 0;
+  std::uint64_t divergent_branches = 0;
+
+  std::uint64_t global_load_requests = 0;
+  std::uint64_t global_load_sectors = 0;
+  std::uint64_t global_store_requests = 0;
+  std::uint64_t global_store_sectors = 0;
+  std::uint64_t local_requests = 0;
+
+  std::uint64_t shared_load_requests = 0;
+  std::uint64_t shared_load_wavefronts = 0;
+  std::uint64_t shared_store_requests = 0;
+  std::uint64_t shared_store_wavefronts = 0;
+  std::uint64_t shared_bank_conflicts = 0;  ///< Wavefronts beyond what the access width needs.
+
+  std::uint64_t global_atomic_requests = 0;
+  std::uint64_t global_atomics = 0;  ///< One for each thread's atomic.
+  std::uint64_t shared_atomic_requests = 0;
+  std::uint64_t shared_atomics = 0;
+  std::uint64_t compare_and_swaps = 0;  ///< Those atomics, global or shared, that are a CAS.
+
+  std::uint64_t barriers = 0;          ///< One for each warp that arrives.
+  std::uint64_t fences = 0;            ///< One for each thread.
+  std::uint64_t warp_collectives = 0;  ///< Shuffles, votes, matches and reductions, by warp.
+
+  std::uint64_t l2_sectors = 0;  ///< Modelled: what misses L1, with stores and atomics.
+  std::uint64_t dram_bytes = 0;  ///< Modelled: what misses L2, read or written back.
+
+  Counters& operator+=(const Counters& other);
+};
+
+/// A counter under the name that reports and lab files use for it.
+struct CounterField {
+  std::string_view name;
+  std::uint64_t Counters::*value;
+};
+
+std::span<const CounterField> counter_fields();
+
+}  // namespace gpulab::sim

@@ -1,0 +1,107 @@
+// A simulated GPU: its memory, its clock, and the record of what ran on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulator/counters.hpp"
+#include "simulator/finding.hpp"
+
+namespace gpulab::sim {
+
+using DeviceAddress = std::uint64_t;
+
+struct Dim3 {
+  std::uint32_t x = 1;
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  [[nodiscard]] std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+};
+
+/// What the compiler said about a program, beyond the PTX that the program carries.
+struct ProgramInfo {
+  /// Host addresses in it become source lines. Link it with -no-pie and line tables (-g1).
+  std::filesystem::path executable;
+  /// Code from files below these folders is reported at the user's line that calls it.
+  std::vector<std::filesystem::path> library_folders;
+  /// Registers a thread, from `ptxas -v`, by mangled kernel name.
+  std::map<std::string, int> kernel_registers;
+  /// When not empty, this runs in place of the program's own PTX: the same file built with -G.
+  std::string replacement_ptx;
+};
+
+struct LaunchRecord {
+  std::string kernel;  ///< Demangled, without its parameter list.
+  Dim3 grid;
+  Dim3 block;
+  Counters counters;
+  double time_us = 0;      ///< Modelled.
+  std::string limited_by;  ///< The busiest resource: "DRAM bandwidth", "atomics on one line".
+  double occupancy = 0;    ///< Resident warps as a share of a multiprocessor's most.
+};
+
+/// What happened on a device since its record was last taken.
+struct Activity {
+  std::vector<LaunchRecord> launches;
+  std::vector<Finding> findings;  ///< One for each cause.
+  double time_us = 0;             ///< Modelled: launches, copies and memsets.
+  double transfer_time_us = 0;    ///< The part of it spent on copies to and from the host.
+  std::uint64_t bytes_to_device = 0;
+  std::uint64_t bytes_to_host = 0;
+  double simulation_seconds = 0;  ///< Wall time spent simulating kernels, checks included.
+  /// A launch without checks accessed memory at a source line that no checked launch has reached.
+  bool reached_unchecked_code = false;
+};
+
+struct DeviceOptions {
+  unsigned host_threads = 0;  ///< 0 for every core that the process may use. Results never differ.
+  std::size_t memory_limit = std::size_t{4} << 30;  ///< Past this, cudaMalloc fails.
+};
+
+struct RunSettings {
+  /// Race detection. Bounds, barriers and endless kernels are checked either way.
+  bool checks = true;
+  /// A kernel is endless after this many warp instructions in which no block finishes.
+  std::uint64_t stall_limit = std::uint64_t{1} << 30;
+  /// The program is endless after this many warp instructions in one Activity; 0 for no limit.
+  std::uint64_t instruction_limit = 0;
+};
+
+/// Not thread-safe: one thread at a time uses a device and the server that is attached to it.
+class Device {
+ public:
+  explicit Device(const DeviceOptions& options = {});
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  [[nodiscard]] const std::string& name() const;  ///< "H100"
+  void configure(const RunSettings& settings);
+
+  /// Allocates on a program's behalf; findings call the array `name`. It starts out as garbage,
+  /// and the program may not free it. Throws std::bad_alloc past the memory limit.
+  DeviceAddress allocate(std::size_t size, std::string name);
+  /// The contents of the live allocation that starts at `address`, to read or write in place.
+  std::span<std::byte> bytes(DeviceAddress address);
+  void release(DeviceAddress address);
+  /// How many of the program's own cudaMalloc and cudaMallocManaged calls are not yet freed.
+  [[nodiscard]] std::size_t live_program_allocations() const;
+
+  void flush_l2();
+  Activity take_activity();
+
+  class Core;  ///< The simulator's own view of the device: see device_core.hpp.
+  Core& core() { return *core_; }
+
+ private:
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace gpulab::sim

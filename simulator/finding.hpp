@@ -1,0 +1,51 @@
+// What the simulator has to say about a program, and how it reads in a terminal.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpulab::sim {
+
+enum class Severity { error, warning };
+
+struct Location {
+  std::string file;
+  int line = 0;
+  std::string label;  ///< What happens at this line: "thread 3 (warp 0) writes".
+};
+
+/// The kind of a finding that is the simulator's limit and not the program's fault.
+inline constexpr std::string_view unsupported_kind = "unsupported";
+
+struct Finding {
+  std::string kind;  ///< "race", "out-of-bounds", "hang", ...: see docs/simulator.md.
+  Severity severity = Severity::error;
+  std::string message;
+  std::vector<Location> locations;  ///< The main one first.
+  std::vector<std::string> notes;
+  std::vector<std::string> help;
+};
+
+std::string_view name_of(Severity severity);
+
+/// Whether any finding is an error of the program. A refusal is not one.
+bool has_error(std::span<const Finding> findings);
+
+/// Whether the simulator refused something that the program needs.
+bool has_refusal(std::span<const Finding> findings);
+
+/// Whether two findings have one cause: the same kind and severity at the same lines.
+bool same_cause(const Finding& a, const Finding& b);
+
+struct RenderOptions {
+  bool colour = false;
+  std::filesystem::path base;  ///< Paths below this folder are shown relative to it.
+};
+
+/// Formats a finding like a compiler's diagnostic, quoting the source lines that it can read.
+std::string render(const Finding& finding, const RenderOptions& options = {});
+
+}  // namespace gpulab::sim

@@ -1,0 +1,46 @@
+// Serves the CUDA runtime calls of one program that is linked against the gpulab_runtime library.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "simulator/device.hpp"
+
+namespace gpulab::sim {
+
+/// A descriptor of this process, and the number under which the program must inherit it.
+struct InheritedDescriptor {
+  int here;
+  int in_program;
+};
+
+/// Start the program with `inherited_descriptors()`, call `program_started()`, and call `serve()`
+/// whenever `descriptor()` is readable. Device printf comes out on the program's own stdout.
+class RuntimeServer {
+ public:
+  enum class State {
+    open,     ///< More calls may come.
+    closed,   ///< The program has gone.
+    stopped,  ///< It cannot go on (endless kernel, refusal) and a finding says why: kill it.
+  };
+
+  RuntimeServer(Device& device, ProgramInfo program);
+  ~RuntimeServer();
+  RuntimeServer(const RuntimeServer&) = delete;
+  RuntimeServer& operator=(const RuntimeServer&) = delete;
+
+  /// They take numbers from 200 up.
+  [[nodiscard]] std::vector<InheritedDescriptor> inherited_descriptors() const;
+  void program_started();
+  [[nodiscard]] int descriptor() const;
+
+  /// Reads what has arrived and answers it if it is a whole call; a launch runs to its end. It
+  /// never waits for the program.
+  State serve();
+
+ private:
+  class Connection;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace gpulab::sim
