@@ -1,0 +1,55 @@
+// The grader's side of a trial. Judges use it through Trial (judge.hpp), never directly.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "autograder/judge/value_type.hpp"
+
+namespace gpulab::judge {
+
+/// Where an array lives. Host memory is pageable.
+enum class Memory { device, host };
+
+enum class Role { input, output, in_out };
+
+struct ArraySpec {
+  std::string name;
+  Role role;
+  Memory memory;
+  std::size_t size;
+  std::size_t element_size;
+  const void* original;  ///< Valid until the trial ends; null for an output.
+
+  [[nodiscard]] std::size_t bytes() const { return size * element_size; }
+};
+
+struct Argument {
+  ValueType type;
+  std::vector<std::byte> bytes;
+};
+
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  [[nodiscard]] virtual int number(const std::string& name) const = 0;
+  [[nodiscard]] virtual std::string word(const std::string& name) const = 0;
+
+  virtual int add(const ArraySpec& array) = 0;
+  virtual void* address(int array) = 0;
+  virtual const void* contents(int array) = 0;
+  [[nodiscard]] virtual bool is_poison(const void* element, std::size_t size) const = 0;
+
+  virtual void call(const std::vector<Argument>& arguments, std::span<std::byte> result) = 0;
+  virtual void checked() = 0;
+  [[noreturn]] virtual void fail(const std::string& message,
+                                 const std::vector<std::string>& notes) = 0;
+
+  [[nodiscard]] virtual bool wants_cpu_time() const = 0;
+  virtual void time_on_cpu(void (*run)(void*), void* work) = 0;
+};
+
+}  // namespace gpulab::judge
