@@ -1,0 +1,14 @@
+// Lab 01, step 1: one thread for each element.
+// Set out[i] = sqrt(in[i]) for every i below n. Both arrays are on the device, and n may be 0.
+// Check: ./gpulab grade 01 --step 1
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+__global__ void sqrt_each(const double* in, double* out, int n) {
+  // TODO: Work out which element is this thread's. If that element exists, take its root.
+}
+
+void vector_sqrt(const double* in, double* out, int n) {
+  // TODO: Launch enough blocks of 256 threads to cover n elements, then check the launch.
+  LAB_TODO("01.1");  // Delete this line when you begin.
+}

@@ -1,0 +1,64 @@
+format: 1
+title: Square roots of a vector
+
+function: vector_sqrt
+baseline: baseline.cu
+cases:
+  - {n: 0}
+  - {n: 1}
+  - {n: 33}
+  - {n: 256}
+  - {n: 257}
+  - {n: 1000, data: wide}
+  - {n: 600011}  # More elements than an H100 holds threads, so that loops go round.
+timed_case: {n: 4194304}
+
+steps:
+  - id: 1_first_kernel
+    title: One thread for each element
+    points: 35
+    speedup: {sim: 20, H100: 20}
+    compare_with_cpu: true
+    hints:
+      - With blocks of 256 threads, how many threads come before thread 5 of block 3?
+      - For n = 257 you need two blocks. What should the other 255 threads of the second one do?
+      - n / 256 rounds down, and ceil_div(n, 256) rounds up. For n = 0, launch nothing at all.
+
+  - id: 2_host_side
+    title: Allocate, copy, launch, copy back, free
+    points: 35
+    function: vector_sqrt_host
+    baseline: null
+    timed_case: null
+    cases: [{n: 0}, {n: 1}, {n: 257}, {n: 1000, data: wide}, {n: 100003}]
+    rules:
+      - counter: global_store_sectors
+        per: n
+        at_least: 0.25
+        reason: The kernel, not the CPU, should write every root (a sector holds 4 doubles).
+      - counter: threads
+        at_least: 2048
+        reason: Spread the work over many blocks, as in step 1.
+    hints:
+      - You need four pointers, two for the host and two for the device. Which does the kernel get?
+      - cudaMalloc and cudaMemcpy count bytes, not elements.
+      - cudaMemcpy takes the destination first, like an assignment. Pair each cudaMalloc with a cudaFree.
+
+  - id: 3_grid_stride
+    title: A grid-stride loop
+    points: 30
+    speedup: {sim: 20, H100: 20}
+    rules:
+      - counter: blocks
+        at_most: 2048
+        reason: Keep the grid small, and let each thread loop over several elements.
+      - counter: global_load_sectors
+        per: n
+        at_most: 0.32
+        reason: >-
+          Neighbouring threads should read neighbouring elements, so that all 4 doubles of a sector
+          are used.
+    hints:
+      - Start each thread at its element of step 1. Which is the first element that no thread has then?
+      - The grid has gridDim.x blocks of blockDim.x threads.
+      - If it is right but slow, count your blocks. An H100 has room for 132 x 8 blocks of 256 threads.

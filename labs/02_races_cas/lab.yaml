@@ -1,0 +1,105 @@
+format: 1
+title: Races, atomics and compare-and-swap
+
+steps:
+  - id: 1_counter
+    title: Repair a racy counter
+    points: 15
+    function: count_positive
+    cases:
+      - {n: 0}
+      - {n: 1, data: positive}
+      - {n: 2, data: positive}
+      - {n: 33, data: negative}
+      - {n: 257, data: ties}
+      - {n: 100003}
+    rules:
+      - counter: global_load_requests
+        per: n
+        at_most: 0.125
+        reason: Keep the threads. A warp should look at 32 values at once, not one thread at all of them.
+      - counter: global_atomics
+        at_least: 1
+        reason: Update the counter with an atomic operation.
+    hints:
+      - The update is a read, an addition and a write. What can another thread do between them?
+      - A barrier does not help, because after it all threads still update at once. Nor does volatile.
+      - Look through the handout's table of atomics for one that makes the three a single operation.
+
+  - id: 2_float_max
+    title: A float maximum from atomicCAS
+    points: 25
+    function: float_max
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 2, data: rising}
+      - {n: 33, data: negative}
+      - {n: 257, data: rising}
+      - {n: 300, data: ties}
+      - {n: 1000, data: negative}
+      - {n: 5003}
+    rules:
+      - counter: compare_and_swaps
+        at_least: 1
+        reason: Build the maximum from atomicCAS.
+      - counter: threads
+        at_least: 256
+        reason: Keep the threads. With only a few there is nothing to be atomic about.
+    hints:
+      - atomicCAS returns what it found. How do you tell from that whether it swapped?
+      - When the swap fails, another thread got there first. Your value may still be the larger one.
+      - Order the values as floats, but give atomicCAS their bits (__float_as_int). A cast to int rounds.
+
+  - id: 3_lock
+    title: A lock for a two-word update
+    points: 30
+    function: find_peak
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 2, data: rising}
+      - {n: 33, data: negative}
+      - {n: 129, data: rising}
+      - {n: 300, data: ties}
+      - {n: 1031}
+    rules:
+      - counter: compare_and_swaps
+        at_least: 1
+        reason: Take the lock with atomicCAS.
+      - counter: fences
+        at_least: 2
+        reason: A lock needs a fence after it is taken and another before it is released.
+      - counter: threads
+        at_least: 256
+        reason: Keep the threads. With only a few there is nothing to lock out.
+    hints:
+      - Many threads try to change the lock from 0 to 1. What does atomicCAS return to the one that does?
+      - The comparison reads the pair, so it belongs inside the lock too. Does every path release it?
+      - If a race remains, check for a __threadfence() between each of the two atomics and the data.
+
+  - id: 4_histogram
+    title: A histogram with bins in shared memory
+    points: 30
+    function: histogram
+    baseline: baseline.cu
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 255}
+      - {n: 1025}
+      - {n: 5003, data: one_bin}
+      - {n: 600011}  # More bytes than an H100 holds threads, so that loops go round.
+    timed_case: {n: 8388608}
+    speedup: {sim: 15, H100: 15}
+    rules:
+      - counter: global_atomics
+        per: n
+        at_most: 0.3
+        reason: Count in shared memory, and give each block many more bytes than it has bins to hand in.
+    hints:
+      - Shared memory starts as garbage, and a block's threads race on it just as on global memory.
+      - You need two barriers, and threads with no byte to count must still clear and hand in bins.
+      - >-
+        A block that counts 256 bytes and then hands in 256 bins has saved nothing. Use a grid-stride
+        loop, with about 1,000 blocks of 256 threads.

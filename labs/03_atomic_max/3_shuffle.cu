@@ -1,0 +1,26 @@
+// Lab 03, step 3: registers first, then warp shuffles.
+// Set *result to the largest value, or to INT_MIN if n is 0.
+// Check: ./gpulab grade 03 --step 3
+#include <climits>
+
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+__global__ void reset(int* result) { *result = INT_MIN; }
+
+// All 32 lanes of a warp call this together. Lane 0 gets the largest of their values.
+__device__ int warp_max(int value) {
+  // TODO: Halve the number of candidates five times, with __shfl_down_sync.
+  return value;
+}
+
+__global__ void max_by_warp(const int* values, int n, int* result) {
+  // TODO: Narrow it down level by level: the thread's maximum in a register, then the warp's, the
+  // block's and the grid's. What does a thread with no element bring to the shuffle?
+}
+
+void find_max(const int* values, int n, int* result) {
+  reset<<<1, 1>>>(result);
+  // TODO: Launch a grid that fills the GPU, then check the launch.
+  LAB_TODO("03.3");  // Delete this line when you begin.
+}

@@ -1,0 +1,64 @@
+format: 1
+title: The maximum of an array
+
+function: find_max
+baseline: baseline.cu
+cases:
+  - {n: 0}
+  - {n: 1}
+  - {n: 5, data: negative}
+  - {n: 35, peak: everywhere}
+  - {n: 256, peak: last}
+  - {n: 257, peak: first}
+  - {n: 1024, peak: last}
+  - {n: 1027, data: negative, peak: last}
+  - {n: 20011}
+  - {n: 1200007, peak: last}  # Enough for a full grid's loop to go round, even four ints at a time.
+timed_case: {n: 8388608}
+
+steps:
+  - id: 1_regional
+    title: Regional maxima
+    points: 30
+    speedup: {sim: 2, H100: 2}
+    hints:
+      - A __device__ array starts as zeros and then keeps its contents. What if all values are negative?
+      - reset and merge_regions need one thread for each region, which may take more than one block.
+      - Eight neighbouring ints share one 32-byte sector, and so one queue. Try thousands of regions.
+
+  - id: 2_shared
+    title: A shared maximum for each block
+    points: 30
+    speedup: {sim: 3, H100: 3}
+    rules:
+      - counter: global_atomics
+        per: n
+        at_most: 0.02
+        reason: Only one thread of each block should make a global atomic.
+    hints:
+      - It is the histogram of lab 02 with a single bin, and has the same three phases.
+      - You need two barriers. Every thread should reach both, whether it has an element or not.
+      - Each block still costs one global atomic. Use larger blocks, or a grid-stride loop.
+
+  - id: 3_shuffle
+    title: Registers and warp shuffles
+    points: 40
+    speedup: {sim: 4, H100: 4}
+    rules:
+      - counter: warp_collectives
+        at_least: 1
+        reason: Combine the lanes of a warp with shuffles.
+      - counter: shared_atomics
+        per: n
+        at_most: 0.04
+        reason: Only one lane of each warp should make a shared atomic.
+      - counter: global_atomics
+        per: n
+        at_most: 0.02
+        reason: Reduce in registers and within the block before going to global memory.
+    hints:
+      - Start each thread at INT_MIN and run a grid-stride loop with no atomic in it.
+      - Shuffle after the loop, where all 32 lanes are together again, by 16, 8, 4, 2 and 1.
+      - >-
+        If it is right but slow, too few loads are under way at once. Launch about 1,000 blocks of 256
+        threads, or load an int4 at a time.
