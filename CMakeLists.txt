@@ -1,17 +1,38 @@
 cmake_minimum_required(VERSION 3.25)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR)
+  message(FATAL_ERROR "Building here would overwrite the gpulab launcher. Delete CMakeCache.txt "
+                      "and CMakeFiles, then run: cmake --preset default")
+endif()
+
+# Students wait for the first build, and -O3 lengthens it. Hot files set their own flags.
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of a Release build")
+
 project(gpulab VERSION 0.1.0 LANGUAGES CXX)
 
 option(GPULAB_BUILD_TESTS "Build the project's own tests" ON)
 option(GPULAB_BUILD_BENCHMARKS "Build the project's benchmarks" OFF)
+option(GPULAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow)
 
-# nvcc is run by the grader, not by CMake, so CUDA is not enabled as a language.
-find_package(CUDAToolkit REQUIRED)
+# A target that nvcc links into students' programs sets GPULAB_NO_SANITIZE, since those programs
+# are linked without the sanitizers' libraries.
+if(GPULAB_SANITIZE)
+  set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:GPULAB_NO_SANITIZE>>>")
+  add_compile_options("$<${sanitized}:-fsanitize=address,undefined>"
+                      -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
+endif()
+
+include(cmake/conda.cmake)
+include(cmake/cuda.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)

@@ -1,0 +1,12 @@
+# The launcher configures this project to learn which libraries CMake cannot find.
+cmake_minimum_required(VERSION 3.25)
+project(gpulab_probe LANGUAGES CXX)
+include(../conda.cmake)
+
+foreach(library IN LISTS LIBRARIES)
+  find_package(${library} CONFIG QUIET)
+  # Debian packages GoogleMock apart from GoogleTest.
+  if(NOT ${library}_FOUND OR (library STREQUAL "GTest" AND NOT TARGET GTest::gmock))
+    message(STATUS "missing library: ${library}")
+  endif()
+endforeach()
