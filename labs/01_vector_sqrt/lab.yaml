@@ -30,7 +30,14 @@ steps:
     function: vector_sqrt_host
     baseline: null
     timed_case: null
-    cases: [{n: 0}, {n: 1}, {n: 257}, {n: 1000, data: wide}, {n: 100003}]
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 257}
+      - {n: 257, failing_malloc: 1}  # The device has no room for the first allocation,
+      - {n: 257, failing_malloc: 2}  # or for the second.
+      - {n: 1000, data: wide}
+      - {n: 100003}
     rules:
       - counter: global_store_sectors
         per: n
@@ -42,7 +49,10 @@ steps:
     hints:
       - You need four pointers, two for the host and two for the device. Which does the kernel get?
       - cudaMalloc and cudaMemcpy count bytes, not elements.
-      - cudaMemcpy takes the destination first, like an assignment. Pair each cudaMalloc with a cudaFree.
+      - cudaMemcpy takes the destination first, like an assignment.
+      - >-
+        If the second cudaMalloc fails, the first array still has to be freed. Start both pointers as
+        nullptr, which cudaFree accepts, and free them on every path.
 
   - id: 3_grid_stride
     title: A grid-stride loop

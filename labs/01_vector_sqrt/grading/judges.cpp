@@ -1,15 +1,21 @@
 // Lab 01: test data and the CPU reference.
 #include <cmath>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "autograder/judge/judge.hpp"
 
 namespace {
 
+using gpulab::judge::Array;
 using gpulab::judge::Close;
 using gpulab::judge::Memory;
+using gpulab::judge::to_text;
 using gpulab::judge::Trial;
+
+constexpr int cuda_success = 0;
+constexpr int cuda_error_memory_allocation = 2;
 
 std::vector<double> make_input(Trial& trial, int n) {
   std::vector<double> values = trial.random().values<double>(n, 2.0, 1e6);
@@ -20,20 +26,26 @@ std::vector<double> make_input(Trial& trial, int n) {
   return values;
 }
 
-void judge_sqrt(Trial& trial, Memory memory) {
-  const int n = trial.number("n");
-  const auto in = trial.input("in", make_input(trial, n), memory);
-  const auto out = trial.output<double>("out", n, memory);
-
-  trial.call(in, out, n);
-
+void expect_roots(Trial& trial, const Array<double>& in, const Array<double>& out) {
   // sqrt is correctly rounded on both sides. This also admits pow(x, 0.5), which CUDA bounds by
-  // 2 units in the last place, with half a unit for the reference. sqrtf is 2^27 times further off.
+  // 2 units in the last place, with half a unit for the reference. sqrtf is far outside it.
   constexpr double relative_tolerance = 2.5 * 0x1p-52;
   trial.expect_close(out, [&](std::size_t i) {
     const double root = std::sqrt(in[i]);
     return Close{root, relative_tolerance * root};
   });
+}
+
+}  // namespace
+
+GPULAB_JUDGE(vector_sqrt, trial) {
+  const int n = trial.number("n");
+  const auto in = trial.input("in", make_input(trial, n));
+  const auto out = trial.output<double>("out", n);
+
+  trial.call(in, out, n);
+
+  expect_roots(trial, in, out);
 
   // Made beforehand, as the GPU's arrays are: the first touch of new memory is slow.
   std::vector<double> roots(n);
@@ -43,8 +55,23 @@ void judge_sqrt(Trial& trial, Memory memory) {
   });
 }
 
-}  // namespace
+GPULAB_JUDGE(vector_sqrt_host, trial) {
+  const int n = trial.number("n");
+  const auto in = trial.input("in", make_input(trial, n), Memory::host);
+  const auto out = trial.output<double>("out", n, Memory::host);
+  if (!trial.word("failing_malloc").empty()) trial.fail_allocation(trial.number("failing_malloc"));
 
-GPULAB_JUDGE(vector_sqrt, trial) { judge_sqrt(trial, Memory::device); }
+  const int error = trial.call<int>(in, out, n);
 
-GPULAB_JUDGE(vector_sqrt_host, trial) { judge_sqrt(trial, Memory::host); }
+  // An answer that works in one device array never makes a second allocation.
+  if (trial.allocation_failed()) {
+    trial.expect(
+        error == cuda_error_memory_allocation,
+        "cudaMalloc failed, so expected cudaErrorMemoryAllocation (2) to be returned, got " +
+            to_text(error));
+  } else {
+    trial.expect(error == cuda_success,
+                 "expected cudaSuccess (0) to be returned, got " + to_text(error));
+    expect_roots(trial, in, out);
+  }
+}

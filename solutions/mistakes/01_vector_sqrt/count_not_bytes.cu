@@ -13,22 +13,30 @@ __global__ void sqrt_each(const double* in, double* out, int n) {
   if (i < n) out[i] = sqrt(in[i]);
 }
 
-void vector_sqrt_host(const double* in, double* out, int n) {
-  if (n == 0) return;
+cudaError_t round_trip(const double* in, double* out, double* device_in, double* device_out,
+                       int n) {
   const size_t bytes = n;
-
-  double* device_in = nullptr;
-  double* device_out = nullptr;
-  CUDA_CHECK(cudaMalloc(&device_in, bytes));
-  CUDA_CHECK(cudaMalloc(&device_out, bytes));
-
-  CUDA_CHECK(cudaMemcpy(device_in, in, bytes, cudaMemcpyHostToDevice));
+  cudaError_t error = cudaMemcpy(device_in, in, bytes, cudaMemcpyHostToDevice);
+  if (error != cudaSuccess) return error;
 
   sqrt_each<<<ceil_div(n, block_size), block_size>>>(device_in, device_out, n);
-  CUDA_CHECK(cudaGetLastError());
+  error = cudaGetLastError();
+  if (error != cudaSuccess) return error;
 
-  CUDA_CHECK(cudaMemcpy(out, device_out, bytes, cudaMemcpyDeviceToHost));
+  return cudaMemcpy(out, device_out, bytes, cudaMemcpyDeviceToHost);
+}
 
-  CUDA_CHECK(cudaFree(device_in));
-  CUDA_CHECK(cudaFree(device_out));
+cudaError_t vector_sqrt_host(const double* in, double* out, int n) {
+  if (n == 0) return cudaSuccess;
+  const size_t bytes = n * sizeof(double);
+  double* device_in = nullptr;
+  double* device_out = nullptr;
+
+  cudaError_t error = cudaMalloc(&device_in, bytes);
+  if (error == cudaSuccess) error = cudaMalloc(&device_out, bytes);
+  if (error == cudaSuccess) error = round_trip(in, out, device_in, device_out, n);
+
+  cudaFree(device_in);
+  cudaFree(device_out);
+  return error;
 }
