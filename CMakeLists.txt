@@ -54,3 +54,6 @@ endif()
 
 add_subdirectory(simulator)
 add_subdirectory(autograder)
+if(GPULAB_BUILD_TESTS)
+  add_subdirectory(scripts/tests)
+endif()

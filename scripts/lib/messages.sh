@@ -24,3 +24,11 @@ confirm() {
   read -rp 'Go ahead? [Y/n] ' answer || return 1
   [[ -z $answer || ${answer,,} == y || ${answer,,} == yes ]]
 }
+
+# wait_for_lock DESCRIPTOR. The kernel frees the lock however its holder ends.
+wait_for_lock() {
+  have flock || die "flock is missing" "Install the util-linux package."
+  flock --nonblock "$1" && return
+  say "waiting for another gpulab to finish its set-up"
+  flock "$1" || die "this file system cannot lock files" "Work in a folder on a local disk."
+}
