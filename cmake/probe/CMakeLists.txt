@@ -5,8 +5,7 @@ include(../conda.cmake)
 
 foreach(library IN LISTS LIBRARIES)
   find_package(${library} CONFIG QUIET)
-  # Debian packages GoogleMock apart from GoogleTest.
-  if(NOT ${library}_FOUND OR (library STREQUAL "GTest" AND NOT TARGET GTest::gmock))
+  if(NOT ${library}_FOUND)
     message(STATUS "missing library: ${library}")
   endif()
 endforeach()
