@@ -1,0 +1,53 @@
+if(NOT TARGET gpulab_runtime) # TEMPORARY
+  return() # TEMPORARY
+endif() # TEMPORARY
+# Linked into students' programs, beside either CUDA runtime.
+add_library(gpulab_harness STATIC harness/harness.cpp)
+target_include_directories(gpulab_harness PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(gpulab_harness SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_options(gpulab_harness PRIVATE -O2 -g0) # It relies on a tail call.
+set_target_properties(gpulab_harness PROPERTIES GPULAB_NO_SANITIZE ON)
+
+if(TARGET CUDA::cudart_static)
+  get_target_property(cuda_runtime CUDA::cudart_static IMPORTED_LOCATION)
+else()
+  get_target_property(cuda_runtime CUDA::cudart IMPORTED_LOCATION)
+endif()
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS REPLACE "(.+)" "R\"path(\\1)path\""
+     OUTPUT_VARIABLE cuda_include_literals)
+list(JOIN cuda_include_literals ", " cuda_include_literals)
+configure_file(compile/toolchain.cpp.in toolchain.cpp.in @ONLY)
+file(GENERATE OUTPUT toolchain.cpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp.in)
+
+add_library(gpulab_autograder STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp
+  backend/arena.cpp backend/gpu.cpp backend/input_relay.cpp backend/program.cpp
+  backend/step_program.cpp
+  commands/grade.cpp commands/list.cpp commands/run.cpp
+  compile/build_queue.cpp compile/cache.cpp compile/compiler.cpp compile/source_scan.cpp
+  compile/stage.cpp compile/tool_output.cpp
+  course/load.cpp course/selection.cpp
+  grading/case_run.cpp grading/grader.cpp grading/on_gpu.cpp grading/on_simulator.cpp
+  grading/result.cpp grading/rules.cpp grading/step_build.cpp grading/step_grader.cpp
+  report/json_report.cpp report/layout.cpp report/terminal.cpp report/text_report.cpp
+  system/digest.cpp system/files.cpp system/interrupt.cpp system/process.cpp system/text.cpp)
+target_include_directories(gpulab_autograder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(gpulab_autograder
+  PUBLIC gpulab_simulator fmt::fmt Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+# The autograder spends its time waiting for compilers and the simulator, and this builds faster.
+target_compile_options(gpulab_autograder PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+add_executable(gpulab main.cpp)
+target_link_libraries(gpulab PRIVATE gpulab_autograder CLI11::CLI11)
+target_compile_options(gpulab PRIVATE -O0)
+set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(gpulab gpulab_harness gpulab_runtime)
+
+include(step_tests.cmake)
+if(GPULAB_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(GPULAB_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -125,6 +125,11 @@ class Trial {
     }
   }
 
+  /// Makes the `nth` cudaMalloc (from 1) of the next call fail, as on a full device.
+  void fail_allocation(int nth) { session_.fail_allocation(nth); }
+  /// Whether the last call came as far as that allocation.
+  [[nodiscard]] bool allocation_failed() const { return session_.allocation_failed(); }
+
   /// Every element must equal `expected(index)`. NaN equals nothing.
   template <typename T, typename Reference>
   void expect_equal(const Array<T>& array, Reference expected) {

@@ -44,6 +44,8 @@ class Session {
   [[nodiscard]] virtual bool is_poison(const void* element, std::size_t size) const = 0;
 
   virtual void call(const std::vector<Argument>& arguments, std::span<std::byte> result) = 0;
+  virtual void fail_allocation(int nth) = 0;
+  [[nodiscard]] virtual bool allocation_failed() const = 0;
   virtual void checked() = 0;
   [[noreturn]] virtual void fail(const std::string& message,
                                  const std::vector<std::string>& notes) = 0;

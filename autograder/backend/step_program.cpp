@@ -1,0 +1,178 @@
+#include "autograder/backend/step_program.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/socket.h>
+
+#include <csignal>
+#include <cstring>
+#include <stdexcept>
+
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+using harness::Operation;
+using judge::Memory;
+
+constexpr Limits simulator_limits = {.cpu_seconds = 5,
+                                     .wall_seconds = 30,
+                                     .output_bytes = std::size_t{1} << 20,
+                                     .resident_bytes = std::size_t{2} << 30};
+// A host thread that waits for a real GPU spins, and the driver maps much memory of its own.
+constexpr Limits gpu_limits = {.cpu_seconds = 30,
+                               .wall_seconds = 60,
+                               .output_bytes = simulator_limits.output_bytes,
+                               .resident_bytes = std::size_t{8} << 30};
+
+std::string advice_for(const ExitStatus& status) {
+  switch (status.signal) {
+    case 0:
+      return "a step must return to its caller";
+    case SIGSEGV:
+    case SIGBUS:
+      return "host code used a bad pointer; it cannot read or write device memory directly";
+    case SIGFPE:
+      return "host code divided a whole number by zero; what happens when a size is 0?";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+StepProgram::StepProgram(const fs::path& executable,
+                         const std::optional<sim::ProgramInfo>& simulation) {
+  if (simulation) device_ = std::make_unique<sim::Device>();
+  Channel control = socket_pair(SOCK_SEQPACKET);
+  const Descriptor nothing = open_file("/dev/null", O_RDONLY);
+  const Command command = {.words = {executable},
+                           .folder = folder_.path(),
+                           .environment = {"CUDA_LAUNCH_BLOCKING"},
+                           .descriptors = {{nothing.get(), 0},
+                                           {control.theirs.get(), harness::control_descriptor},
+                                           {arena_.descriptor(), harness::arena_descriptor}}};
+  program_.emplace(command, device_.get(), simulation.value_or(sim::ProgramInfo{}), true);
+  control_ = std::move(control.ours);
+}
+
+harness::Reply StepProgram::request(const harness::Request& request) {
+  if (request.operation == Operation::call || request.operation == Operation::timed_call) {
+    for (PlacedArray& array : arrays_) array.copy_is_current = !is_on_gpu(array);
+  }
+  send(control_.get(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
+  const Program::Event event =
+      program_->wait(control_.get(), device_ ? simulator_limits : gpu_limits);
+  if (event != Program::Event::message) throw_ended(event);
+  harness::Reply reply;
+  if (recv(control_.get(), &reply, sizeof reply, MSG_DONTWAIT) != sizeof reply) {
+    program_->finish();
+    throw ProgramEnded{"the program wrote to the grader's own channel", ""};
+  }
+  return reply;
+}
+
+void StepProgram::throw_ended(Program::Event event) {
+  const Limits& limits = device_ ? simulator_limits : gpu_limits;
+  switch (event) {
+    case Program::Event::too_much_cpu:
+      throw ProgramEnded{fmt::format("{} was still running after {:g} s",
+                                     device_ ? "host code" : "the step", limits.cpu_seconds),
+                         "look for an endless loop"};
+    case Program::Event::too_much_waiting:
+      throw ProgramEnded{
+          fmt::format("host code was still waiting after {:g} s", limits.wall_seconds), ""};
+    case Program::Event::too_much_output:
+      throw ProgramEnded{
+          fmt::format("the program printed more than {} MiB", limits.output_bytes >> 20),
+          "every thread runs a kernel's printf: remove it, or print from one thread only"};
+    case Program::Event::too_much_memory:
+      throw ProgramEnded{
+          fmt::format("host code took more than {} GiB of memory", limits.resident_bytes >> 30),
+          ""};
+    case Program::Event::stopped:
+      throw ProgramEnded{"the simulator stopped the program", ""};
+    default:
+      const ExitStatus status = program_->finish();
+      throw ProgramEnded{"the program " + describe(status), advice_for(status)};
+  }
+}
+
+harness::Reply StepProgram::require(const harness::Request& needed) {
+  const harness::Reply reply = request(needed);
+  if (reply.device_error != 0) {
+    throw std::runtime_error("cannot set up the arrays of the case: " + error_text(reply));
+  }
+  return reply;
+}
+
+bool StepProgram::is_on_gpu(const PlacedArray& array) const {
+  return !device_ && array.memory == Memory::device && !array.bytes.empty();
+}
+
+StepProgram::PlacedArray& StepProgram::place(const std::string& name, std::size_t size,
+                                             Memory memory) {
+  PlacedArray array{.memory = memory, .bytes = {}, .region = {}};
+  if (memory == Memory::device && device_) {
+    array.address = device_->allocate(size, name);
+    array.bytes = device_->bytes(array.address).first(size);
+    return arrays_.emplace_back(array);
+  }
+  array.region = arena_.allocate(size, memory == Memory::host);
+  array.bytes = array.region.bytes;
+  const harness::Request placement =
+      memory == Memory::host
+          ? harness::Request{.operation = Operation::map,
+                             .offset = array.region.offset,
+                             .size = array.region.size}
+          // An empty array still has an address, as on the simulator.
+          : harness::Request{.operation = Operation::allocate, .size = size == 0 ? 1 : size};
+  array.address = require(placement).address + array.region.lead_bytes;
+  return arrays_.emplace_back(array);
+}
+
+void StepProgram::upload(const PlacedArray& array) {
+  if (!is_on_gpu(array)) return;
+  require({.operation = Operation::upload,
+           .address = array.address,
+           .offset = array.region.offset,
+           .size = array.bytes.size()});
+}
+
+std::span<const std::byte> StepProgram::contents(int number) {
+  PlacedArray& array = arrays_.at(number);
+  if (device_ && array.memory == Memory::device) {
+    return device_->bytes(array.address).first(array.bytes.size());
+  }
+  if (!array.copy_is_current) {
+    require({.operation = Operation::download,
+             .address = array.address,
+             .offset = array.region.offset,
+             .size = array.bytes.size()});
+    array.copy_is_current = true;
+  }
+  return array.bytes;
+}
+
+void StepProgram::release_arrays() {
+  for (const PlacedArray& array : std::exchange(arrays_, {})) {
+    if (array.memory == Memory::host) {
+      require({.operation = Operation::unmap,
+               .address = array.address - array.region.lead_bytes,
+               .size = array.region.size});
+    } else if (device_) {
+      device_->release(array.address);
+    } else {
+      require({.operation = Operation::release, .address = array.address});
+    }
+  }
+  arena_.clear();
+}
+
+std::string error_text(const harness::Reply& reply) {
+  return printable(
+      {reply.error_text.data(), strnlen(reply.error_text.data(), reply.error_text.size())});
+}
+
+}  // namespace gpulab

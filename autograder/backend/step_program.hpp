@@ -1,0 +1,74 @@
+// One step's executable, running under the harness on a simulated device of its own or on the GPU.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "autograder/backend/arena.hpp"
+#include "autograder/backend/program.hpp"
+#include "autograder/harness/protocol.hpp"
+#include "autograder/judge/session.hpp"
+
+namespace gpulab {
+
+/// The program is gone. Not a std::exception: it passes through judges, which must not catch it.
+struct ProgramEnded {
+  std::string cause;
+  std::string advice;
+};
+
+class StepProgram {
+ public:
+  /// On the simulator with `simulation`, and on the GPU without.
+  StepProgram(const fs::path& executable, const std::optional<sim::ProgramInfo>& simulation);
+
+  /// Null on the GPU.
+  [[nodiscard]] sim::Device* device() const { return device_.get(); }
+
+  /// Throws ProgramEnded if no reply comes.
+  harness::Reply request(const harness::Request& request);
+  std::string take_output() { return program_->take_output(); }
+
+  /// Makes an array, which `fill` writes, and returns its number.
+  template <typename Fill>
+  int add_array(const std::string& name, std::size_t size, judge::Memory memory, Fill fill) {
+    fill(place(name, size, memory).bytes);
+    upload(arrays_.back());
+    return static_cast<int>(arrays_.size()) - 1;
+  }
+  [[nodiscard]] std::uint64_t address(int array) const { return arrays_.at(array).address; }
+  std::span<const std::byte> contents(int array);
+  void release_arrays();
+
+ private:
+  struct PlacedArray {
+    judge::Memory memory;
+    std::uint64_t address = 0;
+    std::span<std::byte> bytes;  ///< The array itself, or for a real GPU's memory a copy of it.
+    Arena::Region region;
+    bool copy_is_current = true;
+  };
+
+  PlacedArray& place(const std::string& name, std::size_t size, judge::Memory memory);
+  [[nodiscard]] bool is_on_gpu(const PlacedArray& array) const;
+  void upload(const PlacedArray& array);
+  /// A request that fails only if the machine cannot do what the grader needs.
+  harness::Reply require(const harness::Request& request);
+  [[noreturn]] void throw_ended(Program::Event event);
+
+  ScratchFolder folder_;
+  std::unique_ptr<sim::Device> device_;
+  Arena arena_;
+  Descriptor control_;
+  std::optional<Program> program_;
+  std::vector<PlacedArray> arrays_;
+};
+
+/// The reply's text for its CUDA error.
+std::string error_text(const harness::Reply& reply);
+
+}  // namespace gpulab

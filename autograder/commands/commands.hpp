@@ -1,0 +1,50 @@
+// The commands of gpulab. Each returns its exit status, or throws what stops it (status 2).
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpulab {
+
+struct GradeArguments {
+  std::string course;  ///< Empty for the course that gpulab was built in.
+  std::vector<std::string> labs;
+  std::string step;
+  std::string case_name;
+  bool solutions = false;
+  std::string from;
+  std::string backend = "auto";
+  std::optional<std::uint64_t> seed;
+  bool profile = false;
+  std::string json;
+};
+
+struct RunArguments {
+  std::string file;
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_folders;
+  std::string backend = "auto";
+  bool no_checks = false;
+  std::optional<std::uint64_t> max_instructions;
+  bool profile = false;
+  std::string json;
+  std::vector<std::string> program_arguments;
+};
+
+struct ListArguments {
+  std::string course;
+  std::vector<std::string> labs;
+  std::string step;
+  bool hints = false;
+};
+
+int grade_command(const GradeArguments& arguments);
+int run_command(const RunArguments& arguments);
+int list_command(const ListArguments& arguments);
+
+/// What the user types to start gpulab from here: the checkout's launcher.
+std::string program_name();
+
+}  // namespace gpulab

@@ -1,0 +1,70 @@
+#include <algorithm>
+
+#include "autograder/commands/commands.hpp"
+#include "autograder/course/selection.hpp"
+#include "autograder/grading/grader.hpp"
+#include "autograder/report/json_report.hpp"
+#include "autograder/report/terminal.hpp"
+#include "autograder/report/text_report.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+fs::path answers_folder(const GradeArguments& arguments, const Course& course) {
+  fs::path folder = arguments.from.empty()
+                        ? course.root / (arguments.solutions ? "solutions" : "labs")
+                        : fs::absolute(arguments.from).lexically_normal();
+  if (!fs::is_directory(folder))
+    throw std::runtime_error("there is no folder " + shown_path(folder));
+  const auto has_lab = [&](const std::string& id) { return fs::is_directory(folder / id); };
+  if (std::ranges::none_of(course.lab_ids, has_lab)) {
+    throw std::runtime_error(shown_path(folder) + " holds no lab's folder, such as " +
+                             course.lab_ids.front());
+  }
+  return folder;
+}
+
+std::string source_options(const GradeArguments& arguments) {
+  std::string options;
+  if (!arguments.course.empty()) options += " --course " + shell_quote(arguments.course);
+  if (!arguments.from.empty()) options += " --from " + shell_quote(arguments.from);
+  return arguments.solutions ? options + " --solutions" : options;
+}
+
+}  // namespace
+
+std::string program_name() {
+  const std::string launcher = shown_path(configured_toolchain().source_root / "gpulab");
+  return shell_quote(contains(launcher, "/") ? launcher : "./" + launcher);
+}
+
+int grade_command(const GradeArguments& arguments) {
+  const JsonFile json(arguments.json);
+  const Toolchain toolchain = configured_toolchain();
+  const Course course =
+      load_course(arguments.course.empty() ? toolchain.source_root : fs::path(arguments.course));
+  std::vector<Lab> labs = select_labs(course, arguments.labs);
+  narrow(labs, arguments.step, arguments.case_name);
+
+  GradeOptions options = {.answers = answers_folder(arguments, course),
+                          .seed = arguments.seed.value_or(course.seed),
+                          .only_case = arguments.case_name};
+  const Compiler compiler(toolchain);
+  std::string note;
+  options.gpu = choose_gpu(arguments.backend, compiler, note);
+  if (!note.empty()) write_out(stderr, "gpulab: " + note + '\n');
+
+  TextReport text(
+      {.colour = wants_colour(stdout),
+       .profile = arguments.profile,
+       .program = program_name(),
+       .source_options = source_options(arguments)},
+      [](const std::string& part) { write_out(stdout, part); }, show_progress);
+  const GradeReport report = grade(compiler, course, labs, options, text);
+  text.finish(report);
+  json.write(to_json(report));
+  return report.exit_status();
+}
+
+}  // namespace gpulab

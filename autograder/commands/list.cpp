@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include "autograder/commands/commands.hpp"
+#include "autograder/compile/toolchain.hpp"
+#include "autograder/course/selection.hpp"
+#include "autograder/grading/rules.hpp"
+#include "autograder/report/layout.hpp"
+#include "autograder/report/terminal.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+std::string speed_text(const Step& step) {
+  std::vector<std::string> thresholds;
+  for (const auto& [device, speedup] : step.speedups) {
+    const bool simulated = device == "sim";
+    thresholds.insert(simulated ? thresholds.begin() : thresholds.end(),
+                      fmt::format("{:g}x on {}", speedup, simulated ? "the simulator" : device));
+  }
+  return fmt::format("at least {}, against {} on {}", join(thresholds, " and "), step.baseline,
+                     step.cases.back().name);
+}
+
+std::string rules_text(const Lab& lab, const Step& step) {
+  std::string text = "    file:    " + shown_path(lab.folder / step.file_name()) + '\n';
+  std::vector<std::string> cases;
+  for (const Case& each : step.cases) cases.push_back(each.name);
+  text += paragraph("    cases:   ", join(cases, "; "));
+  if (step.correctness_points > 0) {
+    text += fmt::format("    points:  {} of them for a correct answer\n", step.correctness_points);
+  }
+  if (!step.speedups.empty()) text += paragraph("    speed:   ", speed_text(step));
+  for (const Rule& rule : step.rules) {
+    text += paragraph("    rule:    ",
+                      fmt::format("{} is {}. {}", quantity_of(rule), limits_of(rule), rule.reason));
+  }
+  return text;
+}
+
+std::string hints_text(const Step& step) {
+  std::string text;
+  for (std::size_t i = 0; i < step.hints.size(); ++i) {
+    text += paragraph(fmt::format("    hint {}:  ", i + 1), step.hints[i]);
+  }
+  return text;
+}
+
+std::string lab_text(const Lab& lab, bool in_detail, bool hints) {
+  std::string text = fmt::format("\nLab {}: {}\n", number_of(lab.id), lab.title);
+  bool same_headers = true;
+  for (const Step& step : lab.steps) same_headers &= step.headers == lab.steps.front().headers;
+  for (const Step& step : lab.steps) {
+    if (in_detail) text += '\n';
+    text += fmt::format("  {:<18} {:>3} points  {}\n", step.id, step.points, step.title);
+    if (!in_detail) continue;
+    text += hints ? hints_text(step) : rules_text(lab, step);
+    if (!hints && !same_headers) text += paragraph("    headers: ", join(step.headers, ", "));
+  }
+  if (in_detail && !hints && same_headers) {
+    text += '\n' + paragraph("  Allowed headers: ", join(lab.steps.front().headers, ", "));
+  }
+  return text;
+}
+
+}  // namespace
+
+int list_command(const ListArguments& arguments) {
+  const Course course = load_course(arguments.course.empty() ? configured_toolchain().source_root
+                                                             : fs::path(arguments.course));
+  std::vector<Lab> labs = select_labs(course, arguments.labs);
+  narrow(labs, arguments.step, "");
+  const bool in_detail = !arguments.labs.empty() || !arguments.step.empty() || arguments.hints;
+
+  std::string text = fmt::format("{} (grade of record: backend {}, nvcc {}, seed {})\n",
+                                 course.title, course.backend, course.nvcc, course.seed);
+  for (const Lab& lab : labs) text += lab_text(lab, in_detail, arguments.hints);
+  if (!in_detail) {
+    text += fmt::format("\nFor a lab's cases, thresholds and rules: {} list {}\n", program_name(),
+                        number_of(labs.front().id));
+  }
+  write_out(stdout, text);
+  return 0;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,302 @@
+#include "autograder/compile/compiler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "autograder/compile/tool_output.hpp"
+#include "autograder/system/digest.hpp"
+#include "autograder/system/process.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::chrono::seconds tool_time_limit(300);
+constexpr std::size_t largest_source = std::size_t{4} << 20;
+
+Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+/// In English, since the output is parsed, and with no flags from the user's environment.
+Command tool_command(Words words, const fs::path& folder) {
+  return {.words = std::move(words),
+          .folder = folder,
+          .environment = {"LC_ALL=C", "TMPDIR=" + folder.string(), "NVCC_PREPEND_FLAGS",
+                          "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}};
+}
+
+/// Throws if the tool failed for a reason that no source file can be blamed for.
+void check_set_up(const ToolResult& result, const std::string& tool) {
+  bool broken = result.status.signal != 0 && !result.timed_out;
+  for (const std::string_view line : lines_of(result.output)) {
+    broken = broken || line.starts_with("nvcc fatal") || contains(line, "died due to signal 9") ||
+             line.ends_with("No space left on device") || contains(line, "Killed signal") ||
+             (contains(line, "crt/host_config.h") && contains(line, "error"));
+  }
+  if (!broken) return;
+  throw std::runtime_error(fmt::format("{} cannot work here; it {}\n{}", tool,
+                                       describe(result.status), trim(result.output)));
+}
+
+/// The key of a compilation whose source includes these headers, as they are now.
+std::string key_with_headers(const std::string& key, const std::string& header_list) {
+  Words parts = {key, header_list};
+  for (const std::string_view header : lines_of(header_list)) {
+    parts.push_back(fs::is_regular_file(header) ? read_file(header) : "(gone)");
+  }
+  return digest_of(parts);
+}
+
+bool changed_since(const std::string& header_list, fs::file_time_type start) {
+  return std::ranges::any_of(lines_of(header_list), [&](std::string_view header) {
+    std::error_code error;
+    const auto changed = fs::last_write_time(header, error);
+    return error || (changed >= start && changed <= fs::file_time_type::clock::now());
+  });
+}
+
+sim::Finding finding_for(const UndefinedSymbol& symbol, Backend backend) {
+  sim::Finding finding;
+  if (is_toolkit_symbol(symbol.name)) {
+    finding.kind = sim::unsupported_kind;
+    finding.message = fmt::format(
+        "{} `{}`",
+        backend == Backend::sim ? "the simulator does not provide" : "gpulab does not link",
+        symbol.name);
+    finding.notes = {"this is a limit of gpulab, not a mistake in the program"};
+  } else {
+    finding.kind = "undefined-symbol";
+    finding.message = fmt::format("`{}` is used but never defined", symbol.name);
+  }
+  if (symbol.line > 0) finding.locations = {{symbol.file, symbol.line, "used here"}};
+  return finding;
+}
+
+[[noreturn]] void throw_link_failure(const std::string& output, const Object& object,
+                                     Backend backend, bool is_step) {
+  if (is_step && contains(output, "multiple definition of `main'")) {
+    throw BuildFailure("a step file must not define main: the grader supplies it", "");
+  }
+  std::vector<sim::Finding> findings;
+  for (const UndefinedSymbol& symbol : undefined_symbols_in(output)) {
+    if (symbol.name == "main") throw BuildFailure("the file has no main function", "");
+    // The adapter has no line table, and the step's function is all that it needs from the file.
+    if (is_step && symbol.line == 0 && contains(symbol.name, "(")) {
+      throw BuildFailure(
+          fmt::format("`{}` is not defined: keep the name and parameters that steps.hpp declares",
+                      symbol.name),
+          "");
+    }
+    findings.push_back(finding_for(symbol, backend));
+    object.stage.restore(findings.back());
+  }
+  if (findings.empty()) {
+    throw BuildFailure("it does not link", object.stage.restore_for_display(output));
+  }
+  throw BuildFailure(findings.front().message, "", findings);
+}
+
+}  // namespace
+
+std::string Object::warnings() const { return stage.restore_for_display(without_statistics(log)); }
+
+Compiler::Compiler(Toolchain toolchain)
+    : toolchain_(std::move(toolchain)), cache_(toolchain_.cache_folder) {
+  const ToolResult result = run_tool({.words = {toolchain_.nvcc, "--version"}}, tool_time_limit);
+  nvcc_version_ = nvcc_version_in(result.output);
+  if (nvcc_version_.empty()) {
+    throw std::runtime_error(toolchain_.nvcc.string() + " does not work:\n" + result.output);
+  }
+  tools_key_ =
+      digest_of({result.output, stamp_of(toolchain_.nvcc), stamp_of(toolchain_.nvcc_host_compiler),
+                 stamp_of(toolchain_.host_compiler)});
+}
+
+std::vector<int> Compiler::architectures() const {
+  std::vector<int> numbers;
+  const Command list{.words = {toolchain_.nvcc, "--list-gpu-arch"}};
+  for (const std::string& word : words_of(run_tool(list, tool_time_limit).output)) {
+    if (const auto number = parse_number<int>(word.substr(word.find('_') + 1))) {
+      numbers.push_back(*number);
+    }
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+Object Compiler::compile_cuda(const Source& source, const std::string& architecture,
+                              bool debug_ptx) const {
+  const Stage stage(source);
+  const Words common = Words{toolchain_.nvcc,
+                             "-ccbin",
+                             toolchain_.nvcc_host_compiler,
+                             "-std=c++17",
+                             "-x",
+                             "cu",
+                             "-Xcompiler",
+                             Stage::file_macro_option(),
+                             stage.source_name()} +
+                       stage.options();
+  const Words plain_ptx = nvcc_version_.starts_with("12.") ? Words{"-Xfatbin", "-compress=false"}
+                                                           : Words{"--no-compress"};
+  std::vector<Words> commands = {common + plain_ptx +
+                                 Words{"-c", "-lineinfo", "-gencode", architecture, "-Xptxas", "-v",
+                                       "-Xcompiler", "-g1", "-MMD", "-MF", "rule", "-o", "object"}};
+  // In the same folder, because the names of kernels in an unnamed namespace depend on the path.
+  if (debug_ptx)
+    commands.push_back(common + Words{"-ptx", "-G", "-arch=compute_90", "-o", "debug"});
+  return compile(source, commands);
+}
+
+Object Compiler::compile_host(const Source& source) const {
+  return compile_with_host_compiler(source, {"-std=c++17", "-c"});
+}
+
+Object Compiler::compile_plugin(const Source& source) const {
+  // Without contraction, a reference is the same on every processor.
+  return compile_with_host_compiler(
+      source, {"-std=c++20", "-O3", "-ffp-contract=off", "-fno-math-errno", "-shared", "-fPIC",
+               "-fvisibility=hidden"});
+}
+
+Object Compiler::compile_with_host_compiler(const Source& source, const Words& flags) const {
+  const Stage stage(source);
+  Words command = Words{toolchain_.host_compiler, stage.source_name()} + flags + stage.options();
+  for (const fs::path& folder : toolchain_.cuda_include_folders) {
+    command = command + Words{"-idirafter", folder};
+  }
+  return compile(source, {command + Words{"-MMD", "-MF", "rule", "-o", "object"}});
+}
+
+// Which headers a source includes is known only once it is compiled. So the first key, of the
+// source and the commands, leads to that list, and the second covers the headers' contents too.
+Object Compiler::compile(const Source& source, const std::vector<Words>& commands) const {
+  Words parts = Words{tools_key_, source.text, digest_of(source.definitions)};
+  for (const fs::path& folder : source.include_folders) parts.push_back(folder);
+  for (const Words& command : commands) parts.push_back(digest_of(command));
+  const std::string source_key = digest_of(parts);
+
+  Object object{.key = "", .folder = {}, .stage = Stage(source), .log = ""};
+  if (const auto headers = cache_.find_text(source_key)) {
+    object.key = key_with_headers(source_key, *headers);
+    object.folder = cache_.find_folder(object.key).value_or("");
+  }
+
+  if (object.folder.empty()) {
+    const ScratchFolder scratch;
+    const auto start = fs::file_time_type::clock::now();
+    object.stage.populate(scratch.path(), source);
+    object.stage.set_folder(scratch.path());
+    std::vector<Command> tools;
+    for (const Words& words : commands) tools.push_back(tool_command(words, scratch.path()));
+    const std::vector<ToolResult> results = run_tools(tools, tool_time_limit);
+    for (const ToolResult& result : results) {
+      if (result.status.code == 0) continue;
+      check_set_up(result, commands.front().front());
+      object.log = result.output;
+      throw BuildFailure(
+          result.timed_out ? fmt::format("it does not compile within {} s", tool_time_limit.count())
+                           : "it does not compile",
+          object.warnings());
+    }
+
+    std::string headers;
+    for (const std::string& file : dependencies_in(read_file(scratch.path() / "rule"))) {
+      const bool from_toolkit =
+          std::ranges::any_of(toolchain_.cuda_include_folders, [&](const fs::path& folder) {
+            return fs::path(file).lexically_normal().string().starts_with(folder.string() + '/');
+          });
+      const fs::path header = object.stage.restore(file);
+      if (!from_toolkit && file != object.stage.source_name() && header.is_absolute()) {
+        headers += header.string() + '\n';
+      }
+    }
+    object.key = key_with_headers(source_key, headers);
+    // The compiler may have read an older header than the key did: use the object just this once.
+    if (changed_since(headers, start)) object.key = digest_of({object.key, scratch.path()});
+    object.folder = cache_.store_folder(object.key, [&](const fs::path& draft) {
+      for (const Words& words : commands) {
+        fs::copy_file(scratch.path() / words.back(), draft / words.back());
+      }
+      write_file(draft / "log", results.front().output);
+      write_file(draft / "stage", scratch.path().string());
+    });
+    cache_.store_text(source_key, headers);
+  }
+  object.stage.set_folder(read_file(object.folder / "stage"));
+  object.log = read_file(object.folder / "log");
+  return object;
+}
+
+Executable Compiler::link(const Object& object, Backend backend,
+                          const std::vector<Object>& harness_objects) const {
+  const bool is_step = !harness_objects.empty();
+  Words command = {toolchain_.host_compiler, "-no-pie", object.file()};
+  Words libraries = {backend == Backend::sim ? toolchain_.simulator_runtime
+                                             : toolchain_.cuda_runtime};
+  if (is_step) {
+    for (const Object& part : harness_objects) command.push_back(part.file());
+    libraries.insert(libraries.begin(), toolchain_.harness);
+    command.emplace_back("-Wl,--wrap=cudaMalloc");
+    if (backend == Backend::gpu) {
+      command.emplace_back(
+          "-Wl,--wrap=cudaStreamCreateWithFlags,--wrap=cudaStreamCreateWithPriority");
+    }
+  }
+  command = command + libraries + Words{"-pthread", "-ldl", "-lrt"};
+  if (backend == Backend::gpu) {
+    command =
+        command + Words{"-Xlinker", "-rpath", "-Xlinker", toolchain_.cuda_runtime.parent_path()};
+  }
+
+  // The folder is there because a trimmed object may come back with other line tables.
+  Words parts = command + Words{tools_key_, read_file(object.folder / "stage")};
+  for (const std::string& library : libraries) parts.push_back(stamp_of(library));
+  const std::string key = digest_of(parts);
+  auto folder = cache_.find_folder(key);
+  if (!folder) {
+    folder = cache_.store_folder(key, [&](const fs::path& draft) {
+      const ScratchFolder scratch;
+      const ToolResult result = run_tool(
+          tool_command(command + Words{"-o", draft / "program"}, scratch.path()), tool_time_limit);
+      if (result.status.code == 0) return;
+      check_set_up(result, toolchain_.host_compiler);
+      throw_link_failure(result.output, object, backend, is_step);
+    });
+  }
+  return {key, *folder / "program", object};
+}
+
+sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug) const {
+  sim::ProgramInfo info;
+  info.executable = executable.file;
+  info.library_folders = toolchain_.cuda_include_folders;
+  for (const fs::path& folder : toolchain_.cuda_include_folders) {
+    info.library_folders.push_back(fs::weakly_canonical(folder));
+  }
+  info.library_folders.emplace_back("/usr/include");
+  info.kernel_registers = kernel_registers_in(executable.object.log);
+  if (debug) info.replacement_ptx = read_file(executable.object.folder / "debug");
+  return info;
+}
+
+Source read_source(const fs::path& file, std::vector<fs::path> include_folders) {
+  std::error_code ignored;
+  if (fs::is_regular_file(file, ignored) && fs::file_size(file) > largest_source) {
+    throw BuildFailure(fmt::format("the file is larger than {} MiB", largest_source >> 20), "");
+  }
+  std::string text = read_file(file, largest_source);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw BuildFailure("the file is saved as UTF-16, which nvcc cannot read: save it as UTF-8", "");
+  }
+  if (contains(text, {"\0", 1})) throw BuildFailure("the file is not text", "");
+  return {fs::absolute(file).lexically_normal(), std::move(text), std::move(include_folders)};
+}
+
+}  // namespace gpulab

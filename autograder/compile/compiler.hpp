@@ -1,0 +1,85 @@
+// Compiles and links, through the cache.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "autograder/compile/cache.hpp"
+#include "autograder/compile/stage.hpp"
+#include "autograder/compile/toolchain.hpp"
+#include "simulator/device.hpp"
+
+namespace gpulab {
+
+/// The code is at fault, or beyond the simulator. A fault of the set-up is any other exception.
+struct BuildFailure : std::runtime_error {
+  BuildFailure(const std::string& cause, std::string tool_output,
+               std::vector<sim::Finding> causes = {})
+      : std::runtime_error(cause), output(std::move(tool_output)), findings(std::move(causes)) {}
+
+  std::string output;
+  std::vector<sim::Finding> findings;
+};
+
+struct Object {
+  std::string key;  ///< Changes with anything that went into it.
+  fs::path folder;
+  Stage stage;
+  std::string log;
+
+  [[nodiscard]] fs::path file() const { return folder / "object"; }
+  [[nodiscard]] std::string warnings() const;
+};
+
+struct Executable {
+  std::string key;
+  fs::path file;
+  Object object;  ///< The user's part of it.
+};
+
+enum class Backend { sim, gpu };
+
+/// The value of nvcc's -gencode for the simulated device.
+inline constexpr const char* simulated_architecture = "arch=compute_90,code=[sm_90,compute_90]";
+
+/// Safe to use from several threads.
+class Compiler {
+ public:
+  explicit Compiler(Toolchain toolchain);
+
+  [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
+  [[nodiscard]] const Cache& cache() const { return cache_; }
+  [[nodiscard]] const std::string& nvcc_version() const { return nvcc_version_; }
+  /// The compute capabilities that this nvcc builds for: 75, 80, ...
+  [[nodiscard]] std::vector<int> architectures() const;
+
+  /// With `debug_ptx`, a second nvcc makes the -G PTX at the same time.
+  [[nodiscard]] Object compile_cuda(const Source& source, const std::string& architecture,
+                                    bool debug_ptx) const;
+  [[nodiscard]] Object compile_host(const Source& source) const;
+  /// A shared library for this process to load.
+  [[nodiscard]] Object compile_plugin(const Source& source) const;
+
+  /// With `harness_objects`, the program is a step under the harness; without, it has its own main.
+  [[nodiscard]] Executable link(const Object& object, Backend backend,
+                                const std::vector<Object>& harness_objects = {}) const;
+
+  [[nodiscard]] sim::ProgramInfo program_info(const Executable& executable, bool debug) const;
+
+ private:
+  using Words = std::vector<std::string>;
+
+  [[nodiscard]] Object compile(const Source& source, const std::vector<Words>& commands) const;
+  [[nodiscard]] Object compile_with_host_compiler(const Source& source, const Words& flags) const;
+
+  Toolchain toolchain_;
+  Cache cache_;
+  std::string nvcc_version_;
+  std::string tools_key_;
+};
+
+/// Reads a source file of at most 4 MiB. Throws BuildFailure for one that is not text.
+Source read_source(const fs::path& file, std::vector<fs::path> include_folders);
+
+}  // namespace gpulab

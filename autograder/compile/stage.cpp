@@ -1,0 +1,85 @@
+#include "autograder/compile/stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+// Deep, so that `#include "../../x.h"` finds nothing outside the stage before it tries the links.
+constexpr std::string_view source_folder = "gpulab-staged/copy/of/the/source/";
+constexpr std::string_view definitions_file = "gpulab-definitions.h";
+
+}  // namespace
+
+Stage::Stage(const Source& source) : has_definitions_(!source.definitions.empty()) {
+  std::string name = source.file.filename();
+  std::ranges::replace_if(
+      name,
+      [](char c) {
+        return !is_plain_word({&c, 1});
+      },
+      '_');
+  names_.emplace_back(std::string(source_folder) + name, source.file);
+  for (const fs::path& folder : source.include_folders) {
+    names_.emplace_back(fmt::format("gpulab-include-{}-link", names_.size()), folder);
+  }
+}
+
+std::vector<std::string> Stage::options() const {
+  std::vector<std::string> options;
+  for (std::size_t i = 1; i < names_.size(); ++i) options.push_back("-I" + names_[i].first);
+  if (has_definitions_) options.insert(options.end(), {"-include", std::string(definitions_file)});
+  return options;
+}
+
+std::string Stage::file_macro_option() {
+  return fmt::format("-fmacro-prefix-map={}=", source_folder);
+}
+
+void Stage::populate(const fs::path& folder, const Source& source) const {
+  fs::create_directories(folder / source_folder);
+  write_file(folder / source_name(), source.text);
+  for (std::size_t i = 1; i < names_.size(); ++i) {
+    fs::create_directory_symlink(names_[i].second, folder / names_[i].first);
+  }
+  std::string definitions;
+  for (std::string definition : source.definitions) {
+    if (!contains(definition, "=")) definition += "=1";
+    definition[definition.find('=')] = ' ';
+    definitions += "#define " + definition + "\n";
+  }
+  write_file(folder / definitions_file, definitions);
+}
+
+std::string Stage::restore(std::string text) const {
+  for (const auto& [name, path] : names_) {
+    text = replace_all(replace_all(text, (folder_ / name).string(), name), name, path.string());
+  }
+  return text;
+}
+
+std::string Stage::restore_for_display(std::string text) const {
+  text = restore(text);
+  for (const auto& [name, path] : names_) {
+    const std::string shown = shown_path(path);
+    text = shown == "." ? replace_all(text, path.string() + "/", "")
+                        : replace_all(text, path.string(), shown);
+  }
+  return text;
+}
+
+void Stage::restore(sim::Finding& finding) const {
+  for (sim::Location& location : finding.locations) {
+    location.file = restore(location.file);
+    location.label = restore_for_display(location.label);
+  }
+  finding.message = restore_for_display(finding.message);
+  for (std::string& note : finding.notes) note = restore_for_display(note);
+  for (std::string& help : finding.help) help = restore_for_display(help);
+}
+
+}  // namespace gpulab

@@ -1,0 +1,48 @@
+// nvcc hands its paths to a shell, which mangles quotes, '$' and commas. So a compiler is only ever
+// shown a copy of the source and links to the include folders, under plain names.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "autograder/system/files.hpp"
+#include "simulator/finding.hpp"
+
+namespace gpulab {
+
+struct Source {
+  fs::path file;     ///< What messages call it.
+  std::string text;  ///< What is compiled, even if the file is saved again meanwhile.
+  std::vector<fs::path> include_folders{};
+  std::vector<std::string> definitions{};  ///< "NAME" or "NAME=VALUE".
+};
+
+/// The plain names of one source, relative to the folder in which the compiler runs.
+class Stage {
+ public:
+  Stage() = default;
+  explicit Stage(const Source& source);
+
+  [[nodiscard]] const std::string& source_name() const { return names_.front().first; }
+  /// The options that make a compiler find the include folders and the definitions.
+  [[nodiscard]] std::vector<std::string> options() const;
+  /// The host compiler's option that keeps the staging folder out of __FILE__.
+  static std::string file_macro_option();
+
+  void populate(const fs::path& folder, const Source& source) const;
+  /// Says where the compiler ran, since line tables hold that path.
+  void set_folder(const fs::path& folder) { folder_ = folder; }
+
+  /// Puts the user's own paths back, in full or as they are best shown.
+  [[nodiscard]] std::string restore(std::string text) const;
+  [[nodiscard]] std::string restore_for_display(std::string text) const;
+  void restore(sim::Finding& finding) const;
+
+ private:
+  std::vector<std::pair<std::string, fs::path>> names_;  ///< The source, then the folders.
+  bool has_definitions_ = false;
+  fs::path folder_;
+};
+
+}  // namespace gpulab

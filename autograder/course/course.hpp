@@ -1,0 +1,69 @@
+// A course as course.yaml and each lab.yaml describe it: see docs/lab-format.md.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/system/files.hpp"
+
+namespace gpulab {
+
+struct Case {
+  std::string name;  ///< "m=3,n=5"
+  std::map<std::string, std::string> parameters;
+  bool timed = false;
+};
+
+struct Rule {
+  std::vector<std::string> counters;  ///< Added.
+  std::vector<std::string> per;       ///< Counters or parameters, multiplied.
+  std::optional<double> at_most;
+  std::optional<double> at_least;
+  std::string reason;
+};
+
+struct Step {
+  std::string id;
+  std::string title;
+  int points = 0;
+  int correctness_points = 0;
+  std::string function;
+  std::vector<Case> cases;  ///< Smallest first; a timed one is last.
+  std::string baseline;
+  std::map<std::string, double> speedups;  ///< By "sim" or GPU model; empty for no speed step.
+  std::vector<Rule> rules;
+  std::vector<std::string> headers;  ///< All that it may include.
+  bool compare_with_cpu = false;
+  std::uint64_t stall_limit = 40'000'000;
+  std::vector<std::string> hints;
+
+  [[nodiscard]] std::string file_name() const { return id + ".cu"; }
+};
+
+struct Lab {
+  std::string id;
+  std::string title;
+  fs::path folder;
+  std::vector<Step> steps;
+  std::vector<fs::path> judge_files;
+};
+
+struct Course {
+  fs::path root;
+  std::string title;
+  std::string backend;
+  std::string nvcc;
+  std::uint64_t seed = 0;
+  std::vector<std::string> headers;
+  std::vector<std::string> lab_ids;
+};
+
+/// Both throw "FILE:LINE: cause" for a mistake. Labs load one by one, so that a broken one stops
+/// no other.
+Course load_course(const fs::path& root);
+Lab load_lab(const Course& course, const std::string& id);
+
+}  // namespace gpulab

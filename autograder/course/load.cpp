@@ -1,0 +1,324 @@
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include "autograder/course/course.hpp"
+#include "autograder/course/selection.hpp"
+#include "autograder/grading/rules.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr int known_format = 1;
+constexpr std::size_t largest_file = std::size_t{1} << 20;
+
+/// A place in a YAML file. Whatever is wrong with it is reported at its line.
+class Entry {
+ public:
+  static Entry open(const fs::path& path) {
+    const std::string file = shown_path(path);
+    const std::string text = read_file(path, largest_file);
+    try {
+      return {YAML::Load(text), file, "the file", 1};
+    } catch (const YAML::Exception& error) {
+      throw std::runtime_error(fmt::format("{}:{}: {}", file, error.mark.line + 1, error.msg));
+    }
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw std::runtime_error(fmt::format("{}:{}: {}", file_, line_, cause));
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_null() const { return node_.IsNull(); }
+
+  [[nodiscard]] std::vector<Entry> members() const {
+    if (!node_.IsMap()) fail(name_ + " must hold 'key: value' pairs");
+    std::vector<Entry> members;
+    std::set<std::string> seen;
+    for (const auto& pair : node_) {
+      members.push_back({pair.second, file_, pair.first.Scalar(), pair.first.Mark().line + 1});
+      if (!seen.insert(members.back().name_).second) {
+        members.back().fail(members.back().name_ + " is given twice");
+      }
+    }
+    return members;
+  }
+
+  void allow_only(const Names& keys) const {
+    for (const Entry& member : members()) {
+      if (std::ranges::count(keys, member.name_) > 0) continue;
+      member.fail(
+          fmt::format("unknown key '{}'; the keys here are {}", member.name_, join(keys, ", ")));
+    }
+  }
+
+  /// The member, or else that of `defaults`. A null one counts as dropped.
+  [[nodiscard]] std::optional<Entry> find(const std::string& key,
+                                          const Entry* defaults = nullptr) const {
+    for (const Entry& member : members()) {
+      if (member.name_ == key) return member.is_null() ? std::nullopt : std::optional(member);
+    }
+    return defaults != nullptr ? defaults->find(key) : std::nullopt;
+  }
+
+  [[nodiscard]] Entry get(const std::string& key, const Entry* defaults = nullptr) const {
+    const auto member = find(key, defaults);
+    if (!member) fail(key + " is missing");
+    return *member;
+  }
+
+  [[nodiscard]] std::vector<Entry> items() const {
+    if (!node_.IsSequence()) fail(name_ + " must be a list");
+    std::vector<Entry> items;
+    for (const YAML::Node& item : node_) {
+      items.push_back({item, file_, "each of " + name_, item.Mark().line + 1});
+    }
+    return items;
+  }
+
+  [[nodiscard]] std::string text() const {
+    if (node_.IsMap()) fail(name_ + " must be text; put quotes around text that has ': ' in it");
+    if (!node_.IsScalar() || trim(node_.Scalar()).empty()) fail(name_ + " must be text");
+    return std::string(trim(node_.Scalar()));
+  }
+
+  /// A list of texts, or a single one.
+  [[nodiscard]] Names texts() const {
+    if (node_.IsScalar()) return {text()};
+    Names texts;
+    for (const Entry& item : items()) texts.push_back(item.text());
+    return texts;
+  }
+
+  [[nodiscard]] std::uint64_t whole(std::uint64_t least, std::uint64_t most) const {
+    const auto value = parse_number<std::uint64_t>(node_.Scalar());
+    if (!value || *value < least || *value > most) {
+      fail(fmt::format("{} must be a whole number from {} to {}", name_, least, most));
+    }
+    return *value;
+  }
+
+  [[nodiscard]] double real() const {
+    const auto value = parse_number<double>(node_.Scalar());
+    if (!value || !std::isfinite(*value)) fail(name_ + " must be a number");
+    return *value;
+  }
+
+  [[nodiscard]] bool truth() const {
+    if (node_.Scalar() != "true" && node_.Scalar() != "false") {
+      fail(name_ + " must be true or false");
+    }
+    return node_.Scalar() == "true";
+  }
+
+ private:
+  Entry(const YAML::Node& node, std::string file, std::string name, int line)
+      : node_(node), file_(std::move(file)), name_(std::move(name)), line_(line) {}
+
+  YAML::Node node_;
+  std::string file_;
+  std::string name_;
+  int line_;
+};
+
+void check_format(const Entry& top) {
+  const Entry format = top.get("format");
+  if (format.text() != std::to_string(known_format)) {
+    format.fail(fmt::format("this gpulab reads format {}, not {}", known_format, format.text()));
+  }
+}
+
+bool is_identifier(const std::string& text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_';
+  });
+}
+
+std::vector<fs::path> sorted_contents(const fs::path& folder) {
+  std::error_code ignored;
+  std::vector<fs::path> paths(fs::directory_iterator(folder, ignored), {});
+  std::erase_if(paths, [](const fs::path& path) { return path.filename().c_str()[0] == '.'; });
+  std::ranges::sort(paths);
+  return paths;
+}
+
+void add_case(Step& step, const Entry& entry, bool timed) {
+  Case added{.name = "", .parameters = {}, .timed = timed};
+  for (const Entry& parameter : entry.members()) {
+    const std::string value = parameter.text();
+    if (!is_identifier(parameter.name()) || !is_plain_word(value)) {
+      parameter.fail("a parameter of a case is a name with a whole number or one word");
+    }
+    added.name += (added.name.empty() ? "" : ",") + parameter.name() + "=" + value;
+    added.parameters[parameter.name()] = value;
+  }
+  if (added.name.empty()) entry.fail("a case needs a parameter, such as n");
+  if (std::ranges::count(step.cases, added.name, &Case::name) > 0) {
+    entry.fail("the case " + added.name + " is given twice");
+  }
+  step.cases.push_back(added);
+}
+
+Rule read_rule(const Entry& entry, const Case& last_case) {
+  entry.allow_only({"counter", "per", "at_most", "at_least", "reason"});
+  const Names known = rule_counter_names();
+  Rule rule;
+  const Entry counters = entry.get("counter");
+  rule.counters = counters.texts();
+  if (rule.counters.empty()) counters.fail("counter is empty");
+  for (const std::string& name : rule.counters) {
+    if (std::ranges::count(known, name) > 0) continue;
+    counters.fail(fmt::format("unknown counter '{}'; there are {}", name, join(known, ", ")));
+  }
+  if (const auto per = entry.find("per")) {
+    rule.per = per->texts();
+    for (const std::string& name : rule.per) {
+      const auto parameter = last_case.parameters.find(name);
+      if (parameter != last_case.parameters.end() && parse_number<int>(parameter->second)) continue;
+      if (std::ranges::count(known, name) > 0) continue;
+      per->fail(fmt::format("'{}' is neither a counter nor a number of the case {}", name,
+                            last_case.name));
+    }
+  }
+  if (const auto limit = entry.find("at_most")) rule.at_most = limit->real();
+  if (const auto limit = entry.find("at_least")) rule.at_least = limit->real();
+  if (!rule.at_most && !rule.at_least) entry.fail("a rule needs at_most or at_least");
+  if (rule.at_most && rule.at_least > rule.at_most) entry.fail("at_least is above at_most");
+  rule.reason = entry.get("reason").text();
+  return rule;
+}
+
+void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& lab) {
+  const auto speedup = entry.find("speedup");
+  if (!speedup) return;
+  for (const Entry& device : speedup->members()) {
+    if (device.real() <= least_real_speedup) {
+      device.fail(fmt::format("a speedup must be above {}", least_real_speedup));
+    }
+    step.speedups[device.name()] = device.real();
+  }
+  if (!step.speedups.contains("sim")) speedup->fail("speedup needs a figure for sim");
+  if (!step.cases.back().timed) speedup->fail("speedup needs a timed_case");
+  const Entry baseline = entry.get("baseline", &top);
+  step.baseline = baseline.text();
+  if (!fs::is_regular_file(lab.folder / step.baseline)) {
+    baseline.fail("there is no file " + shown_path(lab.folder / step.baseline));
+  }
+}
+
+Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
+  entry.allow_only({"id", "title", "points", "correctness_points", "function", "cases",
+                    "timed_case", "baseline", "speedup", "rules", "headers", "compare_with_cpu",
+                    "stall_limit", "hints"});
+  Step step;
+  const Entry id = entry.get("id");
+  step.id = id.text();
+  if (!is_numbered_id(step.id)) id.fail("an id is a number, '_' and a name, such as 1_kernel");
+  for (const Step& earlier : lab.steps) {
+    if (names_id(number_of(step.id), earlier.id)) id.fail("it has the number of " + earlier.id);
+  }
+  step.title = entry.get("title").text();
+  step.points = static_cast<int>(entry.get("points").whole(0, 10'000));
+  if (const auto points = entry.find("correctness_points")) {
+    step.correctness_points = static_cast<int>(points->whole(0, step.points));
+  }
+  const Entry function = entry.get("function", &top);
+  step.function = function.text();
+  if (!is_identifier(step.function)) function.fail("function must be a plain name");
+
+  const Entry cases = entry.get("cases", &top);
+  for (const Entry& item : cases.items()) add_case(step, item, false);
+  if (step.cases.empty()) cases.fail("cases is empty");
+  if (const auto timed = entry.find("timed_case", &top)) add_case(step, *timed, true);
+  read_speedups(step, entry, top, lab);
+  if (const auto rules = entry.find("rules")) {
+    for (const Entry& item : rules->items()) {
+      step.rules.push_back(read_rule(item, step.cases.back()));
+    }
+  }
+  if (const auto compare = entry.find("compare_with_cpu")) {
+    step.compare_with_cpu = compare->truth();
+    if (step.compare_with_cpu && !step.cases.back().timed) {
+      compare->fail("compare_with_cpu needs a timed_case");
+    }
+  }
+  if (const auto limit = entry.find("stall_limit", &top)) {
+    step.stall_limit = limit->whole(1000, std::uint64_t{1} << 40);
+  }
+  if (const auto headers = entry.find("headers", &top)) step.headers = headers->texts();
+  const Entry hints = entry.get("hints");
+  step.hints = hints.texts();
+  if (step.hints.empty()) hints.fail("a step needs at least one hint");
+  return step;
+}
+
+}  // namespace
+
+Course load_course(const fs::path& root) {
+  Course course;
+  course.root = fs::weakly_canonical(fs::absolute(root));
+  const Entry top = Entry::open(course.root / "course.yaml");
+  check_format(top);
+  top.allow_only({"format", "title", "backend", "nvcc", "seed", "headers"});
+  course.title = top.get("title").text();
+  const Entry backend = top.get("backend");
+  course.backend = backend.text();
+  if (course.backend != "sim" && course.backend != "gpu")
+    backend.fail("backend must be sim or gpu");
+  course.nvcc = top.get("nvcc").text();
+  course.seed = top.get("seed").whole(0, UINT64_MAX);
+  if (const auto headers = top.find("headers")) course.headers = headers->texts();
+
+  for (const fs::path& folder : sorted_contents(course.root / "labs")) {
+    // A file manager's "03_atomic_max (copy)" is not a lab.
+    if (is_numbered_id(folder.filename().string()) && fs::exists(folder / "lab.yaml")) {
+      course.lab_ids.push_back(folder.filename());
+    }
+  }
+  if (course.lab_ids.empty()) {
+    throw std::runtime_error("there is no lab in " + shown_path(course.root / "labs"));
+  }
+  std::ranges::sort(course.lab_ids, id_less);
+  return course;
+}
+
+Lab load_lab(const Course& course, const std::string& id) {
+  Lab lab;
+  lab.id = id;
+  lab.folder = course.root / "labs" / id;
+  const Entry top = Entry::open(lab.folder / "lab.yaml");
+  check_format(top);
+  top.allow_only({"format", "title", "function", "cases", "timed_case", "baseline", "headers",
+                  "stall_limit", "steps"});
+  lab.title = top.get("title").text();
+
+  Names given_headers = {"common/lab.cuh"};
+  for (const fs::path& file : sorted_contents(lab.folder)) {
+    if (file.extension() == ".hpp" || file.extension() == ".cuh") {
+      given_headers.push_back(file.filename());
+    }
+  }
+  const Entry steps = top.get("steps");
+  for (const Entry& item : steps.items()) {
+    Step step = read_step(item, top, lab);
+    step.headers.insert(step.headers.begin(), given_headers.begin(), given_headers.end());
+    step.headers.insert(step.headers.end(), course.headers.begin(), course.headers.end());
+    lab.steps.push_back(step);
+  }
+  if (lab.steps.empty()) steps.fail("a lab needs at least one step");
+
+  for (const fs::path& file : sorted_contents(lab.folder / "grading")) {
+    if (file.extension() == ".cpp") lab.judge_files.push_back(file);
+  }
+  return lab;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,94 @@
+#include "autograder/course/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+std::optional<unsigned> value_of(std::string_view id) {
+  return parse_number<unsigned>(number_of(id));
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+}
+
+[[noreturn]] void throw_unknown(std::string_view what, const std::string& request,
+                                const std::vector<std::string>& choices) {
+  throw std::runtime_error(
+      fmt::format("there is no {} '{}'. Choose from:\n  {}", what, request, join(choices, "\n  ")));
+}
+
+}  // namespace
+
+bool is_numbered_id(std::string_view id) {
+  return value_of(id) && number_of(id).size() + 1 < id.size() && is_plain_word(id) &&
+         !contains(id, "/") && !contains(id, ".");
+}
+
+std::string number_of(std::string_view id) { return std::string(id.substr(0, id.find('_'))); }
+
+bool id_less(const std::string& a, const std::string& b) {
+  return std::pair(value_of(a), a) < std::pair(value_of(b), b);
+}
+
+bool names_id(std::string_view request, std::string_view id) {
+  while (request.ends_with('/')) request.remove_suffix(1);
+  if (request.ends_with(".cu")) request.remove_suffix(3);
+  request.remove_prefix(request.rfind('/') + 1);
+  return request == id || request == id.substr(id.find('_') + 1) ||
+         parse_number<unsigned>(request) == value_of(id);
+}
+
+std::vector<Lab> select_labs(const Course& course, const std::vector<std::string>& requests) {
+  std::set<std::string> wanted;
+  for (const std::string& request : requests) {
+    bool found = false;
+    for (const std::string& id : course.lab_ids) {
+      if (!names_id(request, id)) continue;
+      wanted.insert(id);
+      found = true;
+    }
+    if (!found) throw_unknown("lab", request, course.lab_ids);
+  }
+  std::vector<Lab> labs;
+  for (const std::string& id : course.lab_ids) {
+    if (requests.empty() || wanted.contains(id)) labs.push_back(load_lab(course, id));
+  }
+  return labs;
+}
+
+void narrow(std::vector<Lab>& labs, const std::string& step, const std::string& case_name) {
+  const auto keep_steps = [&](auto wanted) {
+    for (Lab& lab : labs) std::erase_if(lab.steps, [&](const Step& s) { return !wanted(s); });
+    std::erase_if(labs, [](const Lab& lab) { return lab.steps.empty(); });
+  };
+
+  if (!step.empty()) {
+    std::vector<std::string> ids;
+    for (const Lab& lab : labs) {
+      for (const Step& each : lab.steps) add_once(ids, each.id);
+    }
+    keep_steps([&](const Step& each) { return names_id(step, each.id); });
+    if (labs.empty()) throw_unknown("step", step, ids);
+  }
+  if (!case_name.empty()) {
+    std::vector<std::string> names;
+    for (Lab& lab : labs) {
+      for (Step& each : lab.steps) {
+        for (const Case& one : each.cases) add_once(names, one.name);
+        std::erase_if(each.cases, [&](const Case& one) { return one.name != case_name; });
+      }
+    }
+    keep_steps([](const Step& each) { return !each.cases.empty(); });
+    if (labs.empty()) throw_unknown("case", case_name, names);
+  }
+}
+
+}  // namespace gpulab

@@ -1,0 +1,28 @@
+// What the user means by "3", "03" or "03_atomic_max".
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "autograder/course/course.hpp"
+
+namespace gpulab {
+
+/// Whether it is a number, '_' and a name, like the id of a lab or a step.
+bool is_numbered_id(std::string_view id);
+/// "03" of "03_atomic_max".
+std::string number_of(std::string_view id);
+/// Orders ids by their numbers, so that 10 follows 9.
+bool id_less(const std::string& a, const std::string& b);
+
+/// Whether `request` is the id, its number, its name, or the path of its file or folder.
+bool names_id(std::string_view request, std::string_view id);
+
+/// The named labs in the course's order; all of them where none is named.
+std::vector<Lab> select_labs(const Course& course, const std::vector<std::string>& requests);
+
+/// Leaves only the named step, and in it only the named case. An empty name keeps everything.
+void narrow(std::vector<Lab>& labs, const std::string& step, const std::string& case_name);
+
+}  // namespace gpulab

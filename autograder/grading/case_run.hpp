@@ -1,0 +1,43 @@
+// Runs one case: a lab's judge on one side, a step's program on the other.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "autograder/backend/step_program.hpp"
+#include "autograder/grading/result.hpp"
+
+namespace gpulab {
+
+namespace judge {
+class Trial;
+}
+
+using Judge = void (*)(judge::Trial&);
+
+struct CaseOptions {
+  std::uint64_t seed = 0;
+  int round = 0;              ///< Each round has data of its own.
+  bool timed = false;         ///< Each call starts on a cold L2, and a GPU's is timed.
+  bool must_use_gpu = false;  ///< The case is large enough that no honest answer can skip the GPU.
+  bool time_cpu = false;
+};
+
+struct CaseResult {
+  std::optional<Failure> failure;  ///< After one, the program is of no further use.
+  sim::Activity activity;          ///< Of all calls. On a GPU it holds only the time.
+  std::string output;
+  std::uint64_t bytes_in = 0;   ///< Of the arrays that the step reads.
+  std::uint64_t bytes_out = 0;  ///< Of the arrays that it writes.
+  std::optional<double> cpu_us;
+};
+
+/// Throws std::exception for a fault of the judge or the machine.
+CaseResult run_case(StepProgram& program, Judge judge, const Case& which,
+                    const CaseOptions& options);
+
+/// Adds the findings whose causes are new.
+void merge_findings(std::vector<sim::Finding>& known, const std::vector<sim::Finding>& more);
+
+}  // namespace gpulab

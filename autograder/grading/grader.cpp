@@ -1,0 +1,60 @@
+#include "autograder/grading/grader.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "autograder/grading/step_grader.hpp"
+
+namespace gpulab {
+namespace {
+
+GradeReport describe_run(const Compiler& compiler, const Course& course,
+                         const GradeOptions& options) {
+  GradeReport report;
+  report.backend = options.gpu ? "gpu" : "sim";
+  report.device = options.gpu ? options.gpu->name : sim::Device().name();
+  report.nvcc = compiler.nvcc_version();
+  report.seed = options.seed;
+  report.only_case = options.only_case;
+  if (report.backend != course.backend) report.practice.push_back("backend " + course.backend);
+  if (!(report.nvcc + '.').starts_with(course.nvcc + '.')) {
+    report.practice.push_back("nvcc " + course.nvcc);
+  }
+  if (report.seed != course.seed) report.practice.push_back(fmt::format("seed {}", course.seed));
+  return report;
+}
+
+}  // namespace
+
+GradeReport grade(const Compiler& compiler, const Course& course, const std::vector<Lab>& labs,
+                  const GradeOptions& options, GradeListener& listener) {
+  BuildQueue queue(usable_cores());
+  std::deque<StepBuild> builds;
+  const auto file_of = [&](const Lab& lab, const Step& step) {
+    return options.answers / lab.id / step.file_name();
+  };
+  for (const Lab& lab : labs) {
+    for (const Step& step : lab.steps) {
+      builds.emplace_back(compiler, queue, lab, step, file_of(lab, step), options.gpu);
+    }
+  }
+
+  GradeReport report = describe_run(compiler, course, options);
+  listener.started(report);
+  for (const Lab& lab : labs) {
+    listener.lab_started(lab);
+    LabResult& graded = report.labs.emplace_back(LabResult{lab.id, lab.title, {}});
+    for (const Step& step : lab.steps) {
+      graded.steps.push_back(grade_step({compiler, builds.front(), step, options, listener}));
+      graded.steps.back().file = file_of(lab, step);
+      builds.pop_front();
+      listener.step_finished(graded.steps.back());
+    }
+    listener.lab_finished(graded);
+  }
+  compiler.cache().trim();
+  return report;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,37 @@
+// Grades labs: the way in for commands, tests and benchmarks.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/backend/gpu.hpp"
+#include "autograder/compile/compiler.hpp"
+#include "autograder/grading/result.hpp"
+
+namespace gpulab {
+
+struct GradeOptions {
+  fs::path answers;  ///< Holds NN_name/<step>.cu.
+  std::uint64_t seed = 0;
+  std::optional<Gpu> gpu{};
+  std::string only_case{};  ///< Set where the labs were narrowed to one case.
+};
+
+/// Hears of the work as it goes on.
+class GradeListener {
+ public:
+  virtual ~GradeListener() = default;
+  virtual void started(const GradeReport& /*without_labs*/) {}
+  virtual void lab_started(const Lab& /*lab*/) {}
+  virtual void working(const Step& /*step*/, const std::string& /*activity*/) {}
+  virtual void step_finished(const StepResult& /*result*/) {}
+  virtual void lab_finished(const LabResult& /*result*/) {}
+};
+
+/// Whatever goes wrong with one step becomes that step's status.
+GradeReport grade(const Compiler& compiler, const Course& course, const std::vector<Lab>& labs,
+                  const GradeOptions& options, GradeListener& listener);
+
+}  // namespace gpulab

@@ -1,0 +1,138 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <algorithm>
+
+#include "autograder/grading/rules.hpp"
+#include "autograder/grading/step_grader.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+constexpr int timed_rounds = 9;
+
+/// The answer or the baseline. Its process starts, and warms up, when it is first needed.
+class Contender {
+ public:
+  using Accept = std::function<void(const CaseResult&, const Case&)>;
+
+  Contender(const StepJob& job, fs::path executable, Accept accept)
+      : job_(job),
+        judge_(job.build.judge()),
+        executable_(std::move(executable)),
+        accept_(std::move(accept)) {}
+
+  StepProgram& program() {
+    if (!program_) program_.emplace(executable_, std::nullopt);
+    return *program_;
+  }
+
+  /// Round 0 has the data that the simulator had, and no two timed calls have the same.
+  double run(const Case& which, int round) {
+    const CaseResult result =
+        run_case(program(), judge_, which,
+                 {.seed = job_.options.seed, .round = round, .timed = which.timed});
+    accept_(result, which);
+    warm_ = which.timed;
+    return result.activity.time_us;
+  }
+
+  void sample(const Case& which) {
+    if (!warm_) run(which, 0);
+    samples_us_.push_back(run(which, static_cast<int>(samples_us_.size()) + 1));
+    if (!job_.options.gpu->exclusive) return;
+    program_.reset();  // The other one needs the GPU to itself.
+    warm_ = false;
+  }
+
+  [[nodiscard]] Timing timing() const { return summarise(samples_us_); }
+
+ private:
+  const StepJob& job_;
+  Judge judge_;
+  fs::path executable_;
+  Accept accept_;
+  std::optional<StepProgram> program_;
+  bool warm_ = false;
+  std::vector<double> samples_us_;
+};
+
+/// With a cold L2, the inputs that the simulator saw it read have to come from the GPU's memory.
+void check_possible(const Timing& timing, const CaseResult& simulated, const Gpu& gpu) {
+  std::uint64_t traffic = 0;
+  for (const sim::LaunchRecord& launch : simulated.activity.launches) {
+    traffic += launch.counters.dram_bytes;
+  }
+  const std::uint64_t bytes = std::min(traffic, simulated.bytes_in);
+  constexpr double margin = 0.5;  // For drivers that understate the memory's clock.
+  const double least_us =
+      gpu.peak_bytes_per_second > 0
+          ? margin * 1e6 * static_cast<double>(bytes) / gpu.peak_bytes_per_second
+          : 0;
+  if (timing.median_us > least_us) return;
+  throw Failure{Status::rejected,
+                fmt::format("{} is too short a time for this GPU to read {} bytes",
+                            duration_text(timing.median_us), with_commas(bytes))};
+}
+
+double measure_copies(StepProgram& program, const CaseResult& simulated) {
+  std::vector<double> samples_us(3);
+  for (double& sample : samples_us) {
+    const harness::Reply reply = program.request({.operation = harness::Operation::time_copies,
+                                                  .size = simulated.bytes_in,
+                                                  .size_back = simulated.bytes_out});
+    if (reply.device_error != 0)
+      throw std::runtime_error("cannot time copies: " + error_text(reply));
+    sample = reply.time_us;
+  }
+  return summarise(samples_us).median_us;
+}
+
+}  // namespace
+
+void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& result) {
+  job.report("linking for the GPU");
+  const Executable executable = job.build.answer(Backend::gpu);
+  Contender answer(job, executable.file, [&](const CaseResult& run, const Case& which) {
+    CaseResult noted = run;
+    result.failed_on_gpu = run.failure.has_value();
+    if (noted.failure) {
+      noted.failure->notes.emplace_back("this happens on the GPU; the simulator passed the step");
+    }
+    record_case(noted, which, executable.object.stage, result);
+  });
+
+  // Graders that share a build folder, as under `ctest -j`, take turns.
+  job.report("waiting for the GPU");
+  const Descriptor turn = open_file(job.compiler.cache().folder(), O_RDONLY);
+  flock(turn.get(), LOCK_EX);
+
+  for (const Case& which : job.step.cases) {
+    job.report("checking " + which.name + " on the GPU");
+    answer.run(which, 0);
+  }
+  const Case& last = job.step.cases.back();
+  if (!last.timed || (job.step.baseline.empty() && !result.cpu_comparison)) return;
+
+  std::optional<Contender> baseline;
+  if (!job.step.baseline.empty()) {
+    baseline.emplace(job, job.build.baseline(Backend::gpu).file, require_sound_baseline);
+  }
+  // In turns, so that a change of the GPU's clock or load falls on both alike.
+  for (int round = 1; round <= timed_rounds; ++round) {
+    job.report(fmt::format("timing on the GPU, round {} of {}", round, timed_rounds));
+    answer.sample(last);
+    if (baseline) baseline->sample(last);
+  }
+  check_possible(answer.timing(), simulated, *job.options.gpu);
+  if (baseline) result.measured = Race{baseline->timing(), answer.timing()};
+
+  if (!result.cpu_comparison) return;
+  CpuComparison& comparison = *result.cpu_comparison;
+  comparison.copies_us = measure_copies(answer.program(), simulated);
+  comparison.gpu_us = answer.timing().median_us;
+}
+
+}  // namespace gpulab

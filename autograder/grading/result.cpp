@@ -1,0 +1,54 @@
+#include "autograder/grading/result.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+namespace gpulab {
+namespace {
+
+template <typename Parts, typename Member>
+int sum(const Parts& parts, Member member) {
+  int total = 0;
+  for (const auto& part : parts) total += std::invoke(member, part);
+  return total;
+}
+
+}  // namespace
+
+std::string_view name_of(Status status) {
+  static constexpr std::array names = {"passed",   "not-started", "build-error",
+                                       "crashed",  "wrong",       "too-slow",
+                                       "rejected", "unsupported", "grader-error"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+int exit_status_for(Status status) {
+  if (status == Status::passed) return 0;
+  return status == Status::unsupported || status == Status::grader_error ? 2 : 1;
+}
+
+double Race::speedup() const {
+  return std::round(100 * baseline.median_us / answer.median_us) / 100;
+}
+
+std::optional<double> StepResult::speedup() const {
+  const std::optional<Race>& race = measured_decides ? measured : modelled;
+  return race ? std::optional(race->speedup()) : std::nullopt;
+}
+
+int LabResult::score() const { return sum(steps, &StepResult::score); }
+int LabResult::max_score() const { return sum(steps, &StepResult::max_score); }
+int GradeReport::score() const { return sum(labs, &LabResult::score); }
+int GradeReport::max_score() const { return sum(labs, &LabResult::max_score); }
+
+int GradeReport::exit_status() const {
+  int worst = 0;
+  for (const LabResult& lab : labs) {
+    for (const StepResult& step : lab.steps) worst = std::max(worst, exit_status_for(step.status));
+  }
+  return worst;
+}
+
+}  // namespace gpulab

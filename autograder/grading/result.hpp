@@ -1,0 +1,113 @@
+// What grading finds out, as plain data for the reports.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "autograder/course/course.hpp"
+#include "simulator/device.hpp"
+
+namespace gpulab {
+
+enum class Status {
+  passed,
+  not_started,
+  build_error,
+  crashed,
+  wrong,
+  too_slow,
+  rejected,
+  unsupported,
+  grader_error,
+};
+
+std::string_view name_of(Status status);
+/// 0 passed, 1 the code failed, 2 gpulab could not do its job.
+int exit_status_for(Status status);
+
+/// Why a step earns nothing.
+struct Failure {
+  Status status;
+  std::string message;
+  std::vector<std::string> notes{};
+};
+
+struct Timing {
+  double median_us = 0;
+  double spread_us = 0;  ///< Between the quartiles; 0 for a modelled time.
+};
+
+struct Race {
+  Timing baseline;
+  Timing answer;
+
+  /// To two decimals, so that what is shown is what is judged.
+  [[nodiscard]] double speedup() const;
+};
+
+struct RuleResult {
+  Rule rule;
+  double value = 0;
+  bool holds = false;
+};
+
+/// Ungraded. The CPU's time is always measured; the others come from the backend.
+struct CpuComparison {
+  double cpu_us = 0;
+  double gpu_us = 0;
+  double copies_us = 0;
+};
+
+struct StepResult {
+  Step step;
+  fs::path file;
+  Status status = Status::passed;
+  int score = 0;
+  int max_score = 0;
+  std::string message;
+  std::vector<std::string> notes;
+  std::vector<sim::Finding> findings;
+  std::string failed_case;
+  bool failed_on_gpu = false;
+  std::string compiler_output;
+  std::string program_output;  ///< Of the failed case, or else of the last that printed.
+
+  std::optional<Race> modelled;
+  std::optional<Race> measured;
+  bool measured_decides = false;
+  std::optional<double> required_speedup;
+  std::vector<RuleResult> rules;
+  std::optional<CpuComparison> cpu_comparison;
+  std::vector<sim::LaunchRecord> launches;  ///< Of the last case.
+
+  /// The speedup that is held against `required_speedup`.
+  [[nodiscard]] std::optional<double> speedup() const;
+};
+
+struct LabResult {
+  std::string id;
+  std::string title;
+  std::vector<StepResult> steps;
+
+  [[nodiscard]] int score() const;
+  [[nodiscard]] int max_score() const;
+};
+
+struct GradeReport {
+  std::string backend;  ///< "sim" or "gpu".
+  std::string device;
+  std::string nvcc;
+  std::uint64_t seed = 0;
+  std::vector<std::string> practice;  ///< How this run differs from the grade of record.
+  std::string only_case;              ///< Where one case was run alone, which scores nothing.
+  std::vector<LabResult> labs;
+
+  [[nodiscard]] int score() const;
+  [[nodiscard]] int max_score() const;
+  [[nodiscard]] int exit_status() const;
+};
+
+}  // namespace gpulab

@@ -1,0 +1,105 @@
+#include "autograder/grading/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+std::map<std::string, double> counters_of(const sim::Activity& activity) {
+  sim::Counters total;
+  for (const sim::LaunchRecord& launch : activity.launches) total += launch.counters;
+  std::map<std::string, double> values = {{"bytes_to_device", activity.bytes_to_device},
+                                          {"bytes_to_host", activity.bytes_to_host}};
+  for (const sim::CounterField& field : sim::counter_fields()) {
+    values.emplace(field.name, total.*field.value);
+  }
+  return values;
+}
+
+/// "NVIDIA A100-SXM4" has the words of "A100".
+std::vector<std::string> model_words(const std::string& name) {
+  return words_of(replace_all(name, "-", " "));
+}
+
+}  // namespace
+
+std::vector<std::string> rule_counter_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : counters_of({})) names.push_back(name);
+  return names;
+}
+
+RuleResult apply_rule(const Rule& rule, const sim::Activity& activity, const Case& last_case) {
+  const std::map<std::string, double> counters = counters_of(activity);
+  double total = 0;
+  for (const std::string& name : rule.counters) total += counters.at(name);
+  double divisor = 1;
+  for (const std::string& name : rule.per) {
+    divisor *=
+        counters.contains(name) ? counters.at(name) : std::stod(last_case.parameters.at(name));
+  }
+  const double value = total == 0 ? 0 : total / divisor;  // No sectors for no requests is 0.
+  return {rule, value,
+          value <= rule.at_most.value_or(value) && value >= rule.at_least.value_or(value)};
+}
+
+std::string quantity_of(const Rule& rule) {
+  return join(rule.counters, " + ") + (rule.per.empty() ? "" : " per " + join(rule.per, "*"));
+}
+
+std::string limits_of(const Rule& rule) {
+  std::vector<std::string> limits;
+  if (rule.at_least) limits.push_back("at least " + quantity_text(*rule.at_least));
+  if (rule.at_most) limits.push_back("at most " + quantity_text(*rule.at_most));
+  return join(limits, " and ");
+}
+
+std::string quantity_text(double value) {
+  if (value >= 1000 && value < 1e18) return with_commas(std::llround(value));
+  return fmt::format("{:.4g}", value);
+}
+
+std::optional<double> threshold_for_gpu(const Step& step, const std::string& gpu_name) {
+  const std::vector<std::string> name = model_words(gpu_name);
+  std::optional<double> threshold;
+  std::size_t longest = 0;
+  for (const auto& [model, speedup] : step.speedups) {
+    const bool matches = std::ranges::all_of(model_words(model), [&](const std::string& word) {
+      return std::ranges::count(name, word) > 0;
+    });
+    if (!matches || model.size() <= longest) continue;
+    longest = model.size();
+    threshold = speedup;
+  }
+  return threshold;
+}
+
+Timing summarise(std::vector<double> samples_us) {
+  std::ranges::sort(samples_us);
+  const auto quantile = [&](double share) {
+    const double place = share * static_cast<double>(samples_us.size() - 1);
+    return std::lerp(samples_us[static_cast<std::size_t>(std::floor(place))],
+                     samples_us[static_cast<std::size_t>(std::ceil(place))],
+                     place - std::floor(place));
+  };
+  return {quantile(0.5), quantile(0.75) - quantile(0.25)};
+}
+
+int score_for(const Step& step, double speedup, double required, bool rules_hold) {
+  if (speedup >= required && rules_hold) return step.points;
+  // Speedups multiply, so each doubling earns the same.
+  double share = 0;
+  if (speedup > least_real_speedup) {
+    share = std::min(std::log(speedup) / std::log(required), 1.0) * (rules_hold ? 1 : 0.5);
+  }
+  return step.correctness_points +
+         static_cast<int>(share * (step.points - step.correctness_points));
+}
+
+}  // namespace gpulab

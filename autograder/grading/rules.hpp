@@ -1,0 +1,33 @@
+// The arithmetic of a grade: counter rules, thresholds, medians and partial credit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/grading/result.hpp"
+
+namespace gpulab {
+
+/// Up to this, a speedup may be the noise of a measurement, and earns nothing.
+inline constexpr double least_real_speedup = 1.1;
+
+/// What a rule may count.
+std::vector<std::string> rule_counter_names();
+RuleResult apply_rule(const Rule& rule, const sim::Activity& activity, const Case& last_case);
+/// "global_load_sectors per global_load_requests"
+std::string quantity_of(const Rule& rule);
+/// "at most 4"
+std::string limits_of(const Rule& rule);
+/// With enough digits, and no more: "4", "0.0313", "8,388,608".
+std::string quantity_text(double value);
+
+/// The step's threshold for the GPU of this name, if the course has one for that model.
+std::optional<double> threshold_for_gpu(const Step& step, const std::string& gpu_name);
+
+Timing summarise(std::vector<double> samples_us);
+
+/// The points of a correct answer. `speedup` and `required` are 1 for a step without a race.
+int score_for(const Step& step, double speedup, double required, bool rules_hold);
+
+}  // namespace gpulab

@@ -1,0 +1,111 @@
+#include "autograder/grading/step_grader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "autograder/grading/rules.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+void choose_threshold(const StepJob& job, StepResult& result) {
+  if (job.step.speedups.empty()) return;
+  const auto for_gpu =
+      job.options.gpu ? threshold_for_gpu(job.step, job.options.gpu->name) : std::nullopt;
+  result.measured_decides = for_gpu.has_value();
+  result.required_speedup = for_gpu.value_or(job.step.speedups.at("sim"));
+}
+
+void score_correct_answer(const StepJob& job, StepResult& result) {
+  const double speedup = result.speedup().value_or(1);
+  const double required = result.speedup() ? *result.required_speedup : 1;
+  const auto broken = std::ranges::find(result.rules, false, &RuleResult::holds);
+  const bool rules_hold = broken == result.rules.end();
+  result.status = speedup >= required && rules_hold ? Status::passed : Status::too_slow;
+  if (job.options.only_case.empty())
+    result.score = score_for(job.step, speedup, required, rules_hold);
+
+  result.message = "correct";
+  if (result.speedup()) {
+    result.message = fmt::format("{:.{}f}x the baseline's speed (needs {:g}x)", speedup,
+                                 speedup < 1.5 * required ? 2 : 1, required);
+  }
+  if (!rules_hold) result.message += ", but a counter rule fails";
+  for (const RuleResult& rule : result.rules) {
+    if (rule.holds) continue;
+    result.notes.push_back(fmt::format("{} is {}, and must be {}. {}", quantity_of(rule.rule),
+                                       quantity_text(rule.value), limits_of(rule.rule),
+                                       rule.rule.reason));
+  }
+  if (speedup >= required) return;
+  const auto slowest = std::ranges::max_element(result.launches, {}, &sim::LaunchRecord::time_us);
+  if (slowest != result.launches.end()) {
+    result.notes.push_back(
+        fmt::format("in the model, {} is limited by {}", slowest->kernel, slowest->limited_by));
+  }
+}
+
+}  // namespace
+
+StepResult grade_step(const StepJob& job) {
+  StepResult result;
+  result.step = job.step;
+  result.max_score = job.options.only_case.empty() ? job.step.points : 0;
+  choose_threshold(job, result);
+  try {
+    job.report("compiling");
+    result.compiler_output = job.build.object().warnings();
+    const CaseResult simulated = grade_on_simulator(job, result);
+    if (job.options.gpu) grade_on_gpu(job, simulated, result);
+    score_correct_answer(job, result);
+  } catch (const Failure& failure) {
+    result.status = failure.status;
+    result.message = failure.message;
+    result.notes = failure.notes;
+  } catch (const BuildFailure& failure) {
+    const bool beyond_gpulab =
+        sim::has_refusal(failure.findings) && !sim::has_error(failure.findings);
+    result.status = beyond_gpulab ? Status::unsupported : Status::build_error;
+    result.message = failure.what();
+    result.findings = failure.findings;
+    result.compiler_output = failure.output;
+  } catch (const ProgramEnded& ended) {
+    result.status = Status::crashed;
+    result.message = ended.cause;
+  } catch (const std::exception& error) {
+    const std::string_view text = error.what();
+    const std::size_t line_end = std::min(text.find('\n'), text.size());
+    result.status = Status::grader_error;
+    result.message = text.substr(0, line_end);
+    result.compiler_output = trim(text.substr(line_end));
+    result.notes = {"this is a fault of gpulab, the lab or the machine, not of the answer"};
+  }
+  if (result.status != Status::passed && result.status != Status::too_slow) {
+    result.modelled.reset();
+    result.measured.reset();
+    result.cpu_comparison.reset();
+  }
+  return result;
+}
+
+void record_case(const CaseResult& run, const Case& which, const Stage& stage, StepResult& result) {
+  std::vector<sim::Finding> findings = run.activity.findings;
+  for (sim::Finding& finding : findings) stage.restore(finding);
+  merge_findings(result.findings, findings);
+  if (run.failure || !run.output.empty()) result.program_output = run.output;
+  if (!run.failure) return;
+  result.failed_case = which.name;
+  throw Failure{run.failure->status,
+                which.name + ": " + stage.restore_for_display(run.failure->message),
+                run.failure->notes};
+}
+
+void require_sound_baseline(const CaseResult& run, const Case& which) {
+  if (!run.failure) return;
+  throw std::runtime_error(
+      fmt::format("the lab's baseline fails {}: {}", which.name, run.failure->message));
+}
+
+}  // namespace gpulab

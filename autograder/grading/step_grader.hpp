@@ -1,0 +1,32 @@
+// Takes one step from its file to its score.
+#pragma once
+
+#include "autograder/grading/grader.hpp"
+#include "autograder/grading/step_build.hpp"
+
+namespace gpulab {
+
+struct StepJob {
+  const Compiler& compiler;
+  const StepBuild& build;
+  const Step& step;
+  const GradeOptions& options;
+  GradeListener& listener;
+
+  void report(const std::string& activity) const { listener.working(step, activity); }
+};
+
+StepResult grade_step(const StepJob& job);
+
+/// Correctness, findings, counter rules and the modelled race. Both throw Failure for a step that
+/// earns nothing. This one returns the run of the last case.
+CaseResult grade_on_simulator(const StepJob& job, StepResult& result);
+/// Correctness again, and the measured race.
+void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& result);
+
+/// Keeps what a case of the student's program showed, and throws its failure if it has one.
+void record_case(const CaseResult& run, const Case& which, const Stage& stage, StepResult& result);
+/// Throws if the lab's own baseline failed, which is no fault of the student's.
+void require_sound_baseline(const CaseResult& run, const Case& which);
+
+}  // namespace gpulab

@@ -1,0 +1,91 @@
+#include "autograder/report/layout.hpp"
+
+#include <fmt/format.h>
+
+#include "autograder/system/files.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t page_width = 100;
+constexpr std::size_t longest_excerpt_line = 400;
+
+std::string shape_text(const sim::Dim3& shape) {
+  if (shape.z != 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
+  return shape.y != 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
+}
+
+std::string launch_text(const sim::LaunchRecord& launch) {
+  std::string text =
+      fmt::format("\n  {}<<<{}, {}>>>\n    modelled time {}, limited by {}; occupancy {:.0f}%\n",
+                  launch.kernel, shape_text(launch.grid), shape_text(launch.block),
+                  duration_text(launch.time_us), launch.limited_by, 100 * launch.occupancy);
+  int shown = 0;
+  for (const sim::CounterField& field : sim::counter_fields()) {
+    if (field.value == &sim::Counters::launches) continue;
+    text += fmt::format("    {:<24}{:>15}{}", field.name, with_commas(launch.counters.*field.value),
+                        ++shown % 2 == 0 ? "\n" : "");
+  }
+  return shown % 2 == 0 ? text : text + '\n';
+}
+
+}  // namespace
+
+std::string paragraph(std::string_view label, std::string_view text) {
+  std::string wrapped(label);
+  std::size_t column = label.size();
+  for (const std::string& word : words_of(text)) {
+    if (column > label.size()) {
+      const bool fits = column + 1 + word.size() <= page_width;
+      wrapped += fits ? " " : '\n' + std::string(label.size(), ' ');
+      column = fits ? column + 1 : label.size();
+    }
+    wrapped += word;
+    column += word.size();
+  }
+  return wrapped + '\n';
+}
+
+std::string excerpt(std::string_view text, std::string_view prefix, std::size_t most_lines,
+                    bool keep_end) {
+  std::vector<std::string_view> lines = lines_of(text);
+  std::string cut;
+  if (lines.size() > most_lines) {
+    cut = fmt::format("{}... {} more lines\n", prefix, with_commas(lines.size() - most_lines));
+    if (keep_end) lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(most_lines));
+    lines.resize(most_lines);
+  }
+  std::string kept;
+  for (const std::string_view line : lines) {
+    kept += fmt::format("{}{}{}\n", prefix, printable(line.substr(0, longest_excerpt_line)),
+                        line.size() > longest_excerpt_line ? "..." : "");
+  }
+  return keep_end ? cut + kept : kept + cut;
+}
+
+std::string findings_text(std::span<const sim::Finding> findings, bool colour) {
+  std::error_code ignored;
+  const sim::RenderOptions options = {.colour = colour, .base = fs::current_path(ignored)};
+  std::string text;
+  for (const sim::Severity severity : {sim::Severity::error, sim::Severity::warning}) {
+    for (const sim::Finding& finding : findings) {
+      if (finding.severity == severity) text += '\n' + sim::render(finding, options);
+    }
+  }
+  return text;
+}
+
+std::string profile_text(std::span<const sim::LaunchRecord> launches) {
+  if (launches.empty()) return "\n  no kernel was launched\n";
+  std::string text;
+  for (std::size_t first = 0, next = 0; first < launches.size(); first = next) {
+    const std::string one = launch_text(launches[first]);
+    for (++next; next < launches.size() && launch_text(launches[next]) == one;) ++next;
+    text += one;
+    if (next - first > 1) text += fmt::format("    ({} such launches in a row)\n", next - first);
+  }
+  return text;
+}
+
+}  // namespace gpulab

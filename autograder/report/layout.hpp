@@ -1,0 +1,25 @@
+// Pieces of text that the reports of `grade`, `run` and `list` share.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "simulator/device.hpp"
+
+namespace gpulab {
+
+/// `label`, then `text` wrapped to 100 columns and aligned after the label.
+std::string paragraph(std::string_view label, std::string_view text);
+
+/// Each line after `prefix`. Past `most_lines`, the rest, or with `keep_end` the start, is counted.
+std::string excerpt(std::string_view text, std::string_view prefix, std::size_t most_lines,
+                    bool keep_end);
+
+/// Errors before warnings, each after an empty line.
+std::string findings_text(std::span<const sim::Finding> findings, bool colour);
+
+/// Each launch's modelled time, limiter, occupancy and counters. Repeats are counted, not printed.
+std::string profile_text(std::span<const sim::LaunchRecord> launches);
+
+}  // namespace gpulab

@@ -1,0 +1,19 @@
+// Writing to a terminal, or to a file in its place.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace gpulab {
+
+/// A terminal that takes escape codes, unless NO_COLOR is set.
+bool wants_colour(std::FILE* stream);
+
+/// Writes at once, after wiping the progress line. A reader that has gone is not an error.
+void write_out(std::FILE* stream, std::string_view text);
+
+/// Says on stderr what is going on, in one line that the next replaces. Only at a terminal.
+void show_progress(std::string_view activity);
+
+}  // namespace gpulab

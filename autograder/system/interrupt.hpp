@@ -1,0 +1,16 @@
+// Leaves no child and no scratch folder behind when gpulab is told to stop.
+#pragma once
+
+#include <string>
+
+namespace gpulab::interrupt {
+
+/// Call before any other thread starts.
+void install();
+
+void watch_group(int process_group);
+void forget_group(int process_group);
+void watch_folder(const std::string& path);
+void forget_folder(const std::string& path);
+
+}  // namespace gpulab::interrupt
