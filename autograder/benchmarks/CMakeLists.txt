@@ -1,0 +1,3 @@
+add_executable(grading_benchmark grading_benchmark.cpp)
+target_link_libraries(grading_benchmark PRIVATE gpulab_autograder benchmark::benchmark)
+add_dependencies(grading_benchmark gpulab)

@@ -1,0 +1,17 @@
+add_executable(autograder_tests
+  compile_test.cpp course_test.cpp grade_test.cpp labs_test.cpp run_test.cpp scoring_test.cpp
+  support.cpp)
+target_link_libraries(autograder_tests
+  PRIVATE gpulab_autograder GTest::gtest_main nlohmann_json::nlohmann_json)
+target_compile_options(autograder_tests PRIVATE -O0) # They only wait for gpulab.
+add_dependencies(autograder_tests gpulab)
+
+# The tests are listed when they are linked, so a new lab or mistake has to link them again.
+file(GLOB listed CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/labs/*/lab.yaml ${PROJECT_SOURCE_DIR}/solutions/mistakes/*/*.cu)
+string(SHA256 listed "${listed}")
+file(CONFIGURE OUTPUT listed.txt CONTENT "${listed}")
+set_target_properties(autograder_tests PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/listed.txt)
+
+gtest_discover_tests(autograder_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                     PROPERTIES LABELS autograder TIMEOUT 600)

@@ -1,0 +1,119 @@
+// Reading course.yaml and lab.yaml, and choosing labs, steps and cases.
+#include "autograder/course/course.hpp"
+
+#include "autograder/course/selection.hpp"
+#include "autograder/judge/random.hpp"
+#include "autograder/tests/support.hpp"
+
+namespace gpulab::test {
+namespace {
+
+class CourseFiles : public testing::Test {
+ protected:
+  CourseFiles() { fs::copy(test_course(), scratch.path(), fs::copy_options::recursive); }
+
+  Lab load(const std::string& yaml) {
+    write_file(lab_file, yaml);
+    return load_lab(load_course(scratch.path()), "01_scale");
+  }
+
+  const ScratchFolder scratch;
+  const fs::path lab_file = scratch.path() / "labs/01_scale/lab.yaml";
+  const std::string good = read_file(test_course() / "labs/01_scale/lab.yaml");
+};
+
+TEST_F(CourseFiles, StepsInheritAndOverrideTheLabsDefaults) {
+  const Lab lab = load(good);
+  ASSERT_EQ(lab.steps.size(), 3U);
+  EXPECT_EQ(lab.steps[0].function, "scale");
+  EXPECT_EQ(lab.steps[2].function, "scale_on_host");
+  EXPECT_FALSE(lab.steps[0].cases.back().timed);
+  EXPECT_TRUE(lab.steps[1].cases.back().timed);
+  EXPECT_EQ(lab.steps[2].cases[1].name, "n=9,failing_malloc=2");
+  EXPECT_EQ(join(lab.steps[0].headers, " "), "common/lab.cuh steps.hpp unistd.h vector");
+}
+
+TEST_F(CourseFiles, ReadsCrlfAndBom) {
+  const Lab lab = load("\xEF\xBB\xBF" + replace_all(good, "\n", "\r\n"));
+  EXPECT_EQ(lab.title, "Scaling");
+  EXPECT_EQ(lab.steps[1].points, 50);
+}
+
+TEST_F(CourseFiles, NamesTheFileLineAndCauseOfAMistake) {
+  struct Mistake {
+    const char* from;
+    const char* to;
+    const char* expected;
+  };
+  for (const auto& [from, to, expected] : std::initializer_list<Mistake>{
+           {"format: 1", "format: 2", ":1: this gpulab reads format 1, not 2"},
+           {"title: Scaling", "title: a: b", ":2: illegal map value"},
+           {"{n: 257}, {n: 5000}", "{n: 1}", ":4: the case n=1 is given twice"},
+           {"    points: 10", "    pionts: 10", ":10: unknown key 'pionts'"},
+           {"    points: 10", "    points: -3", ":10: points must be a whole number"},
+           {"    points: 10", "    points: 10\n    points: 9", ":11: points is given twice"},
+           {"    title: A full grid\n", "", ":13: title is missing"},
+           {"id: 2_fast", "id: 01_fast", ":13: it has the number of 1_plain"},
+           {"id: 2_fast", "id: 2_../x", ":13: an id is a number"},
+           {"correctness_points: 10", "correctness_points: 51", ":16: correctness_points must"},
+           {"baseline.cu", "base.cu", ":17: there is no file"},
+           {"    timed_case: {n: 262144}\n", "", ":18: speedup needs a timed_case"},
+           {"sim: 20, ", "", ":19: speedup needs a figure for sim"},
+           {"sim: 20", "sim: nan", ":19: sim must be a number"},
+           {"counter: global_load_sectors", "counter: sectors", ":22: unknown counter 'sectors'"},
+           {"per: global_load_requests", "per: m", ":22: 'm' is neither a counter nor"},
+           {"at_most: 4, ", "", ":22: a rule needs at_most or at_least"},
+           {"[Use more blocks.]", "[]", ":23: a step needs at least one hint"}}) {
+    const std::string yaml = edited(good, {{from, to}});
+    EXPECT_TRUE(has(error_of([&] { load(yaml); }), std::string("lab.yaml") + expected));
+  }
+  EXPECT_TRUE(has(error_of([&] { load(""); }), "lab.yaml:1: the file must hold"));
+}
+
+TEST_F(CourseFiles, AnyDamageLoadsOrIsReportedWithItsFile) {
+  judge::Random random(1);
+  const std::string_view junk = " \n\t:-[]{},#&*!|>'\"0a";
+  int refused = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string yaml = good;
+    yaml.replace(random.uniform<std::size_t>(0, yaml.size() - 1), random.uniform(0, 12), 1,
+                 junk[random.uniform<std::size_t>(0, junk.size() - 1)]);
+    const std::string error = error_of([&] { load(yaml); });
+    if (error.empty()) continue;
+    ++refused;
+    ASSERT_TRUE(has(error, "lab.yaml:")) << yaml;
+  }
+  EXPECT_GT(refused, 100);
+}
+
+TEST_F(CourseFiles, ABrokenLabStopsNoOtherAndASpareCopyIsNoLab) {
+  put_file(scratch.path() / "labs/10_broken/lab.yaml", "{");
+  put_file(scratch.path() / "labs/01_scale (copy)/lab.yaml", good);
+  const Course course = load_course(scratch.path());
+  EXPECT_EQ(join(course.lab_ids, " "), "01_scale 10_broken");
+  EXPECT_EQ(select_labs(course, {"1", "01_scale"}).size(), 1U);
+  EXPECT_TRUE(has(error_of([&] { select_labs(course, {"2"}); }), "there is no lab '2'"));
+}
+
+TEST_F(CourseFiles, NarrowsToAStepAndACase) {
+  std::vector<Lab> labs = {load(good)};
+  narrow(labs, "2", "n=257");
+  ASSERT_EQ(labs.at(0).steps.size(), 1U);
+  EXPECT_EQ(labs[0].steps[0].id, "2_fast");
+  EXPECT_EQ(labs[0].steps[0].cases.size(), 1U);
+  labs = {load(good)};
+  EXPECT_TRUE(has(error_of([&] { narrow(labs, "1", "n=2"); }), "n=5000"));
+}
+
+TEST(Selection, KnowsALabByNumberNameOrPath) {
+  for (const char* request : {"3", "03", "03_atomic_max", "atomic_max", "labs/03_atomic_max/"}) {
+    EXPECT_TRUE(names_id(request, "03_atomic_max")) << request;
+  }
+  for (const char* request : {"", "30", "0", "03_", "3x", "-3", "max"}) {
+    EXPECT_FALSE(names_id(request, "03_atomic_max")) << request;
+  }
+  EXPECT_TRUE(id_less("9_a", "10_a"));
+}
+
+}  // namespace
+}  // namespace gpulab::test

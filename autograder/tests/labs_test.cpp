@@ -1,0 +1,189 @@
+// What must hold for every lab of the course. That the solutions pass is the step tests' job.
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "autograder/compile/source_scan.hpp"
+#include "autograder/grading/step_build.hpp"
+#include "autograder/judge/judge.hpp"
+#include "autograder/tests/support.hpp"
+
+namespace gpulab::test {
+namespace {
+
+std::vector<std::string> lab_ids() { return load_course(source_root()).lab_ids; }
+
+std::vector<std::string> mistakes_of(const std::string& lab) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& file :
+       fs::directory_iterator(source_root() / "solutions/mistakes" / lab, ignored)) {
+    if (file.path().extension() == ".cu") names.push_back(lab + "/" + file.path().stem().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<std::string> all_mistakes() {
+  std::vector<std::string> names;
+  for (const std::string& lab : lab_ids())
+    std::ranges::copy(mistakes_of(lab), back_inserter(names));
+  return names;
+}
+
+std::string test_name(const testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+/// Students run these tests too, after they have begun to edit.
+bool is_untouched(const fs::path& skeleton) {
+  if (!fs::exists(skeleton) || scan_source(read_file(skeleton)).todo_lines.empty()) return false;
+  const Command changes = {
+      .words = {"/usr/bin/env", "git", "status", "--porcelain", "--", skeleton},
+      .folder = source_root()};
+  return !run_tool(changes, std::chrono::seconds(60)).output.starts_with(" M");
+}
+
+/// Stands in for a step that does no work: it fills its outputs with zeros or with its first input.
+class IdleStep final : public judge::Session {
+ public:
+  struct Caught {};
+
+  IdleStep(const Case& which, bool copies) : case_(which), copies_(copies) {}
+
+  [[nodiscard]] int number(const std::string& name) const override { return std::stoi(word(name)); }
+  [[nodiscard]] std::string word(const std::string& name) const override {
+    return case_.parameters.contains(name) ? case_.parameters.at(name) : "";
+  }
+
+  int add(const judge::ArraySpec& array) override {
+    std::vector<std::byte> bytes(array.bytes());
+    if (array.original != nullptr) {
+      std::copy_n(static_cast<const std::byte*>(array.original), bytes.size(), bytes.begin());
+    } else if (copies_ && !arrays_.empty()) {
+      std::copy_n(arrays_[0].begin(), std::min(bytes.size(), arrays_[0].size()), bytes.begin());
+    }
+    arrays_.push_back(bytes);
+    return static_cast<int>(arrays_.size()) - 1;
+  }
+
+  void* address(int array) override { return arrays_.at(array).data(); }
+  const void* contents(int array) override { return address(array); }
+  [[nodiscard]] bool is_poison(const void*, std::size_t) const override { return false; }
+  void call(const std::vector<judge::Argument>&, std::span<std::byte>) override {}
+  void fail_allocation(int) override {}
+  [[nodiscard]] bool allocation_failed() const override { return false; }
+  void checked() override {}
+  [[noreturn]] void fail(const std::string&, const std::vector<std::string>&) override {
+    throw Caught{};
+  }
+  [[nodiscard]] bool wants_cpu_time() const override { return false; }
+  void time_on_cpu(void (*)(void*), void*) override {}
+
+ private:
+  const Case& case_;
+  bool copies_;
+  std::vector<std::vector<std::byte>> arrays_;
+};
+
+class EveryLab : public testing::TestWithParam<std::string> {
+ protected:
+  Outcome grade_step(const Step& step, const fs::path& answer) {
+    put_file(scratch.path() / lab.id / step.file_name(), read_file(answer));
+    return run_on_simulator(scratch.path(), {"grade", lab.id, "--step", step.id, "--from", "."});
+  }
+
+  const Lab lab = load_lab(load_course(source_root()), GetParam());
+  const ScratchFolder scratch;
+};
+
+TEST_P(EveryLab, SkeletonsCompileAndScoreNothing) {
+  int untouched = 0;
+  for (const Step& step : lab.steps) {
+    if (!is_untouched(lab.folder / step.file_name())) continue;
+    ++untouched;
+    const Outcome outcome = grade_step(step, lab.folder / step.file_name());
+    EXPECT_EQ(outcome.step("status"), "not-started") << outcome.out;
+    EXPECT_TRUE(has(outcome.step("message"), "LAB_TODO"));
+    EXPECT_EQ(outcome.step("score"), "0");
+    EXPECT_EQ(outcome.status, 1);
+  }
+  if (untouched == 0) GTEST_SKIP() << "every step of this lab has been edited";
+}
+
+TEST_P(EveryLab, TheBaselineFailsEverySpeedStep) {
+  int speed_steps = 0;
+  for (const Step& step : lab.steps) {
+    if (step.baseline.empty()) continue;
+    ++speed_steps;
+    const Outcome outcome = grade_step(step, lab.folder / step.baseline);
+    EXPECT_EQ(outcome.step("status"), "too-slow") << outcome.out;
+    EXPECT_EQ(outcome.step("speedup"), "1.0");
+    EXPECT_EQ(outcome.step("score"), std::to_string(step.correctness_points));
+  }
+  if (speed_steps == 0) GTEST_SKIP() << "this lab has no speed step";
+}
+
+TEST_P(EveryLab, ZerosAndTheUnchangedInputFail) {
+  const Compiler compiler(configured_toolchain());
+  BuildQueue queue(1);
+  for (const Step& step : lab.steps) {
+    const StepBuild build(compiler, queue, lab, step,
+                          source_root() / "solutions" / lab.id / step.file_name(), std::nullopt);
+    for (const bool copies : {false, true}) {
+      IdleStep idle(step.cases.back(), copies);
+      judge::Trial trial(idle, 1);
+      EXPECT_THROW(build.judge()(trial), IdleStep::Caught) << step.id;
+    }
+  }
+}
+
+TEST_P(EveryLab, HasAHandoutAndTypicalWrongAnswers) {
+  EXPECT_TRUE(fs::is_regular_file(lab.folder / "README.md"));
+  EXPECT_GE(mistakes_of(lab.id).size(), 2U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Course, EveryLab, testing::ValuesIn(lab_ids()), test_name);
+
+/// The "// key: value" lines at the top of a mistake.
+std::map<std::string, std::string> expectations_in(const std::string& source) {
+  std::map<std::string, std::string> expected;
+  for (const std::string_view line : lines_of(source)) {
+    const std::size_t colon = line.find(": ");
+    if (!line.starts_with("// ") || colon == std::string_view::npos) break;
+    expected.emplace(line.substr(3, colon - 3), trim(line.substr(colon + 2)));
+  }
+  return expected;
+}
+
+class EveryMistake : public testing::TestWithParam<std::string> {};
+
+TEST_P(EveryMistake, FailsForTheRightReason) {
+  const std::string lab = fs::path(GetParam()).parent_path();
+  const std::string source = read_file(source_root() / "solutions/mistakes" / (GetParam() + ".cu"));
+  auto expected = expectations_in(source);
+  ASSERT_TRUE(expected.contains("step") && expected.contains("status"));
+  ASSERT_TRUE(expected.contains("finding") || expected.contains("message"));
+
+  const ScratchFolder scratch;
+  put_file(scratch.path() / lab / (expected["step"] + ".cu"), source);
+  const Outcome outcome =
+      run_on_simulator(scratch.path(), {"grade", lab, "--step", expected["step"], "--from", "."});
+  SCOPED_TRACE(outcome.out);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.step("status"), expected["status"]);
+  EXPECT_LT(outcome.number("/score"),
+            expected["status"] == "too-slow" ? outcome.number("/max_score") : 1);
+  EXPECT_TRUE(has(outcome.step("message") + outcome.step("notes"), expected["message"]));
+  if (expected.contains("finding")) {
+    EXPECT_TRUE(outcome.has_error("/labs/0/steps/0/findings", expected["finding"]));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Course, EveryMistake, testing::ValuesIn(all_mistakes()), test_name);
+
+}  // namespace
+}  // namespace gpulab::test

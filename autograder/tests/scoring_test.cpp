@@ -1,0 +1,127 @@
+// The arithmetic of a grade, and the choice of a GPU.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "autograder/backend/gpu.hpp"
+#include "autograder/backend/input_relay.hpp"
+#include "autograder/grading/rules.hpp"
+#include "autograder/judge/random.hpp"
+#include "autograder/tests/support.hpp"
+
+namespace gpulab::test {
+namespace {
+
+Step step_worth(int points, int correctness_points) {
+  Step step;
+  step.points = points;
+  step.correctness_points = correctness_points;
+  return step;
+}
+
+TEST(Score, RisesFromNothingAtTheBaselineToFullAtTheThreshold) {
+  const Step step = step_worth(40, 0);
+  EXPECT_EQ(score_for(step, 0.3, 16, true), 0);
+  EXPECT_EQ(score_for(step, 1.08, 2, true), 0);
+  EXPECT_EQ(score_for(step, 4.01, 16, true), 20);
+  EXPECT_EQ(score_for(step, 15.99, 16, true), 39);
+  EXPECT_EQ(score_for(step, 16, 16, true), 40);
+  EXPECT_EQ(score_for(step, 100, 16, false), 20);
+  EXPECT_EQ(score_for(step_worth(40, 10), 1, 1, false), 10);
+}
+
+TEST(Score, IsBoundedMonotonicAndFullOnlyOnAPass) {
+  judge::Random random(3);
+  for (int round = 0; round < 20'000; ++round) {
+    const int points = random.uniform(1, 100);
+    const Step step = step_worth(points, random.uniform(0, points - 1));
+    const double required = random.uniform(1.2, 50.0);
+    const double speedup = random.uniform(0.01, 60.0);
+    const bool rules_hold = random.uniform(0, 1) == 1;
+    const int score = score_for(step, speedup, required, rules_hold);
+    ASSERT_GE(score, step.correctness_points);
+    ASSERT_LE(score, score_for(step, speedup * 1.3, required, rules_hold));
+    ASSERT_LE(score, score_for(step, speedup, required, true));
+    ASSERT_EQ(score >= points, rules_hold && speedup >= required);
+  }
+}
+
+TEST(Rules, AddCountersAndLaunchesAndDivideByProducts) {
+  sim::Activity activity;
+  activity.launches.resize(2);
+  activity.launches[0].counters.global_atomics = 10;
+  activity.launches[1].counters.shared_atomics = 14;
+  const Case last{"m=2,n=3", {{"m", "2"}, {"n", "3"}}, true};
+  const auto holds = [&](const Rule& rule) { return apply_rule(rule, activity, last).holds; };
+  EXPECT_TRUE(holds({{"global_atomics", "shared_atomics"}, {"m", "n"}, 4.0, 4.0, ""}));
+  EXPECT_FALSE(holds({{"global_atomics"}, {}, 9.0, {}, ""}));
+  EXPECT_FALSE(holds({{"global_atomics"}, {}, {}, 11.0, ""}));
+  EXPECT_FALSE(holds({{"global_atomics"}, {"barriers"}, 1e9, {}, ""}));
+  EXPECT_TRUE(holds({{"fences"}, {"barriers"}, 4.0, {}, ""}));
+  EXPECT_FALSE(holds({{"fences"}, {"barriers"}, {}, 1.0, ""}));
+}
+
+TEST(Timing, OneOutlierMovesNeitherMedianNorSpread) {
+  const Timing timing = summarise({12, 10, 900, 11, 13});
+  EXPECT_EQ(timing.median_us, 12);
+  EXPECT_EQ(timing.spread_us, 2);
+}
+
+TEST(Thresholds, MatchWholeWordsOfTheGpusName) {
+  Step step;
+  step.speedups = {{"sim", 2}, {"H100", 3}, {"H100 PCIe", 4}, {"A10", 5}};
+  EXPECT_EQ(threshold_for_gpu(step, "NVIDIA H100 80GB HBM3"), 3);
+  EXPECT_EQ(threshold_for_gpu(step, "NVIDIA H100 PCIe"), 4);
+  EXPECT_EQ(threshold_for_gpu(step, "NVIDIA A100-SXM4-40GB"), std::nullopt);
+}
+
+TEST(Random, IsSplitMix64AndKeepsToItsRange) {
+  EXPECT_EQ(judge::Random(0).bits(), 0xE220A8397B1DCDAFU);
+  const std::vector<int> values = judge::Random(4).values(1000, -2, 2);
+  EXPECT_EQ(*std::ranges::min_element(values), -2);
+  EXPECT_EQ(*std::ranges::max_element(values), 2);
+}
+
+GpuSearch search_with(int driver_version, int capability, int error = 0) {
+  return assess({true, driver_version, error, "out of memory", "Card", capability, 1e12, false},
+                "13.1.80", {75, 80, 86, 90, 120});
+}
+
+TEST(GpuChoice, BuildsForTheNewestArchitectureThatTheGpuRuns) {
+  EXPECT_EQ(search_with(13000, 90).gpu.value().architecture, simulated_architecture);
+  EXPECT_TRUE(has(search_with(13000, 89).gpu.value().architecture, "sm_86"));
+  EXPECT_TRUE(has(search_with(14000, 140).gpu.value().architecture, "compute_120"));
+}
+
+TEST(GpuChoice, ExplainsAMismatchAndIsQuietWithoutAGpu) {
+  EXPECT_TRUE(has(search_with(12040, 90).problem, "CUDA up to 12.4, but nvcc is 13.1"));
+  EXPECT_TRUE(has(search_with(13000, 61).problem, "(compute capability 6.1)"));
+  EXPECT_TRUE(has(search_with(13000, 140).problem, "update the driver"));
+  EXPECT_TRUE(has(search_with(13000, 0, 803).problem, "restart the machine"));
+  EXPECT_TRUE(has(search_with(13000, 90, 2).problem, "out of memory"));
+  EXPECT_TRUE(search_with(12040, 90).present);
+  EXPECT_FALSE(search_with(13000, 0, 100).present);
+  EXPECT_FALSE(assess({}, "13.0.88", {}).present);
+}
+
+TEST(InputRelay, ASecondRunReadsAllThatTheFirstDidAndTheRest) {
+  const ScratchFolder scratch;
+  std::string input;
+  for (int i = 0; i < 300'000; ++i) input += std::to_string(i);
+  write_file(scratch.path() / "input", input);
+  const Descriptor source = open_file(scratch.path() / "input", O_RDONLY);
+  std::string record;
+  for (const std::size_t wanted : {std::size_t{10}, input.size() + 1}) {
+    const InputRelay relay(source.get(), record);
+    std::string got(wanted, '\0');
+    std::size_t size = 0;
+    while (const ssize_t count = read(relay.descriptor(), got.data() + size, wanted - size)) {
+      size += count;
+    }
+    EXPECT_TRUE(got.substr(0, size) == input.substr(0, wanted));
+  }
+}
+
+}  // namespace
+}  // namespace gpulab::test
