@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <array>
 
 namespace gpulab {
@@ -10,7 +11,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using State = sim::RuntimeServer::State;
 
-constexpr int inspection_interval_ms = 20;
+constexpr std::chrono::milliseconds inspection_interval(20);
 /// Output that no limit watches keeps only its end.
 constexpr std::size_t longest_kept_output = std::size_t{4} << 20;
 
@@ -37,8 +38,8 @@ Program::Program(Command command, sim::Device* device, sim::ProgramInfo info, bo
 
 Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
   const double cpu_at_start = process_->cpu_seconds();
-  Clock::time_point start = Clock::now();
-  Clock::time_point next_inspection = start;
+  Clock::duration waited{};
+  Clock::time_point next_inspection = Clock::now();
   bool leaving = false;
 
   for (;;) {
@@ -46,7 +47,11 @@ Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
                                     {pipe_.get(), POLLIN, 0},
                                     {watched, POLLIN, 0}}};
     const auto& [call, output, message] = ready;
-    poll(ready.data(), ready.size(), leaving ? 1 : inspection_interval_ms);
+    const Clock::time_point before = Clock::now();
+    poll(ready.data(), ready.size(), leaving ? 1 : inspection_interval.count());
+    const Clock::time_point now = Clock::now();
+    // Anything longer was gpulab itself being held up, as by Ctrl-Z.
+    waited += std::min<Clock::duration>(now - before, inspection_interval);
 
     if (output.revents != 0 || message.revents != 0) drain(pipe_, output_);
     if (limits && output_.size() > limits->output_bytes) return end_with(Event::too_much_output);
@@ -54,9 +59,7 @@ Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
 
     // Calls come first: the program may have sent one that needs no answer before its message.
     if (call.revents != 0) {
-      const Clock::time_point before = Clock::now();
       const State state = server_->serve();
-      start += Clock::now() - before;
       if (state == State::stopped) return end_with(Event::stopped);
       serving_ = state == State::open;
       leaving = !serving_;
@@ -71,13 +74,12 @@ Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
       if (poll(&last_call, 1, 0) <= 0) return end_with(Event::exited);
     }
 
-    const Clock::time_point now = Clock::now();
     if (!limits || now < next_inspection) continue;
-    next_inspection = now + std::chrono::milliseconds(inspection_interval_ms);
+    next_inspection = now + inspection_interval;
     if (process_->cpu_seconds() - cpu_at_start > limits->cpu_seconds) {
       return end_with(Event::too_much_cpu);
     }
-    if (std::chrono::duration<double>(now - start).count() > limits->wall_seconds) {
+    if (std::chrono::duration<double>(waited).count() > limits->wall_seconds) {
       return end_with(Event::too_much_waiting);
     }
     if (process_->resident_bytes() > limits->resident_bytes) {

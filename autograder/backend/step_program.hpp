@@ -40,8 +40,8 @@ class StepProgram {
     upload(arrays_.back());
     return static_cast<int>(arrays_.size()) - 1;
   }
-  [[nodiscard]] std::uint64_t address(int array) const { return arrays_.at(array).address; }
-  std::span<const std::byte> contents(int array);
+  [[nodiscard]] std::uint64_t address(int number) const { return arrays_.at(number).address; }
+  std::span<const std::byte> contents(int number);
   void release_arrays();
 
  private:
@@ -57,7 +57,7 @@ class StepProgram {
   [[nodiscard]] bool is_on_gpu(const PlacedArray& array) const;
   void upload(const PlacedArray& array);
   /// A request that fails only if the machine cannot do what the grader needs.
-  harness::Reply require(const harness::Request& request);
+  harness::Reply require(const harness::Request& needed);
   [[noreturn]] void throw_ended(Program::Event event);
 
   ScratchFolder folder_;

@@ -53,6 +53,13 @@ std::string key_with_headers(const std::string& key, const std::string& header_l
   return digest_of(parts);
 }
 
+bool lies_below(const fs::path& file, const std::vector<fs::path>& folders) {
+  const std::string real = fs::weakly_canonical(file);
+  return std::ranges::any_of(folders, [&](const fs::path& folder) {
+    return real.starts_with(fs::weakly_canonical(folder).string() + '/');
+  });
+}
+
 bool changed_since(const std::string& header_list, fs::file_time_type start) {
   return std::ranges::any_of(lines_of(header_list), [&](std::string_view header) {
     std::error_code error;
@@ -155,7 +162,7 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
 }
 
 Object Compiler::compile_host(const Source& source) const {
-  return compile_with_host_compiler(source, {"-std=c++17", "-c"});
+  return compile_with_host_compiler(source, {"-std=c++20", "-c"});
 }
 
 Object Compiler::compile_plugin(const Source& source) const {
@@ -208,12 +215,9 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
 
     std::string headers;
     for (const std::string& file : dependencies_in(read_file(scratch.path() / "rule"))) {
-      const bool from_toolkit =
-          std::ranges::any_of(toolchain_.cuda_include_folders, [&](const fs::path& folder) {
-            return fs::path(file).lexically_normal().string().starts_with(folder.string() + '/');
-          });
       const fs::path header = object.stage.restore(file);
-      if (!from_toolkit && file != object.stage.source_name() && header.is_absolute()) {
+      if (file != object.stage.source_name() && header.is_absolute() &&
+          !lies_below(header, toolchain_.cuda_include_folders)) {
         headers += header.string() + '\n';
       }
     }

@@ -19,7 +19,7 @@ __global__ void evict_l2(int4* zeros, std::size_t count) {
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
   int seen = 0;
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) {
-    const int4 words = __ldcg(zeros + i);
+    const int4 words = zeros[i];
     seen |= words.x | words.y | words.z | words.w;
   }
   if (seen != 0) zeros->x = seen;
