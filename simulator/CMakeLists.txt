@@ -1,3 +1,94 @@
-add_library(gpulab_simulator STATIC finding.cpp counters.cpp)
-target_include_directories(gpulab_simulator PUBLIC ${PROJECT_SOURCE_DIR})
+add_library(
+  gpulab_simulator STATIC
+  counters.cpp
+  device.cpp
+  device_core.cpp
+  finding.cpp
+  host_lines.cpp
+  checks/endless_report.cpp
+  checks/fault_report.cpp
+  checks/idioms.cpp
+  checks/lost_update_check.cpp
+  checks/narrator.cpp
+  checks/ordering.cpp
+  checks/race_check.cpp
+  checks/race_report.cpp
+  checks/shadow.cpp
+  engine/access_pattern.cpp
+  engine/atomic_unit.cpp
+  engine/block.cpp
+  engine/collectives.cpp
+  engine/device_printf.cpp
+  engine/executor.cpp
+  engine/global_memory.cpp
+  engine/lanes.cpp
+  engine/launch.cpp
+  engine/memory_unit.cpp
+  engine/rounds.cpp
+  engine/store_buffer.cpp
+  engine/thread_pool.cpp
+  profile/device_spec.cpp
+  profile/footprint.cpp
+  profile/load_merging.cpp
+  profile/profiler.cpp
+  profile/time_model.cpp
+  ptx/block_order.cpp
+  ptx/builder.cpp
+  ptx/constant_propagation.cpp
+  ptx/decode_bits.cpp
+  ptx/decode_conversion.cpp
+  ptx/decode_float.cpp
+  ptx/decode_integer.cpp
+  ptx/decode_memory.cpp
+  ptx/decode_selection.cpp
+  ptx/decode_synchronisation.cpp
+  ptx/decoder.cpp
+  ptx/decoding.cpp
+  ptx/frame.cpp
+  ptx/lexer.cpp
+  ptx/names.cpp
+  ptx/origins.cpp
+  ptx/parser.cpp
+  ptx/register_allocation.cpp
+  ptx/types.cpp
+  runtime/exchange.cpp
+  runtime/fat_binary.cpp
+  runtime/kernel_calls.cpp
+  runtime/memory_calls.cpp
+  runtime/program.cpp
+  runtime/server.cpp
+  runtime/shared_file.cpp)
+
+file(READ profile/h100.yaml default_device_file)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/h100.yaml)
+configure_file(default_device_file.hpp.in default_device_file.hpp @ONLY)
+find_program(CMAKE_ADDR2LINE addr2line REQUIRED)
+
+target_include_directories(gpulab_simulator PUBLIC ${PROJECT_SOURCE_DIR}
+                                            PRIVATE ${PROJECT_BINARY_DIR})
+target_compile_definitions(gpulab_simulator PRIVATE GPULAB_ADDR2LINE="${CMAKE_ADDR2LINE}")
 target_link_libraries(gpulab_simulator PRIVATE fmt::fmt yaml-cpp::yaml-cpp Threads::Threads)
+# Registers are read as whatever type an instruction names. Every operation rounds on its own, as
+# PTX says, and none sets errno or traps, which lets loops over lanes become vector code.
+target_compile_options(
+  gpulab_simulator PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
+                           -fno-trapping-math -fopenmp-simd)
+set_source_files_properties(
+  checks/shadow.cpp engine/access_pattern.cpp engine/lanes.cpp profile/footprint.cpp
+  ptx/decode_float.cpp ptx/decode_integer.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+# Users' programs link this in place of libcudart. It has no line tables, so that the first line in
+# a call trace is the user's.
+add_library(
+  gpulab_runtime STATIC
+  runtime/client/channel.cpp
+  runtime/client/devices.cpp
+  runtime/client/errors.cpp
+  runtime/client/kernels.cpp
+  runtime/client/memory.cpp
+  runtime/client/streams.cpp)
+target_include_directories(gpulab_runtime PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(gpulab_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_options(gpulab_runtime PRIVATE -g0)
+set_target_properties(gpulab_runtime PROPERTIES GPULAB_NO_SANITIZE ON)

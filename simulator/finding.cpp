@@ -25,25 +25,6 @@ std::string shown_path(const std::string& file, const RenderOptions& options) {
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
-/// One line of a file as it is safe to print; empty when it cannot be read.
-std::string source_line(const Location& location) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(location.file, ignored)) return {};
-  std::ifstream in(location.file);
-  std::string line;
-  for (int number = 0; number < location.line; ++number) {
-    if (!std::getline(in, line)) return {};
-  }
-  if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-  std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  line.erase(line.find_last_not_of(' ') + 1);
-  if (line.size() <= longest_quoted_line) return line;
-  std::size_t cut = longest_quoted_line;
-  while (cut > 0 && continues_character(line[cut])) --cut;
-  return line.substr(0, cut) + "...";
-}
-
 std::string underline(std::string_view line, char mark) {
   const std::size_t indent = line.find_first_not_of(' ');
   std::string_view code = line.substr(indent);
@@ -94,6 +75,24 @@ std::set<std::pair<std::string, int>> lines_of(const Finding& finding) {
 }
 
 }  // namespace
+
+std::string source_line(const Location& location) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(location.file, ignored)) return {};
+  std::ifstream in(location.file);
+  std::string line;
+  for (int number = 0; number < location.line; ++number) {
+    if (!std::getline(in, line)) return {};
+  }
+  if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  line.erase(line.find_last_not_of(' ') + 1);
+  if (line.size() <= longest_quoted_line) return line;
+  std::size_t cut = longest_quoted_line;
+  while (cut > 0 && continues_character(line[cut])) --cut;
+  return line.substr(0, cut) + "...";
+}
 
 std::string_view name_of(Severity severity) {
   return severity == Severity::error ? "error" : "warning";

@@ -40,6 +40,9 @@ bool has_refusal(std::span<const Finding> findings);
 /// Whether two findings have one cause: the same kind and severity at the same lines.
 bool same_cause(const Finding& a, const Finding& b);
 
+/// One line of a file as it is safe to print; empty when it cannot be read.
+std::string source_line(const Location& location);
+
 struct RenderOptions {
   bool colour = false;
   std::filesystem::path base;  ///< Paths below this folder are shown relative to it.

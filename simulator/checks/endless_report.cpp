@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "simulator/checks/reports.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::size_t most_places = 4;
+
+std::string_view activity(StuckThreads::State state) {
+  if (state == StuckThreads::State::polling) return "spinning on a value that does not change";
+  return state == StuckThreads::State::running ? "still running" : "waiting";
+}
+
+}  // namespace
+
+Finding report_endless(const Narrator& narrator, const LaunchResult& result,
+                       const RunSettings& settings) {
+  const std::string& kernel = narrator.launch().kernel.name;
+  std::vector<StuckThreads> stuck = result.stuck;
+  std::ranges::stable_sort(stuck, [](const StuckThreads& a, const StuckThreads& b) {
+    return a.state != b.state ? a.state < b.state : a.count > b.count;
+  });
+  stuck.resize(std::min(stuck.size(), most_places));
+
+  Finding finding;
+  finding.kind = "hang";
+  for (const StuckThreads& threads : stuck) {
+    narrator.add_site(
+        finding, threads.site,
+        fmt::format("{} {}, such as {}", counted(threads.count, "thread"), activity(threads.state),
+                    narrator.thread(threads.first_thread, threads.first_block)));
+  }
+  if (result.ending == LaunchResult::Ending::deadlocked) {
+    finding.message = fmt::format("`{}` can never finish: all its threads are waiting", kernel);
+    finding.help.emplace_back("who should change that value, and does every path let them?");
+    return finding;
+  }
+  finding.message = fmt::format("`{}` does not finish", kernel);
+  finding.notes.push_back(
+      result.ending == LaunchResult::Ending::stalled
+          ? fmt::format("it was stopped after {} warp instructions in which no block finished",
+                        settings.stall_limit)
+          : fmt::format("the program was stopped at its limit of {} warp instructions",
+                        settings.instruction_limit));
+  finding.help.emplace_back("what ends this loop, and does every thread get there?");
+  if (stuck.empty()) narrator.add_launch_site(finding, "launched again and again");
+  return finding;
+}
+
+}  // namespace gpulab::sim

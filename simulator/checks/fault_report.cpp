@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include "simulator/checks/reports.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+using Kind = Fault::Kind;
+
+constexpr std::uint64_t null_page = 1 << 20;
+
+std::string_view noun(const Instruction& instruction) {
+  if (instruction.op == Op::atomic && instruction.atomic > Atomic::store) return "atomic update";
+  return instruction.writes_memory() ? "write" : "read";
+}
+
+std::string array_of(const Narrator& narrator, const Fault& fault) {
+  if (fault.allocation != nullptr) return narrator.host().quoted_name(*fault.allocation);
+  if (fault.array == nullptr) return fault.space == Space::local ? "local memory" : "shared memory";
+  return fault.space == Space::local ? fmt::format("the local variables of `{}`", fault.array->name)
+                                     : fmt::format("`{}`", fault.array->name);
+}
+
+void explain_bounds(const Narrator& narrator, const Fault& fault, Finding& finding) {
+  const Instruction& instruction = *fault.instruction;
+  const std::string array = array_of(narrator, fault);
+  const auto size = static_cast<std::int64_t>(fault.size);
+  const std::int64_t width = instruction.type.size;
+  finding.kind = "out-of-bounds";
+  if (fault.allocation == nullptr && fault.array == nullptr) {
+    finding.message = fmt::format("{} far outside {}", noun(instruction), array);
+  } else if (fault.space == Space::local) {
+    finding.message = fmt::format("{} outside {}", noun(instruction), array);
+  } else {
+    const std::string extent =
+        size % width == 0 ? counted(size / width, "element") : counted(size, "byte");
+    const std::string element = Narrator::element(array, fault.offset / width);
+    finding.message =
+        instruction.elements == 1
+            ? fmt::format("{} of {}, which has {}", noun(instruction), element, extent)
+            : fmt::format("{} of {} elements from {}, which has {}", noun(instruction),
+                          instruction.elements, element, extent);
+    const std::int64_t beyond = fault.offset + instruction.access_size() - size;
+    finding.notes.push_back(
+        fault.offset < 0
+            ? fmt::format("it starts {} before the array", counted(-fault.offset, "byte"))
+            : fmt::format("it ends {} past the array's {}", counted(beyond, "byte"),
+                          counted(size, "byte")));
+  }
+  if (fault.array != nullptr && fault.array->is_dynamic) {
+    narrator.add_launch_site(finding,
+                             fmt::format("gives it {} of shared memory", counted(size, "byte")));
+    finding.help.emplace_back("the third value in <<<...>>> is this array's size, in bytes");
+  } else if (fault.allocation != nullptr) {
+    narrator.host().add_location(finding, fault.allocation->made_at,
+                                 fmt::format("allocates {}", counted(size, "byte")));
+    finding.help.emplace_back("which threads have no element of their own, and what stops them?");
+  }
+}
+
+void explain_access(const Narrator& narrator, const Fault& fault, Finding& finding) {
+  const Instruction& instruction = *fault.instruction;
+  narrator.add_site(finding, instruction.site, narrator.thread(fault.thread, fault.block));
+  if (fault.kind == Kind::out_of_bounds) {
+    explain_bounds(narrator, fault, finding);
+  } else if (fault.kind == Kind::misaligned) {
+    finding.kind = "misaligned";
+    finding.message = fmt::format("{}-byte {} at byte {} of {}", instruction.access_size(),
+                                  noun(instruction), fault.offset, array_of(narrator, fault));
+    finding.notes.push_back(fmt::format(
+        "the address of such an access must be a multiple of {}, and this one is {} off",
+        instruction.access_size(), counted(fault.address % instruction.access_size(), "byte")));
+  } else if (fault.kind == Kind::freed) {
+    finding.kind = "use-after-free";
+    finding.message =
+        fmt::format("{} of {} after it was freed", noun(instruction), array_of(narrator, fault));
+    narrator.host().add_location(finding, fault.allocation->freed_at, "frees it");
+  } else if (fault.kind == Kind::read_only) {
+    finding.kind = "invalid-pointer";
+    finding.message = fmt::format("{} of {}, which is in constant memory", noun(instruction),
+                                  array_of(narrator, fault));
+  } else {
+    const bool is_null = fault.address < null_page;
+    finding.kind = "invalid-pointer";
+    finding.message = fmt::format("{} through {}", noun(instruction),
+                                  is_null ? "a null pointer" : "a pointer to no device memory");
+    if (is_null) return;
+    finding.help.emplace_back(
+        "a kernel cannot use the host's pointers: was this one allocated with cudaMalloc?");
+    finding.help.emplace_back("an index that is far too large, or never set, also ends up here");
+  }
+}
+
+void explain_warp(const Narrator& narrator, const Fault& fault, Finding& finding) {
+  const std::uint32_t site = fault.instruction->site;
+  const std::string thread = narrator.thread(fault.thread, fault.block);
+  finding.kind = "warp-mask";
+  if (fault.kind == Kind::lane_not_in_mask) {
+    finding.message = fmt::format("lane {} is missing from the mask {:#010x} that it passes",
+                                  fault.thread % warp_size, fault.address);
+    narrator.add_site(finding, site, thread);
+    finding.help.emplace_back("a mask names every lane that makes the call, the caller included");
+  } else if (fault.kind == Kind::mask_never_met) {
+    finding.message = fmt::format("the mask {:#010x} names lane {}, which never makes this call",
+                                  fault.address, fault.other_thread % warp_size);
+    narrator.add_site(finding, site, thread + " waits for it");
+    narrator.add_site(finding, fault.other_instruction->site,
+                      narrator.thread(fault.other_thread) + " waits here instead");
+    finding.help.emplace_back("does a branch or a loop bound keep some lanes from the call?");
+  } else {
+    finding.severity = Severity::warning;
+    finding.message = fmt::format("a shuffle reads from lane {}, which does not take part",
+                                  fault.other_thread % warp_size);
+    narrator.add_site(finding, site, thread);
+    finding.notes.emplace_back("its result is undefined: the simulator gives a huge number");
+    finding.help.emplace_back("did that lane return early, or is the block not whole warps?");
+  }
+}
+
+}  // namespace
+
+Finding report_fault(const Narrator& narrator, const Fault& fault) {
+  Finding finding;
+  const std::uint32_t site = fault.instruction->site;
+  if (fault.kind <= Kind::read_only) {
+    explain_access(narrator, fault, finding);
+    if (fault.count > 1) {
+      finding.notes.push_back(
+          fmt::format("{} here went wrong in the same way",
+                      counted(fault.count - 1, "more access", "more accesses")));
+    }
+  } else if (fault.kind == Kind::divergent_barrier) {
+    finding.kind = "barrier";
+    finding.message =
+        fmt::format("the threads of {} wait at different barriers", narrator.block(fault.block));
+    narrator.add_site(finding, site, narrator.thread(fault.thread) + " waits here");
+    narrator.add_site(finding, fault.other_instruction->site,
+                      narrator.thread(fault.other_thread) + " waits here");
+    finding.help.emplace_back("every thread of a block must reach the same __syncthreads()");
+  } else if (fault.kind == Kind::refused) {
+    finding = refusal(fault.text);
+    narrator.add_site(finding, site, "needs it");
+  } else if (fault.ends_kernel()) {
+    finding.kind = "assert";
+    finding.message = fault.kind == Kind::trap ? "the kernel stopped itself with a trap"
+                                               : fmt::format("assertion `{}` failed", fault.text);
+    narrator.add_site(finding, site, narrator.thread(fault.thread, fault.block));
+  } else {
+    explain_warp(narrator, fault, finding);
+  }
+  return finding;
+}
+
+}  // namespace gpulab::sim

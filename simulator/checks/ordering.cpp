@@ -1,0 +1,183 @@
+#include "simulator/checks/ordering.hpp"
+
+#include <algorithm>
+
+namespace gpulab::sim {
+namespace {
+
+constexpr int block_scope = static_cast<int>(Scope::block);
+constexpr int device_scope = static_cast<int>(Scope::device);
+
+/// The keys under which a thread's, its warp's and its block's accesses are published.
+std::array<std::uint64_t, 3> parties(std::uint64_t block, std::uint64_t thread, int scope) {
+  const std::uint64_t common = block << 16 | static_cast<std::uint64_t>(scope) << 12;
+  return {common | thread, common | 1U << 10 | thread / warp_size, common | 2U << 10};
+}
+
+void raise(std::uint32_t& value, std::uint32_t least) { value = std::max(value, least); }
+
+void join(Knowledge& into, const Knowledge& from) {
+  for (const auto& [chain, seen] : from) {
+    Seen& own = into[chain];
+    raise(own.at_all, seen.at_all);
+    raise(own.as_ticket, seen.as_ticket);
+    for (const int scope : {block_scope, device_scope})
+      raise(own.fenced[scope], seen.fenced[scope]);
+  }
+}
+
+Order order_from(const Knowledge& knowledge, std::uint64_t chain, std::uint32_t number, int scope) {
+  const auto found = knowledge.find(chain);
+  if (found == knowledge.end() || found->second.at_all < number) return Order::unordered;
+  if (found->second.fenced[scope] >= number) return Order::ordered;
+  return found->second.as_ticket >= number ? Order::ticket : Order::unfenced;
+}
+
+}  // namespace
+
+void SyncHistory::forget() {
+  first_epoch_ += blocks_.size();
+  blocks_.clear();
+  if (!chains_.empty()) {
+    chains_.clear();
+    publications_.clear();
+  }
+}
+
+BlockClock::BlockClock(SyncHistory& history, int threads, bool has_fences)
+    : history_(history),
+      warps_((threads + warp_size - 1) / warp_size),
+      threads_(has_fences ? warps_.size() * warp_size : 0) {}
+
+Epoch BlockClock::tick() {
+  now_ = history_.first_epoch_ + history_.blocks_.size();
+  history_.blocks_.push_back(block_);
+  return now_;
+}
+
+void BlockClock::begin(std::uint32_t block) {
+  block_ = block;
+  barrier_ = tick();
+  if (threads_.empty()) return;
+  for (ThreadState& thread : threads_) thread = {};
+  for (WarpState& warp : warps_) warp.fences = {};
+  fences_ = {};
+  knowledge_.clear();
+}
+
+void BlockClock::barrier() {
+  barrier_ = tick();
+  for (GroupFence& fence : fences_) fence.shared = fence.latest;
+  for (ThreadState& thread : threads_) {
+    if (thread.knowledge.empty()) continue;
+    join(knowledge_, thread.knowledge);
+    thread.knowledge.clear();
+  }
+}
+
+void BlockClock::warp_barrier(int warp, LaneMask lanes) {
+  WarpState& state = warps_[warp];
+  state.last_synced = tick();
+  if (lanes == all_lanes) {
+    state.all_synced = now_;
+  } else {
+    state.synced.resize(warp_size);
+    PerLane<Epoch> joined{};
+    for (const int lane : LanesOf(lanes)) {
+      for (int other = 0; other < warp_size; ++other)
+        raise(joined[other], state.synced[lane][other]);
+      joined[lane] = now_;
+    }
+    for (const int lane : LanesOf(lanes)) state.synced[lane] = joined;
+  }
+  if (threads_.empty()) return;
+  for (GroupFence& fence : state.fences) fence.shared = fence.latest;
+  Knowledge joined;
+  for (const int lane : LanesOf(lanes)) join(joined, threads_[warp * warp_size + lane].knowledge);
+  for (const int lane : LanesOf(lanes)) threads_[warp * warp_size + lane].knowledge = joined;
+}
+
+void BlockClock::fence(int warp, LaneMask lanes, Scope scope) {
+  const int level = static_cast<int>(scope);
+  fences_[level].latest = warps_[warp].fences[level].latest = tick();
+  for (const int lane : LanesOf(lanes)) {
+    ThreadState& thread = threads_[warp * warp_size + lane];
+    thread.fenced[level] = {now_, warps_[warp].last_synced, barrier_};
+    join(thread.knowledge, knowledge_);
+    for (auto& [chain, seen] : thread.knowledge) {
+      seen.fenced[level] = seen.fenced[block_scope] = seen.at_all;
+    }
+  }
+}
+
+void BlockClock::publish(int thread, std::uint64_t chain) {
+  const ThreadState& state = threads_[thread];
+  SyncHistory::Chain* written = nullptr;
+  for (const int scope : {block_scope, device_scope}) {
+    const Frontiers& own = state.fenced[scope];
+    const std::array frontiers = {
+        own.thread, std::max(own.warp, warps_[thread / warp_size].fences[scope].shared),
+        std::max(own.block, fences_[scope].shared)};
+    const auto keys = parties(block_, thread, scope);
+    for (std::size_t party = 0; party < keys.size(); ++party) {
+      if (frontiers[party] == 0) continue;
+      auto& list = history_.publications_[keys[party]];
+      const Epoch frontier = std::max(frontiers[party], list.empty() ? 0 : list.back().frontier);
+      if (!list.empty() && list.back().chain == chain && list.back().frontier == frontier) continue;
+      if (written == nullptr) {
+        written = &history_.chains_[chain];
+        ++written->length;
+      }
+      list.push_back({frontier, written->length, chain});
+    }
+  }
+  if (written == nullptr) return;
+  for (const Knowledge* knowledge :
+       std::array<const Knowledge*, 2>{&state.knowledge, &knowledge_}) {
+    for (const auto& [other, seen] : *knowledge) {
+      if (seen.fenced[block_scope] == 0) continue;
+      raise(written->passed_on[other].at_all, seen.fenced[block_scope]);
+    }
+  }
+  written->passed_on[chain].at_all = written->length;
+}
+
+void BlockClock::atomic(int thread, std::uint64_t chain, bool reads, bool writes, bool is_ticket) {
+  const auto read = reads ? history_.chains_.find(chain) : history_.chains_.end();
+  if (read != history_.chains_.end()) {
+    for (const auto& [other, passed] : read->second.passed_on) {
+      Seen& seen = threads_[thread].knowledge[other];
+      raise(seen.at_all, passed.at_all);
+      if (is_ticket) raise(seen.as_ticket, passed.at_all);
+    }
+  }
+  if (writes) publish(thread, chain);
+}
+
+Order BlockClock::order(Stamp earlier, std::uint32_t thread) const {
+  if (precedes(earlier, thread)) return Order::ordered;
+  if (threads_.empty()) return Order::unordered;
+  const Knowledge& own = threads_[thread].knowledge;
+  if (own.empty() && knowledge_.empty()) return Order::unordered;
+
+  const std::uint32_t block = history_.block_of(earlier.epoch);
+  const int needed = block == block_ ? block_scope : device_scope;
+  Order best = Order::unordered;
+  for (int scope = needed; scope <= device_scope; ++scope) {
+    for (const std::uint64_t key : parties(block, earlier.thread, scope)) {
+      const auto found = history_.publications_.find(key);
+      if (found == history_.publications_.end()) continue;
+      const auto& list = found->second;
+      for (auto it = std::ranges::upper_bound(list, earlier.epoch, {},
+                                              &SyncHistory::Publication::frontier);
+           it != list.end(); ++it) {
+        best = std::min({best, order_from(own, it->chain, it->number, needed),
+                         order_from(knowledge_, it->chain, it->number, needed)});
+        if (best == Order::ordered) return best;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace gpulab::sim

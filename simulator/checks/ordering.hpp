@@ -1,0 +1,134 @@
+// Happens-before: whether one thread's access is sure to be visible to another thread.
+//
+// Every synchronisation in a block starts a new epoch, and an access is stamped with its epoch.
+// Barriers order by comparing epochs. Fences order through atomics: the writes to one address form
+// a numbered chain, a write after a fence publishes the accesses before that fence at its number,
+// and a thread that has read the chain up to that number and then fenced is ordered after them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "simulator/engine/observer.hpp"
+
+namespace gpulab::sim {
+
+using Epoch = std::uint32_t;
+
+struct Stamp {
+  Epoch epoch = 0;  ///< 0: no access.
+  std::uint32_t thread : 10 = 0;
+  std::uint32_t kind_bits : 2 = 0;
+  std::uint32_t instruction : 20 = 0;
+
+  [[nodiscard]] AccessKind kind() const { return static_cast<AccessKind>(kind_bits); }
+};
+
+/// From best to worst. `ticket` and `unfenced` lack only the later thread's fence.
+enum class Order : std::uint8_t { ordered, ticket, unfenced, unordered };
+
+/// For each chain, the number up to which a thread has read it, by how firmly.
+struct Seen {
+  std::uint32_t at_all = 0;
+  std::uint32_t as_ticket = 0;
+  std::array<std::uint32_t, 2> fenced{};  ///< By scope.
+};
+using Knowledge = std::map<std::uint64_t, Seen>;
+
+/// What all the blocks that can reach one memory have in common.
+class SyncHistory {
+ public:
+  /// Everything so far counts as ordered before everything to come.
+  void forget();
+  [[nodiscard]] bool is_forgotten(Epoch epoch) const { return epoch < first_epoch_; }
+  [[nodiscard]] std::uint32_t block_of(Epoch epoch) const { return blocks_[epoch - first_epoch_]; }
+
+ private:
+  friend class BlockClock;
+
+  struct Chain {
+    std::uint32_t length = 0;
+    Knowledge passed_on;
+  };
+  /// A thread's, warp's or block's accesses before `frontier` reach readers of a chain's `number`.
+  struct Publication {
+    Epoch frontier;
+    std::uint32_t number;
+    std::uint64_t chain;
+  };
+
+  Epoch first_epoch_ = 1;
+  std::vector<std::uint32_t> blocks_;
+  std::unordered_map<std::uint64_t, Chain> chains_;
+  std::unordered_map<std::uint64_t, std::vector<Publication>> publications_;
+};
+
+/// One block's place in a history.
+class BlockClock {
+ public:
+  BlockClock(SyncHistory& history, int threads, bool has_fences);
+
+  void begin(std::uint32_t block);
+  void barrier();
+  void warp_barrier(int warp, LaneMask lanes);
+  void fence(int warp, LaneMask lanes, Scope scope);
+  /// `chain` identifies the address. `is_ticket`: the thread takes a number, and does not poll.
+  void atomic(int thread, std::uint64_t chain, bool reads, bool writes, bool is_ticket);
+
+  [[nodiscard]] Epoch now() const { return now_; }
+  [[nodiscard]] std::uint32_t block() const { return block_; }
+  [[nodiscard]] const SyncHistory& history() const { return history_; }
+
+  /// The quick part of `order`: by program order and barriers alone.
+  [[nodiscard]] bool precedes(Stamp earlier, std::uint32_t thread) const {
+    if (history_.is_forgotten(earlier.epoch)) return true;
+    if (history_.block_of(earlier.epoch) != block_) return false;
+    if (earlier.epoch < barrier_ || earlier.thread == thread) return true;
+    if (earlier.thread / warp_size != thread / warp_size) return false;
+    const WarpState& warp = warps_[thread / warp_size];
+    return earlier.epoch < warp.all_synced ||
+           (!warp.synced.empty() &&
+            earlier.epoch < warp.synced[thread % warp_size][earlier.thread % warp_size]);
+  }
+  [[nodiscard]] Order order(Stamp earlier, std::uint32_t thread) const;
+
+ private:
+  /// Accesses before these epochs lie behind a fence.
+  struct Frontiers {
+    Epoch thread = 0;
+    Epoch warp = 0;
+    Epoch block = 0;
+  };
+  /// A fence counts for a whole warp or block once that has synchronised after it.
+  struct GroupFence {
+    Epoch latest = 0;
+    Epoch shared = 0;
+  };
+  struct ThreadState {
+    std::array<Frontiers, 2> fenced;  ///< By scope, as are all such pairs.
+    Knowledge knowledge;
+  };
+  struct WarpState {
+    Epoch all_synced = 0;
+    Epoch last_synced = 0;
+    std::vector<PerLane<Epoch>> synced;  ///< For each pair of lanes, once a partial mask is used.
+    std::array<GroupFence, 2> fences;
+  };
+
+  Epoch tick();
+  void publish(int thread, std::uint64_t chain);
+
+  SyncHistory& history_;
+  std::uint32_t block_ = 0;
+  Epoch now_ = 0;
+  Epoch barrier_ = 0;
+  std::vector<WarpState> warps_;
+  std::vector<ThreadState> threads_;  ///< Empty for a kernel without fences.
+  std::array<GroupFence, 2> fences_;
+  Knowledge knowledge_;  ///< What the block's threads knew at its last barrier.
+};
+
+}  // namespace gpulab::sim

@@ -1,0 +1,27 @@
+// Finds races in shared and global memory, whatever order the threads happened to run in.
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "simulator/checks/shadow.hpp"
+
+namespace gpulab::sim {
+
+class RaceCheck : public LaunchObserver {
+ public:
+  RaceCheck(const Launch& launch, RaceList& races) : launch_(launch), races_(races) {}
+  BlockObserver& add_block_observer() override;
+
+ private:
+  class BlockCheck;
+
+  const Launch& launch_;
+  RaceList& races_;
+  SyncHistory history_;
+  std::unordered_map<const Allocation*, Shadow> shadows_;
+  std::vector<std::unique_ptr<BlockObserver>> blocks_;
+};
+
+}  // namespace gpulab::sim

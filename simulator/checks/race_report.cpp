@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "simulator/checks/idioms.hpp"
+#include "simulator/checks/reports.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+/// Races that work on every GPU, though the memory model gives no promise.
+enum class Idiom : std::uint8_t { none, same_value, stale_guess, ticket };
+
+Idiom idiom_of(const Kernel& kernel, const Race& race) {
+  if (race.stores_same_value) return Idiom::same_value;
+  if (race.order == Order::ticket) return Idiom::ticket;
+  const bool reads_first = race.earlier.kind == AccessKind::load;
+  const Race::Side& reader = reads_first ? race.earlier : race.later;
+  const Race::Side& writer = reads_first ? race.later : race.earlier;
+  const bool is_guess = reader.kind == AccessKind::load &&
+                        rechecks_value(kernel.instructions[writer.instruction]) &&
+                        only_steers_atomics(kernel, reader.instruction);
+  return is_guess ? Idiom::stale_guess : Idiom::none;
+}
+
+std::string_view noun(AccessKind kind) {
+  constexpr std::array nouns = {"read", "write", "atomic read", "atomic update"};
+  return nouns[static_cast<int>(kind)];
+}
+
+std::string_view verb(AccessKind kind) {
+  constexpr std::array verbs = {"reads", "writes", "reads it atomically", "updates it atomically"};
+  return verbs[static_cast<int>(kind)];
+}
+
+std::string contested_element(const Narrator& narrator, const Race& race) {
+  const std::uint32_t width =
+      narrator.launch().kernel.instructions[race.later.instruction].type.size;
+  if (race.allocation != nullptr) {
+    const std::string array = narrator.host().quoted_name(*race.allocation);
+    return race.allocation->size == width ? array : Narrator::element(array, race.offset / width);
+  }
+  for (const Array& array : narrator.launch().shared_arrays) {
+    if (race.offset - array.offset >= array.size) continue;
+    const std::string name = fmt::format("`{}`", array.name);
+    return array.size == width ? name
+                               : Narrator::element(name, (race.offset - array.offset) / width);
+  }
+  return "shared memory";
+}
+
+void explain_idiom(Idiom idiom, Finding& finding) {
+  finding.severity = Severity::warning;
+  if (idiom == Idiom::same_value) {
+    finding.notes.emplace_back("this works, because the threads store the same value");
+  } else if (idiom == Idiom::stale_guess) {
+    finding.notes.emplace_back("this works, because the atomic looks at the value again");
+    finding.help.emplace_back("a volatile read makes it correct by the memory model too");
+  } else {
+    finding.notes.emplace_back("the ticket tells that the data is ready, but no fence follows it");
+    finding.help.emplace_back("a __threadfence() after taking the ticket makes that certain");
+  }
+}
+
+void explain_error(const Kernel& kernel, const Race& race, Finding& finding) {
+  const bool one_block = race.earlier.block == race.later.block;
+  const bool has_lock = std::ranges::any_of(kernel.instructions, [](const Instruction& one) {
+    return one.op == Op::atomic && one.atomic == Atomic::compare_and_swap;
+  });
+  const bool is_update = kernel.instructions[race.earlier.instruction].site ==
+                         kernel.instructions[race.later.instruction].site;
+  if (race.order == Order::unfenced) {
+    finding.notes.emplace_back(
+        "the second thread waits for a lock or flag, but has no fence between that and this "
+        "access");
+    finding.help.emplace_back("without one, it may still see what was there before");
+  } else if (race.allocation == nullptr) {
+    finding.notes.emplace_back("no barrier separates them");
+    if (race.earlier.thread / warp_size == race.later.thread / warp_size) {
+      finding.notes.emplace_back("being in one warp is not enough: its lanes need not run in step");
+    }
+    finding.help.emplace_back(is_update
+                                  ? "can one thread change the value while another still needs it?"
+                                  : "what must every thread finish before any other goes on?");
+  } else {
+    finding.notes.emplace_back(one_block ? "no barrier, lock or atomic orders them"
+                                         : "nothing orders them: blocks run in any order, and "
+                                           "__syncthreads() works only within one");
+    finding.help.emplace_back(
+        has_lock
+            ? "a lock needs __threadfence() after it is taken and before it is released"
+            : "should each thread have an element of its own, or should the update be atomic?");
+  }
+}
+
+Finding report_race(const Narrator& narrator, const Race& race, Idiom idiom) {
+  const Kernel& kernel = narrator.launch().kernel;
+  const bool one_block = race.earlier.block == race.later.block;
+  const std::string element = contested_element(narrator, race);
+  Finding finding;
+  finding.kind = "race";
+  for (const Race::Side& side : {race.later, race.earlier}) {
+    const std::string who = one_block ? fmt::format("{} (warp {})", narrator.thread(side.thread),
+                                                    side.thread / warp_size)
+                                      : narrator.thread(side.thread, side.block);
+    narrator.add_site(finding, kernel.instructions[side.instruction].site,
+                      fmt::format("{} {}", who, verb(side.kind)));
+  }
+  if (race.is_lost_update) {
+    finding.message = fmt::format("another thread writes {} between this read and write", element);
+    finding.notes.emplace_back("volatile does not make an update atomic, so that write is lost");
+    return finding;
+  }
+  const std::string accesses =
+      race.earlier.kind == race.later.kind
+          ? fmt::format("{}s", noun(race.later.kind))
+          : fmt::format("{} and {}", noun(race.earlier.kind), noun(race.later.kind));
+  finding.message = fmt::format(
+      "unordered {} of {} {}", accesses, element,
+      one_block ? "in " + narrator.block(race.later.block) : std::string("by different blocks"));
+  if (idiom == Idiom::none) {
+    explain_error(kernel, race, finding);
+  } else {
+    explain_idiom(idiom, finding);
+  }
+  if (race.count > 1) {
+    finding.notes.push_back(
+        counted(race.count - 1, "more pair of accesses races", "more pairs of accesses race") +
+        " here");
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> report_races(const Narrator& narrator, const RaceList& races) {
+  const Kernel& kernel = narrator.launch().kernel;
+  // An error between two lines stands for all else between them.
+  std::vector<std::pair<Race, Idiom>> causes;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> by_sites;
+  for (const Race& race : races.races()) {
+    const auto [known, is_new] =
+        by_sites.try_emplace(std::minmax(kernel.instructions[race.earlier.instruction].site,
+                                         kernel.instructions[race.later.instruction].site),
+                             causes.size());
+    if (is_new) {
+      causes.emplace_back(race, idiom_of(kernel, race));
+      continue;
+    }
+    auto& [example, idiom] = causes[known->second];
+    const std::uint64_t total = example.count + race.count;
+    if (idiom != Idiom::none && idiom_of(kernel, race) == Idiom::none) {
+      example = race;
+      idiom = Idiom::none;
+    }
+    example.count = total;
+  }
+
+  // So does an error at a line for the harmless races of that line.
+  const auto touches_error = [&](const Race& race) {
+    return std::ranges::any_of(by_sites, [&](const auto& entry) {
+      const std::uint32_t site = kernel.instructions[race.later.instruction].site;
+      return causes[entry.second].second == Idiom::none &&
+             (entry.first.first == site || entry.first.second == site);
+    });
+  };
+  std::vector<Finding> findings;
+  for (const auto& [race, idiom] : causes) {
+    if (idiom == Idiom::none || !touches_error(race)) {
+      findings.push_back(report_race(narrator, race, idiom));
+    }
+  }
+  return findings;
+}
+
+}  // namespace gpulab::sim

@@ -1,0 +1,51 @@
+// Puts what the checks found in one launch into words.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "simulator/checks/race.hpp"
+#include "simulator/engine/launch.hpp"
+#include "simulator/host_lines.hpp"
+
+namespace gpulab::sim {
+
+/// Names the threads, lines and arrays of one launch.
+class Narrator {
+ public:
+  Narrator(const Launch& launch, HostLines& host, const CallTrace& launched_at)
+      : launch_(launch), host_(host), launched_at_(launched_at) {}
+
+  [[nodiscard]] const Launch& launch() const { return launch_; }
+  [[nodiscard]] HostLines& host() const { return host_; }
+
+  [[nodiscard]] std::string block(std::uint64_t index) const;  ///< "block (1, 0)"
+  [[nodiscard]] std::string thread(int index) const;           ///< "thread 128"
+  [[nodiscard]] std::string thread(int index, std::uint64_t in_block) const;
+  /// "`tile[3]`", or "element 3 of a device array".
+  [[nodiscard]] static std::string element(const std::string& array, std::int64_t index);
+
+  /// Adds a line of the kernel to a finding, unless the compiler gave none.
+  void add_site(Finding& finding, std::uint32_t site, std::string label) const;
+  void add_launch_site(Finding& finding, std::string label) const;
+
+ private:
+  const Launch& launch_;
+  HostLines& host_;
+  const CallTrace& launched_at_;
+};
+
+Finding report_fault(const Narrator& narrator, const Fault& fault);
+Finding report_endless(const Narrator& narrator, const LaunchResult& result,
+                       const RunSettings& settings);
+/// One finding for all races between the same two lines.
+std::vector<Finding> report_races(const Narrator& narrator, const RaceList& races);
+
+/// The simulator cannot run `what`. The caller adds the line.
+Finding refusal(const std::string& what);
+
+/// "1 thread", "2 threads"
+std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
+
+}  // namespace gpulab::sim

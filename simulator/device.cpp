@@ -1,0 +1,52 @@
+#include "simulator/device.hpp"
+
+#include <new>
+#include <stdexcept>
+#include <utility>
+
+#include "simulator/device_core.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+Allocation& live_allocation(const GlobalMemory& memory, DeviceAddress address) {
+  Allocation* allocation = memory.near(address);
+  if (allocation == nullptr || allocation->address != address || !allocation->is_live()) {
+    throw std::invalid_argument("no live allocation starts at this device address");
+  }
+  return *allocation;
+}
+
+}  // namespace
+
+Device::Device(const DeviceOptions& options) : core_(std::make_unique<Core>(options)) {}
+
+Device::~Device() = default;
+
+const std::string& Device::name() const { return core_->spec.name; }
+
+void Device::configure(const RunSettings& settings) { core_->settings = settings; }
+
+DeviceAddress Device::allocate(std::size_t size, std::string name) {
+  Allocation* allocation = core_->memory.allocate(Allocation::Kind::given, size);
+  if (allocation == nullptr) throw std::bad_alloc();
+  allocation->name = std::move(name);
+  return allocation->address;
+}
+
+std::span<std::byte> Device::bytes(DeviceAddress address) {
+  const Allocation& allocation = live_allocation(core_->memory, address);
+  return {allocation.storage.get(), allocation.size};
+}
+
+void Device::release(DeviceAddress address) {
+  core_->memory.release(live_allocation(core_->memory, address));
+}
+
+std::size_t Device::live_program_allocations() const { return core_->live_program_allocations; }
+
+void Device::flush_l2() { core_->l2.clear(); }
+
+Activity Device::take_activity() { return core_->take_activity(); }
+
+}  // namespace gpulab::sim

@@ -1,0 +1,124 @@
+#include "simulator/device_core.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "simulator/checks/lost_update_check.hpp"
+#include "simulator/checks/race_check.hpp"
+#include "simulator/checks/reports.hpp"
+#include "simulator/profile/time_model.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::size_t most_findings = 100;
+// A host loop that launches for ever must reach the instruction limit too.
+constexpr std::uint64_t launch_effort = 2000;
+
+Finding cut_output_warning(const Kernel& kernel) {
+  Finding finding;
+  finding.kind = "printf";
+  finding.severity = Severity::warning;
+  finding.message = fmt::format("`{}` printed more than {} MiB; the rest is dropped", kernel.name,
+                                most_output_bytes >> 20);
+  return finding;
+}
+
+}  // namespace
+
+Device::Core::Core(const DeviceOptions& options)
+    : spec(default_device_spec()),
+      memory(options.memory_limit + most_parameter_bytes),
+      l2(spec.l2_lines),
+      pool_(options.host_threads),
+      parameters_(memory.allocate(Allocation::Kind::constant, most_parameter_bytes)) {
+  parameters_->name = "the kernel's parameters";
+}
+
+LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host) {
+  const auto start = std::chrono::steady_clock::now();
+  std::ranges::copy(call.parameters, parameters_->storage.get());
+  const Launch launch(kernel.code, memory, call.grid, call.block, call.dynamic_shared_bytes,
+                      *parameters_);
+  const int blocks_each = std::max(
+      1, resident_blocks(spec.limits, launch.threads(), kernel.registers, launch.shared_bytes));
+  LaunchLimits limits;
+  limits.resident_blocks = std::uint64_t{1} * blocks_each * spec.limits.multiprocessors;
+  limits.stall = settings.stall_limit;
+  if (settings.instruction_limit != 0) {
+    limits.instructions =
+        settings.instruction_limit - std::min(settings.instruction_limit, activity_instructions_);
+  }
+
+  RaceList races;
+  Profiler profiler(launch, spec, l2);
+  RaceCheck race_check(launch, races);
+  LostUpdateCheck lost_update_check(launch, races);
+  std::vector<LaunchObserver*> observers = {&profiler};
+  if (settings.checks) observers.push_back(&race_check);
+  if (settings.checks && LostUpdateCheck::applies_to(kernel.code)) {
+    observers.push_back(&lost_update_check);
+  }
+  LaunchResult result = run_launch(launch, limits, observers, pool_);
+  activity_instructions_ += result.instructions + launch_effort;
+  note_coverage(kernel, result);
+
+  const Profile profile = profiler.finish(result);
+  const KernelTime time = kernel_time(spec, launch, result, profile, blocks_each);
+  activity_.launches.push_back({kernel.code.name, call.grid, call.block, profile.counters,
+                                time.microseconds, std::string(time.limited_by), time.occupancy});
+  spend(time.microseconds + spec.launch_gap_us);
+  activity_.simulation_seconds +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  const Narrator narrator(launch, host, call.made_at);
+  for (const Fault& fault : result.faults) report(report_fault(narrator, fault));
+  if (result.is_endless()) report(report_endless(narrator, result, settings));
+  for (Finding& race : report_races(narrator, races)) report(std::move(race));
+  if (result.output_was_cut) report(cut_output_warning(kernel.code));
+  return result;
+}
+
+void Device::Core::note_coverage(LoadedKernel& kernel, const LaunchResult& result) {
+  kernel.checked_sites.resize(kernel.code.sites.size());
+  for (std::size_t b = 0; b < kernel.code.blocks.size(); ++b) {
+    const BasicBlock& block = kernel.code.blocks[b];
+    for (std::uint32_t i = block.begin; i < block.end && result.counts[b].warps > 0; ++i) {
+      const Instruction& instruction = kernel.code.instructions[i];
+      if (!instruction.accesses_memory()) continue;
+      if (settings.checks) kernel.checked_sites[instruction.site] = true;
+      activity_.reached_unchecked_code |= !kernel.checked_sites[instruction.site];
+    }
+  }
+}
+
+void Device::Core::report(Finding finding) {
+  auto& findings = activity_.findings;
+  const auto repeats = [&](const Finding& known) { return same_cause(known, finding); };
+  const bool decides = finding.kind == unsupported_kind ||
+                       (finding.severity == Severity::error && !has_error(findings));
+  if ((findings.size() < most_findings || decides) && std::ranges::none_of(findings, repeats)) {
+    findings.push_back(std::move(finding));
+  }
+}
+
+void Device::Core::spend(double microseconds) {
+  clock_us_ += microseconds;
+  activity_.time_us += microseconds;
+}
+
+void Device::Core::count_transfer(std::uint64_t bytes, bool to_device, double microseconds) {
+  spend(microseconds);
+  activity_.transfer_time_us += microseconds;
+  (to_device ? activity_.bytes_to_device : activity_.bytes_to_host) += bytes;
+}
+
+Activity Device::Core::take_activity() {
+  activity_instructions_ = 0;
+  return std::exchange(activity_, {});
+}
+
+}  // namespace gpulab::sim

@@ -1,0 +1,64 @@
+// The device as the runtime sees it: it joins the engine, the checks and the profile.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulator/device.hpp"
+#include "simulator/engine/launch.hpp"
+#include "simulator/host_lines.hpp"
+#include "simulator/profile/caches.hpp"
+#include "simulator/profile/device_spec.hpp"
+
+namespace gpulab::sim {
+
+struct LoadedKernel {
+  Kernel code;
+  int registers = 0;
+  std::vector<bool> checked_sites;  ///< The lines whose accesses a checked launch has reached.
+};
+
+struct LaunchCall {
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::span<const std::byte> parameters;
+  CallTrace made_at;
+};
+
+class Device::Core {
+ public:
+  static constexpr std::size_t most_parameter_bytes = 32768;
+
+  explicit Core(const DeviceOptions& options);
+
+  /// The launch must be within the device's limits. Its findings go into the activity.
+  LaunchResult launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host);
+
+  /// Keeps one finding for each cause.
+  void report(Finding finding);
+  void spend(double microseconds);
+  void count_transfer(std::uint64_t bytes, bool to_device, double microseconds);
+  Activity take_activity();
+
+  [[nodiscard]] double clock_us() const { return clock_us_; }
+
+  const DeviceSpec& spec;
+  GlobalMemory memory;
+  L2Cache l2;
+  RunSettings settings;
+  std::size_t live_program_allocations = 0;
+
+ private:
+  void note_coverage(LoadedKernel& kernel, const LaunchResult& result);
+
+  ThreadPool pool_;
+  Allocation* parameters_;
+  Activity activity_;
+  std::uint64_t activity_instructions_ = 0;
+  double clock_us_ = 0;
+};
+
+}  // namespace gpulab::sim

@@ -1,0 +1,57 @@
+// Runs one block at a time: schedules its warps, and the diverged lanes within each.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "simulator/engine/memory_unit.hpp"
+
+namespace gpulab::sim {
+
+/// What blocks did in a round.
+struct Progress {
+  std::uint64_t instructions = 0;
+  std::uint64_t effort = 0;  ///< Instructions, with the slow ones weighted.
+  bool changed_memory = false;
+  bool polled = false;
+};
+
+class Block {
+ public:
+  Block(const Launch& launch, std::span<LaunchObserver* const> observers);
+
+  /// From the next `run` on, this is the grid's `index`-th block.
+  void assign(std::uint64_t index);
+  /// One round's share. It changes nothing that another block reads.
+  void run();
+  /// Makes the round's stores and atomics take effect. With `unpark`, spinning threads poll again.
+  void commit(bool unpark, Progress& progress, LaunchResult& result);
+
+  [[nodiscard]] bool is_finished() const { return is_started_ && live_threads_ == 0; }
+  [[nodiscard]] std::size_t fingerprint() const;
+  void list_threads(std::vector<StuckThreads>& stuck) const;
+  void add_counts(std::vector<BasicBlockCount>& counts) const;
+
+ private:
+  void start();
+  void run_warp(Warp& warp);
+  void run_group(Warp& warp, LaneGroup group, std::uint32_t rival);
+  bool passes(Warp& warp, LaneGroup& group);
+  [[nodiscard]] bool is_wedged() const;
+  void check_barrier();
+  void release_barrier();
+  void commit_atomics(Warp& warp, bool unpark, Progress& progress);
+
+  BlockState state_;
+  MemoryUnit memory_;
+  std::vector<BasicBlockCount> counts_;
+  bool is_started_ = false;
+  bool has_halted_ = false;
+  int live_threads_ = 0;
+  int threads_at_barrier_ = 0;
+  std::uint64_t round_instructions_ = 0;
+  std::uint64_t block_instructions_ = 0;
+};
+
+}  // namespace gpulab::sim

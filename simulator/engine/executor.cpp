@@ -1,0 +1,117 @@
+#include "simulator/engine/executor.hpp"
+
+#include <cfenv>
+
+#include "simulator/engine/device_printf.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::uint64_t print_effort = 16;
+
+void compute_rounded(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  constexpr std::array modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(modes[static_cast<int>(instruction.rounding)]);
+  compute(warp, instruction, lanes);
+  std::fesetround(FE_TONEAREST);
+}
+
+std::uint32_t lane_special(Special special, int lane) {
+  const LaneMask below = lane_bit(lane) - 1;
+  switch (special) {
+    case Special::lanes_equal:
+      return lane_bit(lane);
+    case Special::lanes_below:
+      return below;
+    case Special::lanes_up_to:
+      return below | lane_bit(lane);
+    case Special::lanes_above:
+      return ~(below | lane_bit(lane));
+    case Special::lanes_from:
+      return ~below;
+    default:
+      return lane;
+  }
+}
+
+void read_special(const BlockState& block, const Warp& warp, const Instruction& instruction,
+                  LaneMask lanes) {
+  void* result = warp.write(instruction.destinations[0]);
+  const Special special = instruction.special;
+  const int axis = static_cast<int>(special) % 3;
+  if (special <= Special::thread_z) {
+    blend(result, &block.launch.thread_indices[axis][warp.thread(0)], lanes, false);
+  } else if (special <= Special::block_z) {
+    fill_lanes(result, block.position[axis], lanes, false);
+  } else if (special == Special::warp || special == Special::active_mask) {
+    fill_lanes(result, special == Special::warp ? warp.index : lanes, lanes, false);
+  } else {
+    for (const int lane : LanesOf(lanes))
+      set_lane(result, false, lane, lane_special(special, lane));
+  }
+}
+
+ReadBytes reader_for(const MemoryUnit& memory, int thread) {
+  return [&memory, thread](std::uint64_t address, std::byte* bytes, std::size_t size) {
+    return memory.peek(thread, address, bytes, size);
+  };
+}
+
+void print(BlockState& block, const MemoryUnit& memory, const Warp& warp,
+           const Instruction& instruction, LaneMask lanes) {
+  block.extra_effort += print_effort;
+  block.output_is_full |= block.output.size() > most_output_bytes;
+  if (block.output_is_full) {
+    fill_lanes(warp.write(instruction.destinations[0]), 0, lanes, false);
+    return;
+  }
+  for (const int lane : LanesOf(lanes)) {
+    const ReadBytes read = reader_for(memory, warp.thread(lane));
+    const std::string format =
+        read_string(read, lane_value(warp.read(instruction.sources[0]), true, lane));
+    const std::uint64_t arguments = lane_value(warp.read(instruction.sources[1]), true, lane);
+    set_lane(warp.write(instruction.destinations[0]), false, lane,
+             format_printf(read, format, arguments, block.output));
+  }
+}
+
+void end_kernel(BlockState& block, const MemoryUnit& memory, const Warp& warp,
+                const Instruction& instruction, int lane) {
+  Fault fault = block.fault(Fault::Kind::trap, instruction, warp.thread(lane));
+  if (instruction.op == Op::fail_assertion) {
+    fault.kind = Fault::Kind::assertion;
+    fault.text = read_string(reader_for(memory, fault.thread),
+                             lane_value(warp.read(instruction.sources[0]), true, lane));
+  } else if (instruction.op == Op::refuse) {
+    fault.kind = Fault::Kind::refused;
+    fault.text = block.launch.kernel.refusals[instruction.table_index];
+  }
+  add_fault(block.faults, fault);
+}
+
+}  // namespace
+
+bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& warp,
+                      const Instruction& instruction, LaneMask lanes) {
+  switch (instruction.op) {
+    case Op::special:
+      read_special(block, warp, instruction, lanes);
+      return true;
+    case Op::compute_rounded:
+      compute_rounded(warp, instruction, lanes);
+      return true;
+    case Op::fence:
+      for (BlockObserver* observer : block.observers) {
+        observer->fence(warp.index, lanes, instruction.scope);
+      }
+      return true;
+    case Op::print:
+      print(block, memory, warp, instruction, lanes);
+      return true;
+    default:
+      end_kernel(block, memory, warp, instruction, first_lane(lanes));
+      return false;
+  }
+}
+
+}  // namespace gpulab::sim

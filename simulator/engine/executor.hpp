@@ -1,0 +1,43 @@
+// Executes the instructions that never make a warp wait.
+#pragma once
+
+#include "simulator/engine/memory_unit.hpp"
+
+namespace gpulab::sim {
+
+/// Anything but `compute`, `load` and `store`. False if it ends the kernel.
+bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& warp,
+                      const Instruction& instruction, LaneMask lanes);
+
+inline void compute(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const void* a = warp.read(instruction.sources[0]);
+  const void* b = warp.read(instruction.sources[1]);
+  const void* c = warp.read(instruction.sources[2]);
+  void* result = warp.write(instruction.destinations[0]);
+  if (lanes == warp.alive) {  // Nobody reads the registers of a lane that has exited.
+    instruction.compute(result, a, b, c);
+  } else {
+    RegisterBuffer computed;
+    instruction.compute(&computed, a, b, c);
+    blend(result, &computed, lanes, instruction.wide);
+  }
+}
+
+/// False if one of the instructions ends the kernel.
+inline bool execute(BlockState& block, MemoryUnit& memory, const Warp& warp,
+                    std::span<const Instruction> instructions, LaneMask lanes) {
+  for (const Instruction& instruction : instructions) {
+    if (instruction.op == Op::compute) {
+      compute(warp, instruction, lanes);
+    } else if (instruction.op == Op::load) {
+      memory.load(warp, instruction, lanes);
+    } else if (instruction.op == Op::store) {
+      memory.store(warp, instruction, lanes);
+    } else if (!execute_uncommon(block, memory, warp, instruction, lanes)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace gpulab::sim

@@ -1,0 +1,62 @@
+// What went wrong in a thread, as bare facts. checks/fault_report puts them into words.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "simulator/engine/global_memory.hpp"
+#include "simulator/ptx/kernel.hpp"
+
+namespace gpulab::sim {
+
+struct Fault {
+  enum class Kind : std::uint8_t {
+    // The access is dropped, and the kernel goes on.
+    out_of_bounds,
+    misaligned,
+    freed,
+    invalid_pointer,
+    read_only,
+    // The kernel goes on as if all were well.
+    divergent_barrier,
+    lane_not_in_mask,
+    mask_never_met,
+    absent_source_lane,
+    // The kernel ends.
+    assertion,
+    trap,
+    refused,
+  };
+
+  Kind kind = Kind::trap;
+  const Instruction* instruction = nullptr;
+  std::uint64_t block = 0;
+  int thread = 0;
+  std::uint64_t count = 1;  ///< Of such faults at this instruction; the fields are the first's.
+
+  std::uint64_t address = 0;  ///< Or a warp instruction's member mask.
+  Space space = Space::global;
+  const Allocation* allocation = nullptr;
+  const Array* array = nullptr;
+  std::int64_t offset = 0;  ///< From the start of either.
+  std::uint64_t size = 0;   ///< Of either.
+
+  const Instruction* other_instruction = nullptr;
+  int other_thread = 0;
+  std::string text;
+
+  [[nodiscard]] bool ends_kernel() const { return kind >= Kind::assertion; }
+};
+
+inline void add_fault(std::vector<Fault>& faults, const Fault& fault) {
+  for (Fault& known : faults) {
+    if (known.kind == fault.kind && known.instruction == fault.instruction) {
+      known.count += fault.count;
+      return;
+    }
+  }
+  faults.push_back(fault);
+}
+
+}  // namespace gpulab::sim

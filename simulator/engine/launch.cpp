@@ -1,0 +1,78 @@
+#include "simulator/engine/launch.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "simulator/engine/memory_unit.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+std::uint32_t along(Dim3 shape, std::uint32_t axis) {
+  return std::array{shape.x, shape.y, shape.z}[axis];
+}
+
+}  // namespace
+
+std::array<std::uint32_t, 3> coordinates(std::uint64_t index, Dim3 shape) {
+  return {static_cast<std::uint32_t>(index % shape.x),
+          static_cast<std::uint32_t>(index / shape.x % shape.y),
+          static_cast<std::uint32_t>(index / shape.x / shape.y)};
+}
+
+Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, Dim3 grid_size,
+               Dim3 block_size, std::uint32_t dynamic_shared_bytes, const Allocation& parameters)
+    : kernel(code),
+      memory(device_memory),
+      grid(grid_size),
+      block(block_size),
+      shared_arrays(code.shared_arrays),
+      shared_bytes(code.shared_bytes),
+      constants(code.constants.size() / sizeof(RegisterBuffer) + 1),
+      writes_anywhere_(code.writes_through_unknown_pointer) {
+  std::uint32_t dynamic_address = 0;
+  for (std::uint32_t i = 0; i < shared_arrays.size(); ++i) {
+    Array& array = shared_arrays[i];
+    if (!array.is_dynamic) continue;
+    array.size = dynamic_shared_bytes;
+    shared_bytes = array.offset + array.size;
+    dynamic_address = layout::array_address(i, array.offset);
+  }
+
+  const auto value_of = [&](const LaunchConstant& constant) -> std::uint64_t {
+    switch (constant.kind) {
+      case LaunchConstant::Kind::parameter:
+        return read_value(parameters.storage.get() + constant.index, constant.type);
+      case LaunchConstant::Kind::parameter_address:
+        return parameters.address + constant.index;
+      case LaunchConstant::Kind::block_size:
+        return along(block, constant.index);
+      case LaunchConstant::Kind::grid_size:
+        return along(grid, constant.index);
+      case LaunchConstant::Kind::dynamic_shared_address:
+        return dynamic_address;
+      default:
+        return dynamic_shared_bytes;
+    }
+  };
+  auto* pool = reinterpret_cast<std::byte*>(constants.data());
+  std::memcpy(pool, code.constants.data(), code.constants.size());
+  for (const LaunchConstant& constant : code.launch_constants) {
+    fill_lanes(pool + (constant.operand & ~constant_flag), value_of(constant), all_lanes,
+               constant.type.is_wide());
+  }
+
+  for (int thread = 0; thread < warps() * warp_size; ++thread) {
+    const auto position = coordinates(thread, block);
+    for (int axis = 0; axis < 3; ++axis) thread_indices[axis].push_back(position[axis]);
+  }
+  for (const Operand pointer : code.written_pointers) {
+    written_.push_back(memory.near(lane_value(constant(pointer), true, 0)));
+  }
+}
+
+bool Launch::may_write(const Allocation& allocation) const {
+  return writes_anywhere_ || std::ranges::find(written_, &allocation) != written_.end();
+}
+
+}  // namespace gpulab::sim

@@ -1,0 +1,56 @@
+// The events through which checks and the profile watch a launch.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "simulator/engine/access_pattern.hpp"
+#include "simulator/engine/global_memory.hpp"
+
+namespace gpulab::sim {
+
+/// Volatile accesses to global memory are atomic ones; to shared memory they are plain.
+enum class AccessKind : std::uint8_t { load, store, atomic_load, atomic_write };
+
+/// The lanes of one instruction that access one array, in bounds. It has not taken effect yet.
+struct Access {
+  const Instruction* instruction = nullptr;
+  const AccessPattern* pattern = nullptr;
+  const Allocation* allocation = nullptr;  ///< For global and constant memory.
+  std::byte* memory = nullptr;             ///< At `base`, without the block's pending stores.
+  /// Of the lowest address, in the allocation, the block's shared memory or the thread's frame.
+  std::uint32_t base = 0;
+  int warp = 0;
+  AccessKind kind = AccessKind::load;
+  Space space = Space::global;
+  bool continues = false;               ///< Other lanes of this instruction had an event already.
+  std::array<const void*, 4> values{};  ///< The registers that are stored, or an atomic's operands.
+
+  [[nodiscard]] LaneMask lanes() const { return pattern->lanes; }
+};
+
+/// Sees one block after another. Observers of different blocks run at the same time on different
+/// host threads, except in `commit`.
+class BlockObserver {
+ public:
+  virtual ~BlockObserver() = default;
+
+  virtual void begin(std::uint64_t block) = 0;
+  virtual void access(const Access& access) = 0;
+  virtual void barrier() {}
+  virtual void warp_barrier(int /*warp*/, LaneMask /*lanes*/) {}
+  virtual void fence(int /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
+  /// The end of a round, called for one block at a time in a fixed order: the place to update
+  /// whatever blocks share.
+  virtual void commit() = 0;
+};
+
+class LaunchObserver {
+ public:
+  virtual ~LaunchObserver() = default;
+  /// The result lives as long as this observer.
+  virtual BlockObserver& add_block_observer() = 0;
+};
+
+}  // namespace gpulab::sim

@@ -1,0 +1,88 @@
+#include "simulator/profile/footprint.hpp"
+
+#include <algorithm>
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::uint32_t bank_count = 32;
+constexpr std::uint32_t bank_bytes = 4;
+
+/// Whether each lane shares its address with the lane `distance` away, where that one is active.
+bool lanes_pair_up(const AccessPattern& pattern, int distance) {
+  for (const int lane : LanesOf(pattern.lanes)) {
+    const int partner = lane ^ distance;
+    if (has_lane(pattern.lanes, partner) && pattern.offsets[lane] != pattern.offsets[partner]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::uint32_t passes_of(const AccessPattern& pattern, LaneMask lanes, std::uint32_t base) {
+  std::array<PerLane<std::uint32_t>, bank_count> words;
+  std::array<std::uint8_t, bank_count> depths{};
+  for (const int lane : LanesOf(lanes)) {
+    const std::uint32_t word = (base + pattern.offsets[lane]) / bank_bytes;
+    auto* begin = words[word % bank_count].data();
+    std::uint8_t& depth = depths[word % bank_count];
+    if (std::find(begin, begin + depth, word) == begin + depth) begin[depth++] = word;
+  }
+  return *std::ranges::max_element(depths);
+}
+
+}  // namespace
+
+GPULAB_VECTORISED int sorted_offsets(const AccessPattern& pattern, PerLane<std::uint32_t>& sorted) {
+  int count = 0;
+  for (const int lane : LanesOf(pattern.lanes)) sorted[count++] = pattern.offsets[lane];
+  if (std::is_sorted(sorted.begin(), sorted.begin() + count)) return count;
+  // Counting each value's rank needs no branch, which makes it faster than std::sort here.
+  PerLane<std::uint32_t> values = sorted;
+  std::fill(values.begin() + count, values.end(), ~0U);
+  PerLane<std::uint32_t> ranks{};
+  for (int i = 0; i < count; ++i) {
+    for (int lane = 0; lane < warp_size; ++lane) {
+      ranks[lane] += (values[i] < values[lane]) | ((values[i] == values[lane]) & (i < lane));
+    }
+  }
+  for (int i = 0; i < count; ++i) sorted[ranks[i]] = values[i];
+  return count;
+}
+
+Footprint::Footprint(const AccessPattern& pattern, std::uint32_t size) {
+  PerLane<std::uint32_t> sorted{};
+  const int lanes = sorted_offsets(pattern, sorted);
+  for (int i = 0; i < lanes; ++i) {
+    if (i > 0 && sorted[i] == sorted[i - 1]) continue;
+    ++distinct_;
+    if (count_ == 0 || ranges_[count_ - 1].end != sorted[i]) ranges_[count_++].begin = sorted[i];
+    ranges_[count_ - 1].end = sorted[i] + size;
+  }
+}
+
+BankPasses bank_passes(const AccessPattern& pattern, std::uint32_t base, std::uint32_t size) {
+  // Wide accesses are served to half or a quarter of a warp at a time, or to twice as many lanes
+  // when those read in pairs.
+  int served = warp_size / static_cast<int>(std::max(size / bank_bytes, 1U));
+  if (size > bank_bytes && (lanes_pair_up(pattern, 1) || lanes_pair_up(pattern, 2))) served *= 2;
+  BankPasses passes;
+  for (int first = 0; first < warp_size; first += served) {
+    const LaneMask lanes = pattern.lanes & (all_lanes >> (warp_size - served) << first);
+    if (lanes == 0) continue;
+    const std::uint32_t needed = passes_of(pattern, lanes, base);
+    passes.wavefronts += needed;
+    passes.conflicts += needed - 1;
+  }
+  return passes;
+}
+
+std::uint32_t most_lanes_on_one_bank(const AccessPattern& pattern) {
+  std::array<std::uint8_t, bank_count> lanes{};
+  for (const int lane : LanesOf(pattern.lanes)) {
+    ++lanes[pattern.offsets[lane] / bank_bytes % bank_count];
+  }
+  return *std::ranges::max_element(lanes);
+}
+
+}  // namespace gpulab::sim

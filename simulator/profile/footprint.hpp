@@ -1,0 +1,71 @@
+// What a warp's pattern of addresses costs: sectors and lines, and passes over the banks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "simulator/engine/access_pattern.hpp"
+#include "simulator/engine/global_memory.hpp"
+
+namespace gpulab::sim {
+
+/// The bytes that a pattern touches, as sorted ranges. It holds for any base address.
+class Footprint {
+ public:
+  Footprint() = default;
+  Footprint(const AccessPattern& pattern, std::uint32_t size);
+
+  /// Calls `visit(line, sectors)` for each line, in order, with a bit for each of its sectors.
+  template <class Visit>
+  void for_each_line(std::uint64_t base, Visit visit) const {
+    constexpr std::uint64_t sectors_per_line = line_bytes / sector_bytes;
+    std::uint64_t line = (base + ranges_[0].begin) / line_bytes;
+    std::uint32_t sectors = 0;
+    for (int i = 0; i < count_; ++i) {
+      const std::uint64_t last = (base + ranges_[i].end - 1) / sector_bytes;
+      for (std::uint64_t sector = (base + ranges_[i].begin) / sector_bytes; sector <= last;
+           ++sector) {
+        if (sector / sectors_per_line != line) {
+          visit(line, sectors);
+          line = sector / sectors_per_line;
+          sectors = 0;
+        }
+        sectors |= 1U << (sector % sectors_per_line);
+      }
+    }
+    visit(line, sectors);
+  }
+
+  [[nodiscard]] std::uint32_t distinct_addresses() const { return distinct_; }
+
+ private:
+  struct Range {
+    std::uint32_t begin;
+    std::uint32_t end;
+  };
+
+  std::array<Range, warp_size> ranges_{};
+  int count_ = 0;
+  std::uint32_t distinct_ = 0;
+};
+
+/// How many of a line's four sectors a mask names.
+constexpr std::uint32_t sector_count(std::uint32_t sectors) {
+  return (0x4332322132212110 >> (sectors * 4)) & 7;
+}
+
+struct BankPasses {
+  std::uint32_t wavefronts = 0;
+  std::uint32_t conflicts = 0;
+};
+
+/// For a shared load or store of `size` bytes a lane, whose lowest address is `base`.
+BankPasses bank_passes(const AccessPattern& pattern, std::uint32_t base, std::uint32_t size);
+
+/// For a shared atomic, where lanes with one address take turns too.
+std::uint32_t most_lanes_on_one_bank(const AccessPattern& pattern);
+
+/// The active lanes' offsets in order; returns how many there are.
+int sorted_offsets(const AccessPattern& pattern, PerLane<std::uint32_t>& sorted);
+
+}  // namespace gpulab::sim

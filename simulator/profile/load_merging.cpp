@@ -1,0 +1,58 @@
+#include "simulator/profile/load_merging.hpp"
+
+#include <map>
+
+namespace gpulab::sim {
+namespace {
+
+/// Loads of one width through one address register, by offset.
+using Neighbours = std::map<std::int32_t, std::uint32_t>;
+
+void merge(const Kernel& kernel, const Neighbours& loads, std::vector<MergedLoad>& merged) {
+  for (const std::int32_t size : {16, 8}) {
+    for (const auto& [offset, leader] : loads) {
+      const auto width = static_cast<std::int32_t>(kernel.instructions[leader].access_size());
+      bool is_complete = width < size && offset % size == 0;
+      for (std::int32_t at = 0; is_complete && at < size; at += width) {
+        const auto member = loads.find(offset + at);
+        is_complete = member != loads.end() && merged[member->second].size == 0;
+      }
+      for (std::int32_t at = 0; is_complete && at < size; at += width) {
+        merged[loads.at(offset + at)] = {static_cast<std::uint8_t>(size),
+                                         static_cast<std::uint8_t>(at)};
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<MergedLoad> find_merged_loads(const Kernel& kernel) {
+  std::vector<MergedLoad> merged(kernel.instructions.size());
+  for (const BasicBlock& block : kernel.blocks) {
+    std::map<std::pair<Operand, std::uint32_t>, Neighbours> open;
+    const auto close_if = [&](auto ends) {
+      std::erase_if(open, [&](const auto& group) {
+        if (ends(group.first.first)) merge(kernel, group.second, merged);
+        return ends(group.first.first);
+      });
+    };
+    for (std::uint32_t i = block.begin; i < block.end; ++i) {
+      const Instruction& instruction = kernel.instructions[i];
+      if (instruction.op == Op::load && instruction.space == Space::shared &&
+          !instruction.is_volatile && instruction.access_size() >= 4) {
+        open[{instruction.sources[0], instruction.access_size()}][instruction.offset] = i;
+      }
+      if (instruction.writes_memory() && instruction.space != Space::global) {
+        close_if([](Operand) { return true; });
+      }
+      for (const Operand written : instruction.writes()) {
+        close_if([&](Operand address) { return address == written; });
+      }
+    }
+    close_if([](Operand) { return true; });
+  }
+  return merged;
+}
+
+}  // namespace gpulab::sim

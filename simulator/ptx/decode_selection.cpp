@@ -1,0 +1,174 @@
+// Comparisons, selections and moves.
+#include <cmath>
+
+#include "simulator/ptx/decoding.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+using std::uint32_t;
+
+// A comparison is the set of outcomes for which it holds.
+constexpr uint32_t less = 1;
+constexpr uint32_t equal = 2;
+constexpr uint32_t greater = 4;
+constexpr uint32_t unordered = 8;
+
+uint32_t take_outcomes(Decoding& in) {
+  return in.require(in.take_one_of<uint32_t>({{"eq", equal},
+                                              {"ne", less | greater},
+                                              {"lt", less},
+                                              {"lo", less},
+                                              {"le", less | equal},
+                                              {"ls", less | equal},
+                                              {"gt", greater},
+                                              {"hi", greater},
+                                              {"ge", greater | equal},
+                                              {"hs", greater | equal},
+                                              {"equ", equal | unordered},
+                                              {"neu", less | greater | unordered},
+                                              {"ltu", less | unordered},
+                                              {"leu", less | equal | unordered},
+                                              {"gtu", greater | unordered},
+                                              {"geu", greater | equal | unordered},
+                                              {"num", less | equal | greater},
+                                              {"nan", unordered}}));
+}
+
+Operand compare(Decoding& in, Type type) {
+  const Operand outcomes = in.word(take_outcomes(in));
+  Operand a = in.source(1, type);
+  Operand b = in.source(2, type);
+  if (in.take("ftz")) {
+    a = flush_subnormal(in, a, type);
+    b = flush_subnormal(in, b, type);
+  }
+  const auto pick = []<class T>(T) {
+    return lanewise([](T x, T y, uint32_t accepted) {
+      uint32_t outcome = (x < y ? less : 0) | (x == y ? equal : 0) | (x > y ? greater : 0);
+      if constexpr (std::is_floating_point_v<T>) outcome = outcome == 0 ? unordered : outcome;
+      return (outcome & accepted) != 0;
+    });
+  };
+  return in.builder().apply(type.is_float() ? for_float(type, pick) : for_integer(type, pick), a, b,
+                            outcomes);
+}
+
+std::optional<LaneOp> take_combination(Decoding& in) {
+  return in.take_one_of<LaneOp>({{"and", lanewise([](uint32_t a, uint32_t b) { return a & b; })},
+                                 {"or", lanewise([](uint32_t a, uint32_t b) { return a | b; })},
+                                 {"xor", lanewise([](uint32_t a, uint32_t b) { return a ^ b; })}});
+}
+
+Work compare_work(Type type) { return type == types::f64 ? Work::fp64 : integer_work(type); }
+
+void decode_set_predicate(Decoding& in) {
+  const Type type = in.take_type();
+  const auto combination = take_combination(in);
+  const Operand holds = compare(in, type);
+  const auto combined = [&](Operand value) {
+    return combination ? in.builder().apply(*combination, value, in.source(3, types::pred)) : value;
+  };
+  const auto targets = in.items(0);
+  if (targets.empty()) in.refuse();
+  const Operand first = combined(holds);
+  if (targets.size() > 1) {
+    const Operand second = combined(in.apply([](uint32_t a) { return ~a; }, holds));
+    in.assign(targets[1], second, types::pred, Work::none);
+  }
+  in.assign(targets[0], first, types::pred, compare_work(type));
+}
+
+void decode_set(Decoding& in) {
+  const Type result = in.take_type();
+  const Type type = in.take_type();
+  if (result.size != 4) in.refuse();
+  Operand holds = compare(in, type);
+  if (const auto combination = take_combination(in)) {
+    holds = in.builder().apply(*combination, holds, in.source(3, types::pred));
+  }
+  if (result.is_float()) holds = in.apply([](bool a) { return a ? 1.0F : 0.0F; }, holds);
+  in.result(holds, result, compare_work(type));
+}
+
+void decode_test(Decoding& in) {
+  const Type type = in.take_type();
+  constexpr uint32_t nan = 1U << FP_NAN;
+  constexpr uint32_t infinite = 1U << FP_INFINITE;
+  const uint32_t classes =
+      in.require(in.take_one_of<uint32_t>({{"finite", ~(nan | infinite)},
+                                           {"infinite", infinite},
+                                           {"number", ~nan},
+                                           {"notanumber", nan},
+                                           {"normal", 1U << FP_NORMAL | 1U << FP_ZERO},
+                                           {"subnormal", 1U << FP_SUBNORMAL}}));
+  const auto pick = []<class T>(T) {
+    return lanewise([](T a, uint32_t set) { return ((set >> std::fpclassify(a)) & 1) != 0; });
+  };
+  in.result(in.builder().apply(for_float(type, pick), in.source(1, type), in.word(classes)),
+            types::pred, Work::integer);
+}
+
+void decode_select(Decoding& in) {
+  const Type type = in.take_type();
+  const auto pick = []<class T>(T) {
+    return lanewise([](T a, T b, std::int32_t chosen) {
+      const auto mask = static_cast<T>(chosen);
+      return (a & mask) | (b & ~mask);
+    });
+  };
+  in.result(in.builder().apply(for_bits(type, pick), in.bits(in.argument(1), type),
+                               in.bits(in.argument(2), type), in.source(3, types::pred)),
+            type, integer_work(type));
+}
+
+Type part_type(Decoding& in, Type whole, std::size_t parts) {
+  if ((parts != 2 && parts != 4) || whole.size < parts) in.refuse();
+  return {Type::Kind::bits, static_cast<std::uint8_t>(whole.size / parts)};
+}
+
+Operand pack(Decoding& in, std::span<const ptx::Argument> parts, Type type) {
+  if (parts.size() == 1) return in.bits(parts[0], type);
+  const Type half = part_type(in, type, 2);
+  const Operand low = pack(in, parts.first(parts.size() / 2), half);
+  const Operand high = pack(in, parts.last(parts.size() / 2), half);
+  if (type.is_wide()) return join_words(in.builder(), low, high);
+  return in.apply([](uint32_t a, uint32_t b, uint32_t bits) { return a | b << (bits & 31); },
+                  extend_narrow(in.builder(), low, half), high, in.word(half.size * 8));
+}
+
+void unpack(Decoding& in, Type type) {
+  const auto targets = in.items(0);
+  const Type part = part_type(in, type, targets.size());
+  const Operand whole = resize(in.builder(), in.source(1, type), true, false);
+  const auto shifted = [](std::uint64_t a, uint32_t bits) {
+    return static_cast<uint32_t>(a >> (bits & 63));
+  };
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    in.assign(targets[i], in.apply(shifted, whole, in.word(i * part.size * 8)), part, Work::none);
+  }
+}
+
+void decode_move(Decoding& in) {
+  const Type type = in.take_type();
+  if (in.items(0).size() != 1) {
+    unpack(in, type);
+    return;
+  }
+  const auto parts = in.items(1);
+  if (parts.size() != 1) part_type(in, type, parts.size());
+  in.assign(in.items(0)[0], pack(in, parts, type), type, Work::none);
+}
+
+}  // namespace
+
+const Decoders& selection_decoders() {
+  static const Decoders decoders = {{"setp", decode_set_predicate},
+                                    {"set", decode_set},
+                                    {"testp", decode_test},
+                                    {"selp", decode_select},
+                                    {"mov", decode_move}};
+  return decoders;
+}
+
+}  // namespace gpulab::sim

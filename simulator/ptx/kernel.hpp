@@ -1,0 +1,196 @@
+// A kernel decoded for execution: every call inlined, every name resolved.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulator/finding.hpp"
+#include "simulator/ptx/types.hpp"
+
+namespace gpulab::sim {
+
+inline constexpr int warp_size = 32;
+
+/// The bytes that a register takes in a warp: one value for each lane.
+constexpr std::uint32_t register_bytes(bool wide) { return warp_size * (wide ? 8 : 4); }
+
+/// A byte offset into the warp's registers or, with `constant_flag`, into the kernel's constants.
+/// Until registers are allocated, a register is just a number.
+using Operand = std::uint32_t;
+inline constexpr Operand constant_flag = 1U << 31;
+inline constexpr Operand zero_operand = constant_flag;
+constexpr bool is_constant(Operand operand) { return (operand & constant_flag) != 0; }
+
+/// Computes all 32 lanes of `d` from up to three registers. True is all ones.
+using LaneFunction = void (*)(void* d, const void* a, const void* b, const void* c);
+
+enum class Op : std::uint8_t {
+  compute,
+  compute_rounded,  ///< The same, under another rounding mode than to nearest.
+  special,
+  load,
+  store,
+  fence,
+  print,
+  fail_assertion,
+  trap,
+  refuse,
+  // The rest can make a warp wait, so they end a basic block.
+  atomic,
+  barrier,
+  collective,
+};
+
+enum class Rounding : std::uint8_t { nearest, zero, down, up };
+enum class Scope : std::uint8_t { block, device };
+
+// clang-format off
+enum class Special : std::uint8_t {
+  thread_x, thread_y, thread_z, block_x, block_y, block_z, lane, warp, active_mask,
+  lanes_equal, lanes_below, lanes_up_to, lanes_above, lanes_from,
+};
+
+enum class Atomic : std::uint8_t {
+  load, store, add, min, max, increment, decrement, bit_and, bit_or, bit_xor, exchange,
+  compare_and_swap,
+};
+
+/// What a warp-wide instruction computes. A barrier uses `none`, `all`, `any` and `add`.
+enum class Collective : std::uint8_t {
+  none, shuffle_up, shuffle_down, shuffle_xor, shuffle_index, all, any, uniform, ballot,
+  match_any, match_all, add, min, max, bit_and, bit_or, bit_xor,
+};
+
+/// The kinds of work that a device file prices. `none` is what the assembler folds away.
+enum class Work : std::uint8_t {
+  none, integer, integer64, multiply, multiply64, divide, divide64,
+  fp32, fp32_divide, fp32_root, fp64, fp64_divide, fp64_root, special, convert,
+  memory, collective, barrier, fence, branch,
+};
+// clang-format on
+inline constexpr std::size_t work_kinds = static_cast<std::size_t>(Work::branch) + 1;
+
+/// Sources by op. load, store, atomic: the address, then values. collective: the member mask, then
+/// values. barrier: its number, then a predicate. print, fail_assertion: the call's arguments.
+struct Instruction {
+  LaneFunction compute = nullptr;
+  Op op = Op::compute;
+  bool wide = false;  ///< Of the destinations.
+  bool wide_address = false;
+  std::uint8_t destination_count = 0;
+  std::uint8_t source_count = 0;
+  std::uint8_t elements = 1;  ///< Of a vector access.
+  Type type;
+  std::array<Operand, 5> sources = {zero_operand, zero_operand, zero_operand, zero_operand,
+                                    zero_operand};
+  std::array<Operand, 4> destinations = {};
+  std::int32_t offset = 0;  ///< Added to the address.
+  /// Accesses through one address register share a pattern cache. For `refuse`: the reason.
+  std::uint32_t table_index = 0;
+  std::uint32_t site = 0;
+  Space space = Space::generic;
+  Work work = Work::none;
+  Rounding rounding = Rounding::nearest;
+  Scope scope = Scope::device;
+  Special special = Special::lane;
+  Atomic atomic = Atomic::load;
+  Collective collective = Collective::none;
+  bool is_copy = false;
+  bool is_volatile = false;
+  bool is_read_only = false;  ///< A load that no store of the kernel can affect.
+  bool is_aligned = false;    ///< A barrier that all threads must reach at this one instruction.
+
+  // Found by analysis.
+  bool result_is_used = false;
+  bool address_is_uniform = false;   ///< The same in every lane, whatever the data.
+  bool stores_polled_value = false;  ///< The value comes from a volatile or atomic load.
+
+  [[nodiscard]] std::span<const Operand> reads() const { return {sources.data(), source_count}; }
+  [[nodiscard]] std::span<const Operand> writes() const {
+    return {destinations.data(), destination_count};
+  }
+  [[nodiscard]] bool accesses_memory() const {
+    return op == Op::load || op == Op::store || op == Op::atomic;
+  }
+  [[nodiscard]] bool writes_memory() const {
+    return op == Op::store || (op == Op::atomic && atomic != Atomic::load);
+  }
+  [[nodiscard]] std::uint32_t access_size() const { return type.size * elements; }
+};
+
+struct BasicBlock {
+  /// `wait`: the last instruction may suspend the warp, which then goes on at `next`.
+  enum class End : std::uint8_t { exit, jump, branch, wait };
+
+  std::uint32_t begin = 0;  ///< Its range of the kernel's instructions.
+  std::uint32_t end = 0;
+  End ending = End::exit;
+  Operand condition = zero_operand;
+  std::uint32_t taken = 0;
+  std::uint32_t next = 0;
+  std::uint32_t statements = 0;  ///< The PTX instructions that it stands for.
+  std::uint32_t site = 0;        ///< Of its last statement.
+
+  [[nodiscard]] std::vector<std::uint32_t> successors() const {
+    if (ending == End::exit) return {};
+    return ending == End::branch ? std::vector{taken, next} : std::vector{next};
+  }
+};
+
+/// A constant whose value is only known at launch.
+struct LaunchConstant {
+  enum class Kind : std::uint8_t {
+    parameter,
+    parameter_address,
+    block_size,
+    grid_size,
+    dynamic_shared_address,
+    dynamic_shared_size,
+  };
+
+  Kind kind = Kind::parameter;
+  std::uint32_t index = 0;  ///< A byte offset into the parameters, or an axis.
+  Type type;
+  Operand operand = zero_operand;
+};
+
+/// A shared or local variable.
+struct Array {
+  std::string name;
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+  bool is_dynamic = false;  ///< `extern __shared__`: the launch gives its size.
+};
+
+struct Kernel {
+  std::string name;  ///< Demangled, without the parameter list.
+  /// Block 0 is the entry. A block comes after all that lead to it, back edges aside, and after
+  /// every block of a loop that it leaves: running the lowest block first reconverges a warp.
+  std::vector<BasicBlock> blocks;
+  std::vector<Instruction> instructions;
+  std::vector<Location> sites;  ///< The user's own lines. Site 0 is unknown.
+  std::vector<std::string> refusals;
+
+  std::vector<std::byte> constants;
+  std::vector<LaunchConstant> launch_constants;
+  std::uint32_t register_file_bytes = 0;
+  /// Registers that some path reads before writing them, as (operand, bytes).
+  std::vector<std::pair<Operand, std::uint32_t>> unset_registers;
+  std::uint32_t pattern_count = 0;
+
+  std::vector<Array> shared_arrays;
+  std::vector<Array> local_arrays;
+  std::uint32_t shared_bytes = 0;  ///< Static ones only.
+  std::uint32_t local_bytes = 0;
+
+  bool has_fence = false;
+  /// Global memory is written only through pointers derived from these constants, unless...
+  std::vector<Operand> written_pointers;
+  bool writes_through_unknown_pointer = false;
+};
+
+}  // namespace gpulab::sim

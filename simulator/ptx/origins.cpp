@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cstring>
+
+#include "simulator/ptx/address_layout.hpp"
+#include "simulator/ptx/passes.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+/// A set of origins: the low bits are pointer constants, the high ones are named below.
+using Origins = std::uint64_t;
+constexpr Origins unknown_pointer = Origins{1} << 61;
+constexpr Origins differs_by_lane = Origins{1} << 62;
+constexpr Origins polled = Origins{1} << 63;
+constexpr Origins any_pointer = differs_by_lane - 1;
+
+class OriginTracer {
+ public:
+  OriginTracer(const Kernel& kernel, std::size_t register_count,
+               const std::map<Operand, bool>& wide_constants)
+      : of_register_(register_count) {
+    for (const auto& [operand, wide] : wide_constants) {
+      if (!wide || !may_be_pointer(kernel, operand)) continue;
+      const Origins bit = Origins{1} << pointers_.size();
+      of_constant_[operand] = bit;
+      if (bit != unknown_pointer) pointers_.push_back(operand);
+    }
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const Instruction& instruction : kernel.instructions) {
+        const Origins origins = result_of(instruction);
+        for (const Operand written : instruction.writes()) {
+          changed |= (origins & ~of_register_[written]) != 0;
+          of_register_[written] |= origins;
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Origins of(Operand operand) const {
+    if (!is_constant(operand)) return of_register_[operand];
+    const auto known = of_constant_.find(operand);
+    return known == of_constant_.end() ? 0 : known->second;
+  }
+
+  [[nodiscard]] std::vector<Operand> pointers_in(Origins origins) const {
+    std::vector<Operand> found;
+    for (std::size_t i = 0; i < pointers_.size(); ++i) {
+      if (((origins >> i) & 1) != 0) found.push_back(pointers_[i]);
+    }
+    return found;
+  }
+
+ private:
+  static bool may_be_pointer(const Kernel& kernel, Operand operand) {
+    std::uint64_t value = 0;
+    std::memcpy(&value, &kernel.constants[operand & ~constant_flag], sizeof value);
+    return (value >= layout::shared_window && value < layout::global_end) ||
+           std::ranges::count(kernel.launch_constants, operand, &LaunchConstant::operand) != 0;
+  }
+
+  [[nodiscard]] Origins result_of(const Instruction& instruction) const {
+    Origins origins = 0;
+    for (const Operand source : instruction.reads()) origins |= of(source);
+    if (instruction.op == Op::special) {
+      const Special special = instruction.special;
+      if (special < Special::block_x || special > Special::block_z) origins |= differs_by_lane;
+    } else if (instruction.op != Op::compute && instruction.op != Op::compute_rounded) {
+      origins = (origins & differs_by_lane) | unknown_pointer;
+      if (instruction.op != Op::load || instruction.space == Space::local) {
+        origins |= differs_by_lane;
+      }
+      if (instruction.op == Op::atomic && instruction.atomic == Atomic::load) origins |= polled;
+    }
+    return instruction.wide ? origins : origins & ~any_pointer;
+  }
+
+  std::vector<Origins> of_register_;
+  std::map<Operand, Origins> of_constant_;
+  std::vector<Operand> pointers_;
+};
+
+}  // namespace
+
+void trace_origins(Kernel& kernel, const std::vector<bool>& wide_registers,
+                   const std::map<Operand, bool>& wide_constants) {
+  const OriginTracer origins(kernel, wide_registers.size(), wide_constants);
+  std::map<Operand, std::uint32_t> patterns;
+  Origins written = 0;
+  for (Instruction& instruction : kernel.instructions) {
+    if (!instruction.accesses_memory()) continue;
+    const Origins address = origins.of(instruction.sources[0]);
+    instruction.table_index =
+        patterns.try_emplace(instruction.sources[0], patterns.size()).first->second;
+    instruction.address_is_uniform = (address & differs_by_lane) == 0;
+    instruction.stores_polled_value = (origins.of(instruction.sources[1]) & polled) != 0;
+    const bool may_be_global =
+        instruction.space == Space::global || instruction.space == Space::generic;
+    if (may_be_global && instruction.writes_memory()) {
+      written |= (address & any_pointer) != 0 ? address : unknown_pointer;
+    }
+  }
+  kernel.pattern_count = patterns.size();
+  kernel.written_pointers = origins.pointers_in(written);
+  kernel.writes_through_unknown_pointer = (written & unknown_pointer) != 0;
+}
+
+}  // namespace gpulab::sim

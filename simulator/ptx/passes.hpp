@@ -1,0 +1,27 @@
+// What turns freshly decoded instructions into a kernel that is ready to run, in this order.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "simulator/ptx/kernel.hpp"
+
+namespace gpulab::sim {
+
+/// Drops unreachable blocks and puts the rest in the order that Kernel::blocks promises.
+void order_blocks(Kernel& kernel);
+
+/// Removes registers that only ever hold one constant.
+void propagate_constants(Kernel& kernel, std::size_t register_count);
+
+/// Follows values from where they arise, to fill in the fields that are "found by analysis".
+void trace_origins(Kernel& kernel, const std::vector<bool>& wide_registers,
+                   const std::map<Operand, bool>& wide_constants);
+
+/// Lets registers that are never live together share storage, which keeps a warp in the host's
+/// cache, and turns their numbers into byte offsets.
+void allocate_registers(Kernel& kernel, const std::vector<bool>& wide_registers);
+
+std::vector<std::vector<std::uint32_t>> predecessors_of(const Kernel& kernel);
+
+}  // namespace gpulab::sim

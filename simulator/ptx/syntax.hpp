@@ -1,0 +1,82 @@
+// A PTX module as it is written, before any name is resolved.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "simulator/ptx/types.hpp"
+
+namespace gpulab::sim::ptx {
+
+struct Argument {
+  enum class Kind : std::uint8_t { name, integer, float32, float64, address, list };
+
+  Kind kind = Kind::integer;
+  bool negated = false;         ///< `!p`
+  std::string name;             ///< Of a register, variable or label; may be an address's base.
+  std::uint64_t value = 0;      ///< A literal's bits, or the offset from `name`.
+  std::vector<Argument> items;  ///< `{a, b}`, `(a, b)` or `a|b`.
+};
+
+struct Initializer {
+  Argument value;
+  int byte = -1;  ///< `0xFF00(x)` takes one byte of an address.
+};
+
+struct Variable {
+  std::string name;
+  Space space = Space::reg;
+  Type type;
+  std::uint64_t size = 0;  ///< In bytes; 0 for an array whose size is left open.
+  std::uint32_t alignment = 1;
+  std::uint32_t family = 0;  ///< `%r<8>` declares a family of eight registers.
+  bool is_array = false;
+  bool is_extern = false;
+  std::vector<Initializer> initial;
+};
+
+/// A `.loc`: a source line, and the position of the call that it was inlined at, if any.
+struct Position {
+  int file = 0;
+  int line = 0;
+  int inlined_at = -1;
+};
+
+struct Statement {
+  std::string opcode;
+  std::vector<std::string> modifiers;
+  std::vector<Argument> arguments;
+  Argument guard;        ///< Its name is empty when the statement has none.
+  bool readable = true;  ///< False when the arguments have a form that the parser does not know.
+  int scope = 0;
+  int position = -1;
+};
+
+struct Scope {
+  int parent = -1;
+  std::vector<Variable> variables;
+  std::map<std::string, std::size_t> labels;  ///< To the index of the next statement.
+  std::map<std::string, std::vector<std::string>> branch_targets;
+};
+
+struct Function {
+  std::string name;
+  bool is_kernel = false;
+  std::vector<Variable> results;
+  std::vector<Variable> parameters;
+  std::uint64_t max_threads = 0;  ///< From `__launch_bounds__`; 0 without.
+  bool uses_clusters = false;
+  std::vector<Scope> scopes;  ///< Empty for a function that is only declared.
+  std::vector<Statement> statements;
+};
+
+struct Module {
+  std::vector<Variable> variables;
+  std::map<std::string, Function> functions;
+  std::map<int, std::string> files;
+  std::vector<Position> positions;
+};
+
+}  // namespace gpulab::sim::ptx

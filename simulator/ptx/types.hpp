@@ -1,0 +1,39 @@
+// PTX's fundamental types and state spaces.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace gpulab::sim {
+
+struct Type {
+  enum class Kind : std::uint8_t { bits, unsigned_int, signed_int, floating, half, predicate };
+
+  Kind kind = Kind::bits;
+  std::uint8_t size = 4;  ///< In bytes.
+
+  [[nodiscard]] bool is_signed() const { return kind == Kind::signed_int; }
+  [[nodiscard]] bool is_float() const { return kind == Kind::floating; }
+  [[nodiscard]] bool is_integer() const { return kind <= Kind::signed_int; }
+  /// Registers have 32 or 64 bits a lane; narrower values and predicates take 32.
+  [[nodiscard]] bool is_wide() const { return size == 8; }
+  bool operator==(const Type&) const = default;
+};
+
+namespace types {
+inline constexpr Type b32{Type::Kind::bits, 4};
+inline constexpr Type b64{Type::Kind::bits, 8};
+inline constexpr Type s32{Type::Kind::signed_int, 4};
+inline constexpr Type f32{Type::Kind::floating, 4};
+inline constexpr Type f64{Type::Kind::floating, 8};
+inline constexpr Type pred{Type::Kind::predicate, 4};
+}  // namespace types
+
+enum class Space : std::uint8_t { generic, global, constant, shared, local, param, reg };
+
+/// Names are given without their dot: "u32", "shared".
+std::optional<Type> type_named(std::string_view name);
+std::optional<Space> space_named(std::string_view name);
+
+}  // namespace gpulab::sim

@@ -1,0 +1,202 @@
+// The runtime calls that load, describe and launch kernels.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "simulator/ptx/builder.hpp"
+#include "simulator/ptx/names.hpp"
+#include "simulator/runtime/exchange.hpp"
+#include "simulator/runtime/fat_binary.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+using protocol::Status;
+
+KernelEntry* named_kernel(Exchange& call) {
+  KernelEntry* entry = call.session.program.kernel(call.arguments[0]);
+  if (entry == nullptr) call.fail(Status::invalid_function, "this function is not a kernel");
+  return entry;
+}
+
+std::uint64_t dynamic_shared_limit(const Exchange& call, KernelEntry& entry) {
+  const std::uint32_t usual = call.session.device.spec.limits.shared_per_block;
+  const std::uint32_t fixed = call.session.program.load(entry).code.shared_bytes;
+  return entry.dynamic_shared_limit.value_or(usual - std::min(usual, fixed));
+}
+
+int most_threads(const Exchange& call, KernelEntry& entry) {
+  const int registers = call.session.program.load(entry).registers;
+  int threads = DeviceLimits::threads_per_block;
+  while (threads > warp_size &&
+         resident_blocks(call.session.device.spec.limits, threads, registers, 0) == 0) {
+    threads -= warp_size;
+  }
+  const std::uint64_t bound = entry.function->max_threads;
+  return bound == 0 ? threads : static_cast<int>(std::min<std::uint64_t>(threads, bound));
+}
+
+/// Fails the call, and returns false, unless the device would accept the launch.
+bool accepts_launch(Exchange& call, KernelEntry& entry) {
+  const LoadedKernel& kernel = call.session.program.load(entry);
+  const auto reject = [&](Status status, const std::string& why, std::string help = {}) {
+    call.fail(status, fmt::format("`{}` is not launched: {}", kernel.code.name, why),
+              std::move(help));
+    return false;
+  };
+  const std::span grid(&call.arguments[1], 3);
+  const std::span block(&call.arguments[4], 3);
+  if (std::ranges::count(grid, 0) != 0 || std::ranges::count(block, 0) != 0) {
+    const bool no_blocks = std::ranges::count(grid, 0) != 0;
+    return reject(Status::invalid_configuration,
+                  no_blocks ? "its grid has no blocks" : "its blocks have no threads",
+                  "round the number of blocks up, and skip the launch when there is no work");
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid[axis] > static_cast<std::uint64_t>(DeviceLimits::grid_size[axis])) {
+      return reject(Status::invalid_configuration,
+                    fmt::format("its grid has {} blocks along {}, and the limit is {}", grid[axis],
+                                "xyz"[axis], DeviceLimits::grid_size[axis]));
+    }
+    if (block[axis] > static_cast<std::uint64_t>(DeviceLimits::block_size[axis])) {
+      return reject(Status::invalid_configuration,
+                    fmt::format("its blocks have {} threads along {}, and the limit is {}",
+                                block[axis], "xyz"[axis], DeviceLimits::block_size[axis]),
+                    "the launch is <<<blocks, threads in each block>>>");
+    }
+  }
+  const std::uint64_t threads = block[0] * block[1] * block[2];
+  const std::uint64_t bound = entry.function->max_threads;
+  if (threads > DeviceLimits::threads_per_block) {
+    return reject(Status::invalid_configuration,
+                  fmt::format("its blocks have {} threads, and the limit is {}", threads,
+                              DeviceLimits::threads_per_block));
+  }
+  if (bound != 0 && threads > bound) {
+    return reject(Status::invalid_value,
+                  fmt::format("its blocks have {} threads, and its __launch_bounds__ allow {}",
+                              threads, bound));
+  }
+  if (static_cast<int>(threads) > most_threads(call, entry)) {
+    return reject(Status::out_of_resources,
+                  fmt::format("at {} registers a thread, a block can have {} threads, not {}",
+                              kernel.registers, most_threads(call, entry), threads));
+  }
+  if (call.arguments[7] > dynamic_shared_limit(call, entry)) {
+    return reject(Status::invalid_value,
+                  fmt::format("it asks for {} bytes of dynamic shared memory, and may have {}",
+                              call.arguments[7], dynamic_shared_limit(call, entry)),
+                  "cudaFuncSetAttribute raises the limit");
+  }
+  if (call.payload.size() != entry.parameters.total ||
+      call.payload.size() > Device::Core::most_parameter_bytes) {
+    return reject(Status::invalid_value, "its arguments do not fit its parameters");
+  }
+  return true;
+}
+
+/// A small overrun goes unnoticed on a GPU; these faults do not.
+Status crash_status(const Fault& fault) {
+  switch (fault.kind) {
+    case Fault::Kind::invalid_pointer:
+    case Fault::Kind::read_only:
+      return Status::illegal_address;
+    case Fault::Kind::misaligned:
+      return Status::misaligned_address;
+    case Fault::Kind::assertion:
+      return Status::assertion;
+    case Fault::Kind::trap:
+      return Status::launch_failure;
+    default:
+      return Status::success;
+  }
+}
+
+}  // namespace
+
+void serve_load_module(Exchange& call) {
+  const auto ptx_text = ptx_in_fat_binary(call.payload);
+  if (!ptx_text) throw Refusal("device code that is not embedded as plain PTX");
+  call.reply.results[0] = call.session.program.load_module(*ptx_text);
+}
+
+void serve_find_kernel(Exchange& call) {
+  Program& program = call.session.program;
+  const std::string name(call.payload);
+  const auto number = program.find_kernel(call.arguments[0], name);
+  if (!number) throw Refusal(fmt::format("`{}`, which has no PTX", function_name(name)));
+  call.reply.results[0] = *number;
+  const ParameterLayout& layout = program.kernel(*number)->parameters;
+  for (std::size_t i = 0; i < layout.sizes.size(); ++i) {
+    call.send(&layout.offsets[i], sizeof(std::uint32_t));
+    call.send(&layout.sizes[i], sizeof(std::uint32_t));
+  }
+}
+
+void serve_find_variable(Exchange& call) {
+  const std::string name(call.payload);
+  const Allocation* variable = call.session.program.find_variable(call.arguments[0], name);
+  if (variable == nullptr)
+    throw Refusal(fmt::format("`{}`, which has no PTX", variable_name(name)));
+  call.reply.results = {variable->address, variable->size};
+}
+
+void serve_describe_kernel(Exchange& call) {
+  KernelEntry* entry = named_kernel(call);
+  if (entry == nullptr) return;
+  const LoadedKernel& kernel = call.session.program.load(*entry);
+  call.reply.results = {static_cast<std::uint64_t>(kernel.registers), kernel.code.shared_bytes,
+                        kernel.code.local_bytes,
+                        static_cast<std::uint64_t>(most_threads(call, *entry)),
+                        dynamic_shared_limit(call, *entry)};
+}
+
+void serve_allow_shared(Exchange& call) {
+  KernelEntry* entry = named_kernel(call);
+  if (entry == nullptr) return;
+  const std::uint64_t most = call.session.device.spec.limits.shared_per_block_opt_in;
+  const std::uint64_t fixed = call.session.program.load(*entry).code.shared_bytes;
+  if (call.arguments[1] > most - std::min(most, fixed)) {
+    call.fail(Status::invalid_value,
+              fmt::format("a block can have {} bytes of shared memory in all", most));
+    return;
+  }
+  entry->dynamic_shared_limit = call.arguments[1];
+}
+
+void serve_occupancy(Exchange& call) {
+  KernelEntry* entry = named_kernel(call);
+  if (entry == nullptr) return;
+  const std::uint64_t threads = call.arguments[1];
+  if (threads == 0) {
+    call.fail(Status::invalid_value, "the occupancy of blocks with no threads is asked for");
+  } else if (threads <= DeviceLimits::threads_per_block &&
+             call.arguments[2] <= dynamic_shared_limit(call, *entry)) {
+    const LoadedKernel& kernel = call.session.program.load(*entry);
+    call.reply.results[0] =
+        resident_blocks(call.session.device.spec.limits, static_cast<int>(threads),
+                        kernel.registers, kernel.code.shared_bytes + call.arguments[2]);
+  }
+}
+
+void serve_launch(Exchange& call) {
+  KernelEntry* entry = named_kernel(call);
+  if (entry == nullptr || !accepts_launch(call, *entry)) return;
+  Session& session = call.session;
+  const auto argument = [&](int i) { return static_cast<std::uint32_t>(call.arguments[i]); };
+  const LaunchResult result = session.device.launch(session.program.load(*entry),
+                                                    {{argument(1), argument(2), argument(3)},
+                                                     {argument(4), argument(5), argument(6)},
+                                                     argument(7),
+                                                     std::as_bytes(std::span(call.payload)),
+                                                     call.trace},
+                                                    session.program.host());
+  session.output.append(result.output, 0, most_output_bytes - session.output.size());
+  session.is_stopped = result.is_endless();
+  for (const Fault& fault : result.faults) {
+    session.is_stopped |= fault.kind == Fault::Kind::refused;
+    if (session.sticky == Status::success) session.sticky = crash_status(fault);
+  }
+}
+
+}  // namespace gpulab::sim

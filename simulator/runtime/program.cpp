@@ -1,0 +1,122 @@
+#include "simulator/runtime/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "simulator/ptx/builder.hpp"
+#include "simulator/ptx/names.hpp"
+#include "simulator/ptx/parser.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+// For a kernel that ptxas said nothing about. It allows full occupancy.
+constexpr int usual_registers = 32;
+
+ptx::Module parse_or_refuse(std::string_view text) {
+  try {
+    return ptx::parse(text);
+  } catch (const ptx::SyntaxError& error) {
+    throw Refusal(fmt::format("what the compiler made of this program ({})", error.what()));
+  }
+}
+
+bool replaces(const ptx::Module& replacement, const ptx::Module& original) {
+  return std::ranges::any_of(original.functions, [&](const auto& entry) {
+    return entry.second.is_kernel && replacement.functions.contains(entry.first);
+  });
+}
+
+void initialise(const LinkedModule& module, const ptx::Variable& variable, std::byte* bytes) {
+  std::memset(bytes, 0, variable.size);
+  for (const ptx::Initializer& initial : variable.initial) {
+    std::uint64_t value = literal_bits(initial.value, variable.type);
+    // A function's address stays null: a call through it is refused where it is made.
+    const auto symbol = module.addresses.find(initial.value.name);
+    if (symbol != module.addresses.end()) value += symbol->second;
+    if (initial.byte >= 0) value >>= 8 * initial.byte;
+    std::memcpy(bytes, &value, std::min<std::size_t>(variable.type.size, sizeof value));
+    bytes += variable.type.size;
+  }
+}
+
+}  // namespace
+
+Program::Program(Device::Core& device, ProgramInfo info)
+    : device_(device), info_(std::move(info)), host_(info_) {}
+
+void Program::allocate_variables(LinkedModule& module) {
+  std::vector<std::pair<const ptx::Variable*, Allocation*>> made;
+  for (const ptx::Variable& variable : module.syntax.variables) {
+    const bool is_constant = variable.space == Space::constant;
+    if (variable.is_extern || !(is_constant || variable.space == Space::global)) continue;
+    Allocation* allocation = device_.memory.allocate(
+        is_constant ? Allocation::Kind::constant : Allocation::Kind::variable, variable.size);
+    if (allocation == nullptr) {
+      throw Refusal(fmt::format("a variable as large as `{}`", variable_name(variable.name)));
+    }
+    allocation->name = variable_name(variable.name);
+    module.addresses[variable.name] = allocation->address;
+    made.emplace_back(&variable, allocation);
+  }
+  for (const auto& [variable, allocation] : made) {
+    initialise(module, *variable, allocation->storage.get());
+  }
+}
+
+std::size_t Program::load_module(std::string_view ptx_text) {
+  LinkedModule module;
+  module.syntax = parse_or_refuse(ptx_text);
+  if (!info_.replacement_ptx.empty()) {
+    ptx::Module replacement = parse_or_refuse(info_.replacement_ptx);
+    if (replaces(replacement, module.syntax)) module.syntax = std::move(replacement);
+  }
+  for (const auto& [index, file] : module.syntax.files) {
+    if (host_.is_library_file(file)) module.library_files.insert(index);
+  }
+  allocate_variables(module);
+  modules_.push_back(std::move(module));
+  return modules_.size() - 1;
+}
+
+std::optional<std::size_t> Program::find_kernel(std::size_t module, const std::string& name) {
+  if (module >= modules_.size()) return std::nullopt;
+  const auto& functions = modules_[module].syntax.functions;
+  const auto found = functions.find(name);
+  if (found == functions.end() || !found->second.is_kernel || found->second.scopes.empty()) {
+    return std::nullopt;
+  }
+  std::uint64_t bytes = 0;
+  for (const ptx::Variable& parameter : found->second.parameters) {
+    bytes += parameter.size + parameter.alignment - 1;
+  }
+  if (bytes > 2 * Device::Core::most_parameter_bytes) return std::nullopt;
+  kernels_.push_back({&modules_[module], &found->second, parameter_layout(found->second), {}, {}});
+  return kernels_.size() - 1;
+}
+
+const Allocation* Program::find_variable(std::size_t module, const std::string& name) const {
+  if (module >= modules_.size()) return nullptr;
+  const auto found = modules_[module].addresses.find(name);
+  return found == modules_[module].addresses.end() ? nullptr : device_.memory.near(found->second);
+}
+
+KernelEntry* Program::kernel(std::size_t number) {
+  return number < kernels_.size() ? &kernels_[number] : nullptr;
+}
+
+LoadedKernel& Program::load(KernelEntry& entry) const {
+  if (!entry.loaded) {
+    const auto known = info_.kernel_registers.find(entry.function->name);
+    entry.loaded = {decode_kernel(*entry.module, *entry.function),
+                    known == info_.kernel_registers.end() ? usual_registers : known->second,
+                    {}};
+  }
+  return *entry.loaded;
+}
+
+}  // namespace gpulab::sim

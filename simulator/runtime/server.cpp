@@ -1,0 +1,94 @@
+#include "simulator/runtime/server.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "simulator/runtime/exchange.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::size_t largest_payload = std::size_t{256} << 20;
+
+}  // namespace
+
+class RuntimeServer::Connection {
+ public:
+  Connection(Device& device, ProgramInfo program) : session_(device.core(), std::move(program)) {
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends_.data()) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot connect to a program");
+    }
+  }
+
+  ~Connection() {
+    close_far_end();
+    close(descriptor());
+  }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  [[nodiscard]] int descriptor() const { return ends_[0]; }
+
+  [[nodiscard]] std::vector<InheritedDescriptor> inherited_descriptors() const {
+    return {{ends_[1], protocol::socket_descriptor},
+            {session_.file.descriptor(), protocol::memory_descriptor}};
+  }
+
+  void close_far_end() {
+    if (ends_[1] >= 0) close(std::exchange(ends_[1], -1));
+  }
+
+  State serve() {
+    if (session_.is_stopped) return State::stopped;
+    protocol::Request request;
+    const ssize_t received = recv(descriptor(), &request, sizeof request, MSG_DONTWAIT);
+    if (received < 0 && (errno == EAGAIN || errno == EINTR)) return State::open;
+    if (received != sizeof request || request.payload_bytes > protocol::staging_bytes ||
+        payload_.size() > largest_payload) {
+      return hang_up();
+    }
+    // A copy, since the program could change the staging area while it is being read.
+    payload_.append(reinterpret_cast<const char*>(session_.file.staging()), request.payload_bytes);
+    Exchange call(session_, request, payload_);
+    if (request.call != protocol::Call::extend_payload) {
+      answer(call, request.call);
+      payload_.clear();
+    }
+    if (session_.is_stopped) return State::stopped;
+    const ssize_t sent =
+        send(descriptor(), &call.reply, sizeof call.reply, MSG_DONTWAIT | MSG_NOSIGNAL);
+    return sent == sizeof call.reply ? State::open : hang_up();
+  }
+
+ private:
+  [[nodiscard]] State hang_up() const {
+    shutdown(descriptor(), SHUT_RDWR);
+    return State::closed;
+  }
+
+  Session session_;
+  std::array<int, 2> ends_{};
+  std::string payload_;
+};
+
+RuntimeServer::RuntimeServer(Device& device, ProgramInfo program)
+    : connection_(std::make_unique<Connection>(device, std::move(program))) {}
+
+RuntimeServer::~RuntimeServer() = default;
+
+std::vector<InheritedDescriptor> RuntimeServer::inherited_descriptors() const {
+  return connection_->inherited_descriptors();
+}
+
+void RuntimeServer::program_started() { connection_->close_far_end(); }
+
+int RuntimeServer::descriptor() const { return connection_->descriptor(); }
+
+RuntimeServer::State RuntimeServer::serve() { return connection_->serve(); }
+
+}  // namespace gpulab::sim
