@@ -1,6 +1,3 @@
-if(NOT TARGET gpulab_runtime) # TEMPORARY
-  return() # TEMPORARY
-endif() # TEMPORARY
 # Linked into students' programs, beside either CUDA runtime.
 add_library(gpulab_harness STATIC harness/harness.cpp)
 target_include_directories(gpulab_harness PRIVATE ${PROJECT_SOURCE_DIR})
