@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -29,6 +30,8 @@ struct Dim3 {
 struct ProgramInfo {
   /// Host addresses in it become source lines. Link it with -no-pie and line tables (-g1).
   std::filesystem::path executable;
+  /// Where the user keeps a file that the compiler saw under another path.
+  std::function<std::string(const std::string&)> user_path = std::identity();
   /// Code from files below these folders is reported at the user's line that calls it.
   std::vector<std::filesystem::path> library_folders;
   /// Registers a thread, from `ptxas -v`, by mangled kernel name.

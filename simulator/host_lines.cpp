@@ -51,7 +51,8 @@ std::string output_of(std::vector<std::string> command) {
 
 }  // namespace
 
-HostLines::HostLines(const ProgramInfo& program) : executable_(program.executable) {
+HostLines::HostLines(const ProgramInfo& program)
+    : executable_(program.executable), user_path_(program.user_path) {
   for (const fs::path& folder : program.library_folders) {
     library_folders_.push_back(resolved(folder));
   }
@@ -75,8 +76,9 @@ std::optional<Location> HostLines::locate(const CallTrace& trace) {
   for (std::string line; std::getline(lines, line);) {
     const std::size_t colon = line.rfind(':');
     if (colon == std::string::npos) continue;
-    const Location location{
-        line.substr(0, colon), static_cast<int>(std::strtol(&line[colon + 1], nullptr, 10)), {}};
+    const Location location{user_path_(line.substr(0, colon)),
+                            static_cast<int>(std::strtol(&line[colon + 1], nullptr, 10)),
+                            {}};
     std::error_code ignored;
     if (location.line > 0 && fs::is_regular_file(location.file, ignored) &&
         !is_library_file(location.file)) {

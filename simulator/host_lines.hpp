@@ -30,6 +30,7 @@ class HostLines {
   std::string name_of(const Allocation& allocation);
 
   std::filesystem::path executable_;
+  std::function<std::string(const std::string&)> user_path_;
   std::vector<std::filesystem::path> library_folders_;
   std::map<CallTrace, std::optional<Location>> known_;
 };

@@ -280,6 +280,9 @@ Executable Compiler::link(const Object& object, Backend backend,
 sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug) const {
   sim::ProgramInfo info;
   info.executable = executable.file;
+  info.user_path = [stage = executable.object.stage](const std::string& file) {
+    return stage.restore(file);
+  };
   info.library_folders = toolchain_.cuda_include_folders;
   for (const fs::path& folder : toolchain_.cuda_include_folders) {
     info.library_folders.push_back(fs::weakly_canonical(folder));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -34,7 +35,7 @@ template <class T>
     return value ? ~0U : 0U;
   } else if constexpr (std::is_same_v<T, float>) {
     // A GPU's fp32 arithmetic gives one NaN, whatever went in.
-    return value != value ? 0x7FFFFFFFU : std::bit_cast<std::uint32_t>(value);
+    return std::isnan(value) ? 0x7FFFFFFFU : std::bit_cast<std::uint32_t>(value);
   } else if constexpr (std::is_same_v<T, double>) {
     return std::bit_cast<std::uint64_t>(value);
   } else {

@@ -75,7 +75,8 @@ std::size_t Program::load_module(std::string_view ptx_text) {
     ptx::Module replacement = parse_or_refuse(info_.replacement_ptx);
     if (replaces(replacement, module.syntax)) module.syntax = std::move(replacement);
   }
-  for (const auto& [index, file] : module.syntax.files) {
+  for (auto& [index, file] : module.syntax.files) {
+    file = info_.user_path(file);
     if (host_.is_library_file(file)) module.library_files.insert(index);
   }
   allocate_variables(module);
