@@ -1,14 +1,19 @@
+# For any test that runs the gpulab program.
+add_library(gpulab_test_support STATIC support.cpp)
+target_link_libraries(gpulab_test_support PUBLIC gpulab_autograder GTest::gtest_main
+                                          PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(gpulab_test_support PUBLIC -O0) # Such tests only wait for gpulab.
+add_dependencies(gpulab_test_support gpulab)
+
 add_library(mock_runtime STATIC mock_runtime.cpp)
 set_target_properties(mock_runtime PROPERTIES GPULAB_NO_SANITIZE ON)
 
 add_executable(autograder_tests
   compile_test.cpp course_test.cpp gpu_backend_test.cpp grade_test.cpp labs_test.cpp run_test.cpp
-  scoring_test.cpp support.cpp)
+  scoring_test.cpp)
 target_compile_definitions(autograder_tests PRIVATE GPULAB_MOCK_RUNTIME="$<TARGET_FILE:mock_runtime>")
-target_link_libraries(autograder_tests
-  PRIVATE gpulab_autograder GTest::gtest_main nlohmann_json::nlohmann_json)
-target_compile_options(autograder_tests PRIVATE -O0) # They only wait for gpulab.
-add_dependencies(autograder_tests gpulab mock_runtime)
+target_link_libraries(autograder_tests PRIVATE gpulab_test_support)
+add_dependencies(autograder_tests mock_runtime)
 
 # The tests are listed when they are linked, so a new lab or mistake has to link them again.
 file(GLOB listed CONFIGURE_DEPENDS
