@@ -20,9 +20,9 @@ add_library(gpulab_autograder STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp
   backend/arena.cpp backend/gpu.cpp backend/input_relay.cpp backend/program.cpp
   backend/step_program.cpp
-  commands/grade.cpp commands/list.cpp commands/run.cpp
-  compile/build_queue.cpp compile/cache.cpp compile/compiler.cpp compile/source_scan.cpp
-  compile/stage.cpp compile/tool_output.cpp
+  commands/explain.cpp commands/grade.cpp commands/list.cpp commands/run.cpp
+  compile/build_queue.cpp compile/cache.cpp compile/compiler.cpp compile/nvcc_flags.cpp
+  compile/source_scan.cpp compile/stage.cpp compile/tool_output.cpp
   course/load.cpp course/selection.cpp
   grading/case_run.cpp grading/grader.cpp grading/on_gpu.cpp grading/on_simulator.cpp
   grading/result.cpp grading/rules.cpp grading/step_build.cpp grading/step_grader.cpp

@@ -4,6 +4,7 @@
 
 #include "autograder/commands/commands.hpp"
 #include "autograder/compile/toolchain.hpp"
+#include "autograder/report/layout.hpp"
 #include "autograder/report/terminal.hpp"
 #include "autograder/system/interrupt.hpp"
 #include "autograder/system/text.hpp"
@@ -64,8 +65,12 @@ CLI::App* add_grade(CLI::App& app, GradeArguments& arguments) {
 
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App& command = *app.add_subcommand("run", "Compile, check and run one CUDA program");
-  command.footer("Whatever follows -- goes to the program as its arguments.");
-  add_text_option(command, "FILE", arguments.file, "", "A .cu file with a main")->required();
+  command.footer(
+      "nvcc's usual flags work too: -O2, -G, -std=c++20, -use_fast_math, -Xcompiler and others.\n"
+      "Whatever follows -- goes to the program as its arguments.");
+  command.add_option("FILE", arguments.files, "The program's .cu, .cpp and .c files")
+      ->type_name("")
+      ->required();
   command.add_option("-D", arguments.definitions, "Define a macro")
       ->type_name("NAME[=VALUE]")
       ->allow_extra_args(false);
@@ -100,16 +105,21 @@ int dispatch(int argc, char** argv) {
   const CLI::App* const grading = add_grade(app, grade);
   const CLI::App* const running = add_run(app, run);
   const CLI::App* const listing = add_list(app, list);
+  std::string kind;
+  CLI::App* const explaining = app.add_subcommand("explain", "Teach a kind of finding by example");
+  explaining->add_option("KIND", kind, "Such as race; default a list of them")->type_name("");
   const CLI::App* const testing = app.add_subcommand("test", "Run the project's own tests");
 
-  if (argc > 1 && argv[1] == running->get_name()) {
-    char** const end = argv + argc;
-    char** const dashes = std::find(argv, end, std::string_view("--"));
-    if (dashes != end) run.program_arguments.assign(dashes + 1, end);
-    argc = static_cast<int>(dashes - argv);
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words.front() == running->get_name()) {
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end()) run.program_arguments.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+    run.nvcc = take_nvcc_flags(words);
   }
   try {
-    app.parse(argc, argv);
+    std::ranges::reverse(words);  // As CLI11 wants them.
+    app.parse(words);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : cannot_do_the_job;
   }
@@ -117,8 +127,10 @@ int dispatch(int argc, char** argv) {
   if (grading->parsed()) return grade_command(grade);
   if (running->parsed()) return run_command(run);
   if (listing->parsed()) return list_command(list);
-  if (testing->parsed())
+  if (explaining->parsed()) return explain_command(kind);
+  if (testing->parsed()) {
     throw std::runtime_error("the launcher runs the tests: " + program_name() + " test");
+  }
   write_out(stderr, app.help());
   return cannot_do_the_job;
 }

@@ -40,9 +40,4 @@ Arena::Region Arena::allocate(std::size_t size, bool at_end) {
   return region;
 }
 
-void Arena::clear() {
-  if (used_ > 0) madvise(base_, used_, MADV_REMOVE);
-  used_ = 0;
-}
-
 }  // namespace gpulab

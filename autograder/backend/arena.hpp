@@ -26,8 +26,8 @@ class Arena {
   [[nodiscard]] int descriptor() const { return file_.get(); }
   /// With `at_end`, an overrun leaves the region at once; without, `bytes` starts on a page.
   Region allocate(std::size_t size, bool at_end);
-  /// Ends every region and gives its memory back.
-  void clear();
+  /// Ends every region. The pages are kept for the next case, since new ones are slow to get.
+  void clear() { used_ = 0; }
 
  private:
   Descriptor file_;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "autograder/compile/nvcc_flags.hpp"
+
 namespace gpulab {
 
 struct GradeArguments {
@@ -22,7 +24,8 @@ struct GradeArguments {
 };
 
 struct RunArguments {
-  std::string file;
+  std::vector<std::string> files;
+  NvccFlags nvcc;
   std::vector<std::string> definitions;
   std::vector<std::string> include_folders;
   std::string backend = "auto";
@@ -43,8 +46,7 @@ struct ListArguments {
 int grade_command(const GradeArguments& arguments);
 int run_command(const RunArguments& arguments);
 int list_command(const ListArguments& arguments);
-
-/// What the user types to start gpulab from here: the checkout's launcher.
-std::string program_name();
+/// An empty kind lists the kinds.
+int explain_command(const std::string& kind);
 
 }  // namespace gpulab

@@ -34,11 +34,6 @@ std::string source_options(const GradeArguments& arguments) {
 
 }  // namespace
 
-std::string program_name() {
-  const std::string launcher = shown_path(configured_toolchain().source_root / "gpulab");
-  return shell_quote(contains(launcher, "/") ? launcher : "./" + launcher);
-}
-
 int grade_command(const GradeArguments& arguments) {
   const JsonFile json(arguments.json);
   const Toolchain toolchain = configured_toolchain();
@@ -58,7 +53,7 @@ int grade_command(const GradeArguments& arguments) {
   TextReport text(
       {.colour = wants_colour(stdout),
        .profile = arguments.profile,
-       .program = program_name(),
+
        .source_options = source_options(arguments)},
       [](const std::string& part) { write_out(stdout, part); }, show_progress);
   const GradeReport report = grade(compiler, course, labs, options, text);

@@ -7,6 +7,8 @@
 #include "autograder/backend/input_relay.hpp"
 #include "autograder/backend/program.hpp"
 #include "autograder/commands/commands.hpp"
+#include "autograder/compile/build_queue.hpp"
+#include "autograder/compile/tool_output.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/terminal.hpp"
@@ -23,19 +25,31 @@ std::string count_of(std::size_t count, const char* one, const char* many) {
   return fmt::format("{} {}", with_commas(count), count == 1 ? one : many);
 }
 
-Source source_for(const RunArguments& arguments, const Toolchain& toolchain) {
-  if (!fs::exists(arguments.file) || fs::is_directory(arguments.file)) {
-    throw std::runtime_error("there is no file " + arguments.file);
-  }
-  std::vector<fs::path> folders = {fs::canonical(fs::absolute(arguments.file).parent_path())};
+Source source_for(const std::string& file, const RunArguments& arguments,
+                  const Toolchain& toolchain) {
+  if (!fs::exists(file) || fs::is_directory(file))
+    throw std::runtime_error("there is no file " + file);
+  std::vector<fs::path> folders = {fs::canonical(fs::absolute(file).parent_path())};
   for (const std::string& folder : arguments.include_folders) {
     if (!fs::is_directory(folder)) throw std::runtime_error("-I: there is no folder " + folder);
     folders.push_back(fs::canonical(folder));
   }
   folders.push_back(toolchain.source_root);  // For common/lab.cuh.
-  Source source = read_source(arguments.file, folders);
+  Source source = read_source(file, folders);
   source.definitions = arguments.definitions;
   return source;
+}
+
+/// Throws a refusal if nvcc's output shows that the program needs the device linker.
+void refuse_device_linking(const std::string& output) {
+  const std::string need = need_for_device_linking_in(output);
+  if (need.empty()) return;
+  sim::Finding refusal;
+  refusal.kind = sim::unsupported_kind;
+  refusal.message = "gpulab does not link device code (-rdc), which this program needs for " + need;
+  refusal.notes = {"this is a limit of gpulab, not a mistake in the program"};
+  refusal.help = {"keep device functions and variables in the file that uses them, or in a header"};
+  throw BuildFailure(refusal.message, output, {refusal});
 }
 
 class Runner {
@@ -45,6 +59,10 @@ class Runner {
     std::string note;
     gpu_ = choose_gpu(arguments.backend, compiler_, note);
     if (!note.empty()) say(note);
+    if (!arguments.nvcc.ignored.empty()) {
+      say("ignoring " + join(arguments.nvcc.ignored, " ") +
+          ": gpulab chooses the target and the output");
+    }
     report_.backend = "sim";
     report_.nvcc = compiler_.nvcc_version();
   }
@@ -52,9 +70,12 @@ class Runner {
   int run() {
     int status = 0;
     try {
-      const Source source = source_for(arguments_, compiler_.toolchain());
-      if (!gpu_ || !arguments_.no_checks || arguments_.profile) status = simulate(source);
-      if (gpu_ && status == 0) status = run_on_gpu(source);
+      std::vector<Source> sources;
+      for (const std::string& file : arguments_.files) {
+        sources.push_back(source_for(file, arguments_, compiler_.toolchain()));
+      }
+      if (!gpu_ || !arguments_.no_checks || arguments_.profile) status = simulate(sources);
+      if (gpu_ && status == 0) status = run_on_gpu(sources);
     } catch (const BuildFailure& failure) {
       status = report_build_failure(failure);
     }
@@ -68,13 +89,36 @@ class Runner {
   [[nodiscard]] const RunReport& report() const { return report_; }
 
  private:
-  Executable build(const Source& source, Backend backend) {
-    show_progress("gpulab: compiling " + printable(arguments_.file));
-    const Object object = compiler_.compile_cuda(
-        source, backend == Backend::gpu ? gpu_->architecture : simulated_architecture, false);
-    const std::string warnings = std::exchange(built_before_, true) ? "" : object.warnings();
-    write_out(stderr, excerpt(warnings, "", most_compiler_lines, false));
-    return compiler_.link(object, backend);
+  Object compile(const Source& source, const std::string& architecture) const {
+    const bool rdc = arguments_.nvcc.device_linking;
+    try {
+      Object object = compiler_.compile_cuda(source, architecture, false, arguments_.nvcc);
+      if (rdc) refuse_device_linking(object.warnings());
+      return object;
+    } catch (const BuildFailure& failure) {
+      if (rdc || arguments_.files.size() > 1) refuse_device_linking(failure.output);
+      throw;
+    }
+  }
+
+  Executable build(const std::vector<Source>& sources, Backend backend) {
+    show_progress("gpulab: compiling " + printable(join(arguments_.files, " ")));
+    const std::string architecture =
+        backend == Backend::gpu ? gpu_->architecture : simulated_architecture;
+    BuildQueue queue(usable_cores());
+    std::vector<std::shared_future<Object>> pending(sources.size());
+    std::ranges::transform(sources, pending.begin(), [&](const Source& source) {
+      return queue.add(source.file, 1, [&] { return compile(source, architecture); });
+    });
+    std::vector<Object> objects;
+    for (const std::shared_future<Object>& object : pending) {
+      objects.push_back(object.get());
+      write_out(stderr, built_before_
+                            ? ""
+                            : excerpt(object.get().warnings(), "", most_compiler_lines, false));
+    }
+    built_before_ = true;
+    return compiler_.link(objects, backend, {}, arguments_.nvcc);
   }
 
   [[nodiscard]] Command command_for(const Executable& executable) const {
@@ -84,8 +128,8 @@ class Runner {
   }
 
   /// Before a run on the GPU this is only a check, and its output is kept back.
-  int simulate(const Source& source) {
-    const Executable executable = build(source, Backend::sim);
+  int simulate(const std::vector<Source>& sources) {
+    const Executable executable = build(sources, Backend::sim);
     sim::Device device;
     sim::RunSettings settings;
     settings.checks = !arguments_.no_checks;
@@ -104,8 +148,7 @@ class Runner {
     const ExitStatus ending = program.finish();
     report_.exit_code = ending.code;
     report_.activity = device.take_activity();
-    std::vector<sim::Finding>& findings = report_.activity.findings;
-    for (sim::Finding& finding : findings) executable.object.stage.restore(finding);
+    const std::vector<sim::Finding>& findings = report_.activity.findings;
 
     const bool failed = sim::has_error(findings) || (gpu_ ? ending.signal : ending.code) != 0;
     const int status = sim::has_refusal(findings) ? 2 : failed ? 1 : 0;
@@ -133,10 +176,10 @@ class Runner {
                     duration_text(activity.time_us), verdict));
   }
 
-  int run_on_gpu(const Source& source) {
+  int run_on_gpu(const std::vector<Source>& sources) {
     report_.backend = "gpu";
     report_.device = gpu_->name;
-    Command command = command_for(build(source, Backend::gpu));
+    Command command = command_for(build(sources, Backend::gpu));
     InputRelay input(STDIN_FILENO, input_read_);
     command.descriptors = {{input.descriptor(), STDIN_FILENO}};
     Program program(command, nullptr, {}, false);
@@ -151,7 +194,7 @@ class Runner {
     std::vector<sim::Finding> findings = failure.findings;
     write_out(stderr, excerpt(failure.output, "", most_compiler_lines, false) +
                           findings_text(findings, wants_colour(stderr)));
-    say(arguments_.file + ": " + failure.what());
+    say(join(arguments_.files, " ") + ": " + failure.what());
     if (findings.empty()) {
       findings.push_back({"build-error", sim::Severity::error, failure.what(), {}, {}, {}});
       if (!failure.output.empty()) findings.back().notes = {failure.output};

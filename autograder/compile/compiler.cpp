@@ -85,14 +85,22 @@ sim::Finding finding_for(const UndefinedSymbol& symbol, Backend backend) {
   return finding;
 }
 
-[[noreturn]] void throw_link_failure(const std::string& output, const Object& object,
+/// Puts the user's own paths into text about one of these objects.
+std::string user_path(const std::vector<Object>& objects, const std::string& text) {
+  for (const Object& object : objects) {
+    if (contains(text, object.stage.folder().string() + '/')) return object.stage.restore(text);
+  }
+  return objects.front().stage.restore(text);
+}
+
+[[noreturn]] void throw_link_failure(const std::string& output, const std::vector<Object>& objects,
                                      Backend backend, bool is_step) {
   if (is_step && contains(output, "multiple definition of `main'")) {
     throw BuildFailure("a step file must not define main: the grader supplies it", "");
   }
   std::vector<sim::Finding> findings;
-  for (const UndefinedSymbol& symbol : undefined_symbols_in(output)) {
-    if (symbol.name == "main") throw BuildFailure("the file has no main function", "");
+  for (UndefinedSymbol& symbol : undefined_symbols_in(output)) {
+    if (symbol.name == "main") throw BuildFailure("there is no main function", "");
     // The adapter has no line table, and the step's function is all that it needs from the file.
     if (is_step && symbol.line == 0 && contains(symbol.name, "(")) {
       throw BuildFailure(
@@ -100,11 +108,14 @@ sim::Finding finding_for(const UndefinedSymbol& symbol, Backend backend) {
                       symbol.name),
           "");
     }
+    symbol.file = user_path(objects, symbol.file);
     findings.push_back(finding_for(symbol, backend));
-    object.stage.restore(findings.back());
   }
   if (findings.empty()) {
-    throw BuildFailure("it does not link", object.stage.restore_for_display(output));
+    std::string shown;
+    for (const std::string_view line : lines_of(output))
+      shown += user_path(objects, std::string(line)) + '\n';
+    throw BuildFailure("it does not link", shown);
   }
   throw BuildFailure(findings.front().message, "", findings);
 }
@@ -137,27 +148,27 @@ std::vector<int> Compiler::architectures() const {
   return numbers;
 }
 
-Object Compiler::compile_cuda(const Source& source, const std::string& architecture,
-                              bool debug_ptx) const {
+Object Compiler::compile_cuda(const Source& source, const std::string& architecture, bool debug_ptx,
+                              const NvccFlags& flags) const {
   const Stage stage(source);
-  const Words common = Words{toolchain_.nvcc,
-                             "-ccbin",
-                             toolchain_.nvcc_host_compiler,
-                             "-std=c++17",
-                             "-x",
-                             "cu",
-                             "-Xcompiler",
-                             Stage::file_macro_option(),
-                             stage.source_name()} +
-                       stage.options();
+  const std::string language = flags.language_of(source.file);
+  Words common = Words{toolchain_.nvcc, "-ccbin", toolchain_.nvcc_host_compiler, "-x", language};
+  if (language != "c") common.push_back("-std=" + flags.standard);
+  // A tail call would hide the line that made a CUDA call.
+  const Words host = Words{Stage::file_macro_option(), "-g1", "-fno-optimize-sibling-calls"};
+  for (const std::string& option : host + flags.host) common = common + Words{"-Xcompiler", option};
+  common = common + flags.passed + stage.options() + Words{stage.source_name()};
+
   const Words plain_ptx = nvcc_version_.starts_with("12.") ? Words{"-Xfatbin", "-compress=false"}
                                                            : Words{"--no-compress"};
-  std::vector<Words> commands = {common + plain_ptx +
-                                 Words{"-c", "-lineinfo", "-gencode", architecture, "-Xptxas", "-v",
-                                       "-Xcompiler", "-g1", "-MMD", "-MF", "rule", "-o", "object"}};
+  const Words for_device = {flags.device_debug ? "-G" : "-lineinfo", "-gencode", architecture,
+                            "-Xptxas", "-v"};
+  std::vector<Words> commands = {common + plain_ptx + for_device +
+                                 Words{"-c", "-MMD", "-MF", "rule", "-o", "object"}};
   // In the same folder, because the names of kernels in an unnamed namespace depend on the path.
-  if (debug_ptx)
+  if (debug_ptx) {
     commands.push_back(common + Words{"-ptx", "-G", "-arch=compute_90", "-o", "debug"});
+  }
   return compile(source, commands);
 }
 
@@ -238,10 +249,12 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
   return object;
 }
 
-Executable Compiler::link(const Object& object, Backend backend,
-                          const std::vector<Object>& harness_objects) const {
+Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
+                          const std::vector<Object>& harness_objects,
+                          const NvccFlags& flags) const {
   const bool is_step = !harness_objects.empty();
-  Words command = {toolchain_.host_compiler, "-no-pie", object.file()};
+  Words command = Words{toolchain_.host_compiler, "-no-pie"} + flags.host;
+  for (const Object& part : objects) command.push_back(part.file());
   Words libraries = {backend == Backend::sim ? toolchain_.simulator_runtime
                                              : toolchain_.cuda_runtime};
   if (is_step) {
@@ -259,8 +272,9 @@ Executable Compiler::link(const Object& object, Backend backend,
         command + Words{"-Xlinker", "-rpath", "-Xlinker", toolchain_.cuda_runtime.parent_path()};
   }
 
-  // The folder is there because a trimmed object may come back with other line tables.
-  Words parts = command + Words{tools_key_, read_file(object.folder / "stage")};
+  Words parts = command + Words{tools_key_};
+  // An object that was trimmed from the cache comes back with other paths in its line tables.
+  for (const Object& part : objects) parts.push_back(part.stage.folder());
   for (const std::string& library : libraries) parts.push_back(stamp_of(library));
   const std::string key = digest_of(parts);
   auto folder = cache_.find_folder(key);
@@ -271,25 +285,27 @@ Executable Compiler::link(const Object& object, Backend backend,
           tool_command(command + Words{"-o", draft / "program"}, scratch.path()), tool_time_limit);
       if (result.status.code == 0) return;
       check_set_up(result, toolchain_.host_compiler);
-      throw_link_failure(result.output, object, backend, is_step);
+      throw_link_failure(result.output, objects, backend, is_step);
     });
   }
-  return {key, *folder / "program", object};
+  return {key, *folder / "program", objects};
 }
 
 sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug) const {
   sim::ProgramInfo info;
   info.executable = executable.file;
-  info.user_path = [stage = executable.object.stage](const std::string& file) {
-    return stage.restore(file);
+  info.user_path = [objects = executable.objects](const std::string& file) {
+    return user_path(objects, file);
   };
   info.library_folders = toolchain_.cuda_include_folders;
   for (const fs::path& folder : toolchain_.cuda_include_folders) {
     info.library_folders.push_back(fs::weakly_canonical(folder));
   }
   info.library_folders.emplace_back("/usr/include");
-  info.kernel_registers = kernel_registers_in(executable.object.log);
-  if (debug) info.replacement_ptx = read_file(executable.object.folder / "debug");
+  for (const Object& object : executable.objects) {
+    info.kernel_registers.merge(kernel_registers_in(object.log));
+  }
+  if (debug) info.replacement_ptx = read_file(executable.objects.front().folder / "debug");
   return info;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "autograder/compile/cache.hpp"
+#include "autograder/compile/nvcc_flags.hpp"
 #include "autograder/compile/stage.hpp"
 #include "autograder/compile/toolchain.hpp"
 #include "simulator/device.hpp"
@@ -35,7 +36,7 @@ struct Object {
 struct Executable {
   std::string key;
   fs::path file;
-  Object object;  ///< The user's part of it.
+  std::vector<Object> objects;  ///< The user's part of it.
 };
 
 enum class Backend { sim, gpu };
@@ -56,14 +57,15 @@ class Compiler {
 
   /// With `debug_ptx`, a second nvcc makes the -G PTX at the same time.
   [[nodiscard]] Object compile_cuda(const Source& source, const std::string& architecture,
-                                    bool debug_ptx) const;
+                                    bool debug_ptx, const NvccFlags& flags = {}) const;
   [[nodiscard]] Object compile_host(const Source& source) const;
   /// A shared library for this process to load.
   [[nodiscard]] Object compile_plugin(const Source& source) const;
 
   /// With `harness_objects`, the program is a step under the harness; without, it has its own main.
-  [[nodiscard]] Executable link(const Object& object, Backend backend,
-                                const std::vector<Object>& harness_objects = {}) const;
+  [[nodiscard]] Executable link(const std::vector<Object>& objects, Backend backend,
+                                const std::vector<Object>& harness_objects,
+                                const NvccFlags& flags = {}) const;
 
   [[nodiscard]] sim::ProgramInfo program_info(const Executable& executable, bool debug) const;
 

@@ -72,14 +72,4 @@ std::string Stage::restore_for_display(std::string text) const {
   return text;
 }
 
-void Stage::restore(sim::Finding& finding) const {
-  for (sim::Location& location : finding.locations) {
-    location.file = restore(location.file);
-    location.label = restore_for_display(location.label);
-  }
-  finding.message = restore_for_display(finding.message);
-  for (std::string& note : finding.notes) note = restore_for_display(note);
-  for (std::string& help : finding.help) help = restore_for_display(help);
-}
-
 }  // namespace gpulab

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "autograder/system/files.hpp"
-#include "simulator/finding.hpp"
 
 namespace gpulab {
 
@@ -33,11 +32,11 @@ class Stage {
   void populate(const fs::path& folder, const Source& source) const;
   /// Says where the compiler ran, since line tables hold that path.
   void set_folder(const fs::path& folder) { folder_ = folder; }
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
 
   /// Puts the user's own paths back, in full or as they are best shown.
   [[nodiscard]] std::string restore(std::string text) const;
   [[nodiscard]] std::string restore_for_display(std::string text) const;
-  void restore(sim::Finding& finding) const;
 
  private:
   std::vector<std::pair<std::string, fs::path>> names_;  ///< The source, then the folders.

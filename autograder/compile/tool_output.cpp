@@ -1,7 +1,11 @@
 #include "autograder/compile/tool_output.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
+#include <memory>
 
 #include "autograder/system/text.hpp"
 
@@ -59,6 +63,18 @@ std::string without_statistics(std::string_view output) {
     kept.append(line) += '\n';
   }
   return std::string(trim(kept));
+}
+
+std::string need_for_device_linking_in(std::string_view output) {
+  const std::string function(between(output, "Unresolved extern function '", "'"));
+  if (!function.empty()) {
+    const std::unique_ptr<char, void (*)(void*)> plain(
+        abi::__cxa_demangle(function.c_str(), nullptr, nullptr, nullptr), std::free);
+    return '`' + (plain ? plain.get() : function) + '`';
+  }
+  const std::string variable(between(output, "extern declaration of the entity ", " "));
+  if (!variable.empty()) return '`' + variable + '`';
+  return contains(output, "requires separate compilation") ? "a launch from a kernel" : "";
 }
 
 std::vector<std::string> dependencies_in(std::string_view rule) {

@@ -17,6 +17,9 @@ std::map<std::string, int> kernel_registers_in(std::string_view output);
 /// The warnings and errors alone.
 std::string without_statistics(std::string_view output);
 
+/// What in a file, by nvcc's complaints, needs device code of other files; empty if nothing does.
+std::string need_for_device_linking_in(std::string_view output);
+
 /// The files that a make rule depends on.
 std::vector<std::string> dependencies_in(std::string_view rule);
 

@@ -11,7 +11,7 @@
 namespace gpulab {
 namespace {
 
-constexpr int timed_rounds = 9;
+constexpr int timed_rounds = 7;
 
 /// The answer or the baseline. Its process starts, and warms up, when it is first needed.
 class Contender {
@@ -94,32 +94,37 @@ double measure_copies(StepProgram& program, const CaseResult& simulated) {
 
 void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& result) {
   job.report("linking for the GPU");
-  const Executable executable = job.build.answer(Backend::gpu);
-  Contender answer(job, executable.file, [&](const CaseResult& run, const Case& which) {
-    CaseResult noted = run;
-    result.failed_on_gpu = run.failure.has_value();
-    if (noted.failure) {
-      noted.failure->notes.emplace_back("this happens on the GPU; the simulator passed the step");
-    }
-    record_case(noted, which, executable.object.stage, result);
-  });
+
+  Contender answer(job, job.build.answer(Backend::gpu).file,
+                   [&](const CaseResult& run, const Case& which) {
+                     CaseResult noted = run;
+                     result.failed_on_gpu = run.failure.has_value();
+                     if (noted.failure) {
+                       noted.failure->notes.emplace_back(
+                           "this happens on the GPU; the simulator passed the step");
+                     }
+                     record_case(noted, which, result);
+                   });
+
+  const Case& last = job.step.cases.back();
+  std::optional<Contender> baseline;
+  if (last.timed && !job.step.baseline.empty()) {
+    baseline.emplace(job, job.build.baseline(Backend::gpu).file, require_sound_baseline);
+  }
 
   // Graders that share a build folder, as under `ctest -j`, take turns.
   job.report("waiting for the GPU");
   const Descriptor turn = open_file(job.compiler.cache().folder(), O_RDONLY);
   flock(turn.get(), LOCK_EX);
+  // CUDA is slow to start, so both start at once.
+  if (baseline && !job.options.gpu->exclusive) baseline->program();
 
   for (const Case& which : job.step.cases) {
     job.report("checking " + which.name + " on the GPU");
     answer.run(which, 0);
   }
-  const Case& last = job.step.cases.back();
-  if (!last.timed || (job.step.baseline.empty() && !result.cpu_comparison)) return;
+  if (!baseline && !result.cpu_comparison) return;
 
-  std::optional<Contender> baseline;
-  if (!job.step.baseline.empty()) {
-    baseline.emplace(job, job.build.baseline(Backend::gpu).file, require_sound_baseline);
-  }
   // In turns, so that a change of the GPU's clock or load falls on both alike.
   for (int round = 1; round <= timed_rounds; ++round) {
     job.report(fmt::format("timing on the GPU, round {} of {}", round, timed_rounds));

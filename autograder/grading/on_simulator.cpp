@@ -144,9 +144,7 @@ class SimulatorGrading {
     });
   }
 
-  void record(const CaseResult& run, const Case& which) {
-    record_case(run, which, answer_.object.stage, result_);
-  }
+  void record(const CaseResult& run, const Case& which) { record_case(run, which, result_); }
 
   /// Nothing that depends on the student's file is ever kept.
   std::string key_for(const std::string& what, const Case& which,

@@ -13,7 +13,10 @@ namespace {
 
 void check_includes(const SourceFacts& facts, const Step& step, const fs::path& file) {
   for (const Include& include : facts.includes) {
-    if (std::ranges::count(step.headers, include.header) > 0) continue;
+    // From a lab's folder, "../../common/lab.cuh" is "common/lab.cuh".
+    std::string header = fs::path(include.header).lexically_normal();
+    if (header.starts_with("../../common/")) header.erase(0, header.find("common/"));
+    if (std::ranges::count(step.headers, header) > 0) continue;
     const std::string message = printable(include.header) + " is not an allowed header";
     throw Failure{Status::rejected,
                   fmt::format("{}:{}: {}", file.filename().string(), include.line, message),
@@ -113,7 +116,7 @@ Executable StepBuild::link(const Object& object, Backend backend) const {
   if (backend == Backend::gpu) {
     harness.push_back(from_the_lab("the stopwatch", [&] { return stopwatch_.get(); }));
   }
-  return compiler_.link(object, backend, harness);
+  return compiler_.link({object}, backend, harness);
 }
 
 Executable StepBuild::answer(Backend backend) const {

@@ -90,16 +90,12 @@ StepResult grade_step(const StepJob& job) {
   return result;
 }
 
-void record_case(const CaseResult& run, const Case& which, const Stage& stage, StepResult& result) {
-  std::vector<sim::Finding> findings = run.activity.findings;
-  for (sim::Finding& finding : findings) stage.restore(finding);
-  merge_findings(result.findings, findings);
+void record_case(const CaseResult& run, const Case& which, StepResult& result) {
+  merge_findings(result.findings, run.activity.findings);
   if (run.failure || !run.output.empty()) result.program_output = run.output;
   if (!run.failure) return;
   result.failed_case = which.name;
-  throw Failure{run.failure->status,
-                which.name + ": " + stage.restore_for_display(run.failure->message),
-                run.failure->notes};
+  throw Failure{run.failure->status, which.name + ": " + run.failure->message, run.failure->notes};
 }
 
 void require_sound_baseline(const CaseResult& run, const Case& which) {

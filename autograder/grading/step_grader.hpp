@@ -25,7 +25,7 @@ CaseResult grade_on_simulator(const StepJob& job, StepResult& result);
 void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& result);
 
 /// Keeps what a case of the student's program showed, and throws its failure if it has one.
-void record_case(const CaseResult& run, const Case& which, const Stage& stage, StepResult& result);
+void record_case(const CaseResult& run, const Case& which, StepResult& result);
 /// Throws if the lab's own baseline failed, which is no fault of the student's.
 void require_sound_baseline(const CaseResult& run, const Case& which);
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "autograder/system/files.hpp"
+#include <set>
+
+#include "autograder/compile/toolchain.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -31,6 +33,15 @@ std::string launch_text(const sim::LaunchRecord& launch) {
 }
 
 }  // namespace
+
+std::string program_name() {
+  const std::string launcher = shown_path(configured_toolchain().source_root / "gpulab");
+  return shell_quote(contains(launcher, "/") ? launcher : "./" + launcher);
+}
+
+fs::path lesson_file(const std::string& kind) {
+  return configured_toolchain().source_root / "autograder/lessons" / (kind + ".cu");
+}
 
 std::string paragraph(std::string_view label, std::string_view text) {
   std::string wrapped(label);
@@ -68,9 +79,14 @@ std::string findings_text(std::span<const sim::Finding> findings, bool colour) {
   std::error_code ignored;
   const sim::RenderOptions options = {.colour = colour, .base = fs::current_path(ignored)};
   std::string text;
+  std::set<std::string> kinds;
   for (const sim::Severity severity : {sim::Severity::error, sim::Severity::warning}) {
-    for (const sim::Finding& finding : findings) {
-      if (finding.severity == severity) text += '\n' + sim::render(finding, options);
+    for (sim::Finding finding : findings) {
+      if (finding.severity != severity) continue;
+      if (kinds.insert(finding.kind).second && fs::exists(lesson_file(finding.kind))) {
+        finding.help.push_back(fmt::format("run `{} explain {}`", program_name(), finding.kind));
+      }
+      text += '\n' + sim::render(finding, options);
     }
   }
   return text;

@@ -5,9 +5,16 @@
 #include <string>
 #include <string_view>
 
+#include "autograder/system/files.hpp"
 #include "simulator/device.hpp"
 
 namespace gpulab {
+
+/// What the user types to start gpulab from here: the checkout's launcher.
+std::string program_name();
+
+/// The example program whose opening comment teaches a kind of finding. It may not exist.
+fs::path lesson_file(const std::string& kind);
 
 /// `label`, then `text` wrapped to 100 columns and aligned after the label.
 std::string paragraph(std::string_view label, std::string_view text);
@@ -16,7 +23,7 @@ std::string paragraph(std::string_view label, std::string_view text);
 std::string excerpt(std::string_view text, std::string_view prefix, std::size_t most_lines,
                     bool keep_end);
 
-/// Errors before warnings, each after an empty line.
+/// Errors before warnings, each after an empty line. The first of a kind points to its lesson.
 std::string findings_text(std::span<const sim::Finding> findings, bool colour);
 
 /// Each launch's modelled time, limiter, occupancy and counters. Repeats are counted, not printed.

@@ -110,7 +110,7 @@ void TextReport::step_finished(const StepResult& result) {
 }
 
 std::string TextReport::command_for(const std::string& lab, const StepResult& result) const {
-  std::string command = fmt::format("{} grade {} --step {}{}", options_.program, number_of(lab),
+  std::string command = fmt::format("{} grade {} --step {}{}", program_name(), number_of(lab),
                                     number_of(result.step.id), options_.source_options);
   if (!result.failed_case.empty()) {
     command += fmt::format(" --case {} --seed {}", shell_quote(result.failed_case), run_.seed);
@@ -151,7 +151,7 @@ std::string TextReport::details(const std::string& lab, const StepResult& result
     closing += paragraph("  note:   ", "gpulab cannot grade this answer, which may well be right");
   }
   if (result.status == Status::wrong || result.status == Status::too_slow) {
-    closing += fmt::format("  hints:  {} list {} --step {} --hints\n", options_.program,
+    closing += fmt::format("  hints:  {} list {} --step {} --hints\n", program_name(),
                            number_of(lab), number_of(result.step.id));
   }
   if (!result.failed_case.empty()) closing += "  repeat: " + command_for(lab, result) + '\n';

@@ -12,7 +12,7 @@ namespace gpulab {
 struct TextOptions {
   bool colour = false;
   bool profile = false;
-  std::string program;         ///< How the user starts gpulab: "./gpulab".
+
   std::string source_options;  ///< The options that chose the course and the answers.
 };
 

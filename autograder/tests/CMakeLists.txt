@@ -15,8 +15,8 @@ target_compile_definitions(autograder_tests PRIVATE GPULAB_MOCK_RUNTIME="$<TARGE
 target_link_libraries(autograder_tests PRIVATE gpulab_test_support)
 add_dependencies(autograder_tests mock_runtime)
 
-# The tests are listed when they are linked, so a new lab or mistake has to link them again.
-file(GLOB listed CONFIGURE_DEPENDS
+# The tests are listed when they are linked, so a new lab, mistake or lesson must link them again.
+file(GLOB listed CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/autograder/lessons/*.cu
      ${PROJECT_SOURCE_DIR}/labs/*/lab.yaml ${PROJECT_SOURCE_DIR}/solutions/mistakes/*/*.cu)
 string(SHA256 listed "${listed}")
 file(CONFIGURE OUTPUT listed.txt CONTENT "${listed}")

@@ -31,13 +31,6 @@ std::vector<std::string> all_mistakes() {
   return names;
 }
 
-std::string test_name(const testing::TestParamInfo<std::string>& info) {
-  std::string name = info.param;
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return name;
-}
-
 /// Students run these tests too, after they have begun to edit.
 bool is_untouched(const fs::path& skeleton) {
   if (!fs::exists(skeleton) || scan_source(read_file(skeleton)).todo_lines.empty()) return false;

@@ -1,4 +1,6 @@
 // `gpulab run` from outside.
+#include "autograder/compile/nvcc_flags.hpp"
+#include "autograder/report/layout.hpp"
 #include "autograder/tests/support.hpp"
 
 namespace gpulab::test {
@@ -86,6 +88,77 @@ TEST_F(RunCommand, TellsTheProgramsFaultsFromItsOwnLimits) {
   EXPECT_EQ(missing.status, 2);
   EXPECT_TRUE(has(missing.err, "there is no file other.cu"));
 }
+
+TEST_F(RunCommand, TakesSeveralFilesAndNvccFlags) {
+  put_file(scratch.path() / "host/plain.c", "int three(void) { int new = 3; return new; }\n");
+  put_file(scratch.path() / "device/program.cu",
+           "__global__ void write(int* p) { *p = 1; }\nvoid launch() { write<<<1, 1>>>(0); }\n");
+  file = "main.cpp";
+  const char* const source = R"(#include <cstdio>
+    extern "C" int three();
+    void launch();
+    int main() { printf("%d %ld %d", three(), __cplusplus, __OPTIMIZE__); launch(); })";
+  const Outcome outcome =
+      run(source, words_of("-O2 host/plain.c -arch sm_70 -std=c++14 -G -lm -o app "
+                           "device/program.cu -Xcompiler -Wall -rdc=true"));
+  EXPECT_EQ(outcome.out, "3 201402 1") << outcome.err;
+  EXPECT_TRUE(has(outcome.err, "ignoring -arch sm_70 -o app"));
+  EXPECT_EQ(outcome.at("/findings/0/locations/0/file"), "device/program.cu");
+}
+
+TEST_F(RunCommand, RefusesDeviceLinkingByName) {
+  const Outcome call =
+      run("__device__ int far(int);\n__global__ void k(int* p) { *p = far(1); }", {"-rdc=true"});
+  EXPECT_EQ(call.status, 2);
+  EXPECT_TRUE(has(call.at("/findings/0/message"), "`far(int)`"));
+  const Outcome variable = run("extern __device__ int far;\nint main() {}", {"-rdc", "true"});
+  EXPECT_EQ(variable.status, 2);
+  EXPECT_TRUE(has(variable.at("/findings/0/message"), "`far`"));
+}
+
+NvccFlags flags_in(const std::string& line) {
+  std::vector<std::string> words = words_of(line);
+  return take_nvcc_flags(words);
+}
+
+TEST(NvccFlags, AreTakenInEverySpellingAndNothingElseIs) {
+  std::vector<std::string> words = words_of(
+      "a.cu -O3 -lineinfo --std c++20 -DN=1 --fmad=false -Xcompiler=-Wall,-fopenmp --profile -lm "
+      "-UX");
+  const NvccFlags flags = take_nvcc_flags(words);
+  EXPECT_EQ(join(words, " "), "a.cu -DN=1 --profile");
+  EXPECT_EQ(join(flags.passed, " "), "-O 3 --fmad false -U X");
+  EXPECT_EQ(join(flags.host, " "), "-Wall -fopenmp");
+  EXPECT_EQ(flags.standard, "c++20");
+  EXPECT_TRUE(has(error_of([] { flags_in("-lcublas"); }), "cublas: gpulab links only"));
+  EXPECT_TRUE(has(error_of([] { flags_in("-Xcompiler $HOME"); }), "cannot pass"));
+  EXPECT_TRUE(has(error_of([] { flags_in("a.cu -arch"); }), "needs a value"));
+}
+
+std::vector<std::string> lesson_kinds() {
+  std::vector<std::string> kinds;
+  for (const auto& file : fs::directory_iterator(lesson_file("any").parent_path())) {
+    kinds.push_back(file.path().stem());
+  }
+  return kinds;
+}
+
+class EveryLesson : public testing::TestWithParam<std::string> {};
+
+TEST_P(EveryLesson, HasAnExampleThatGetsItsKindAtTheMarkedLine) {
+  const ScratchFolder scratch;
+  const std::string& kind = GetParam();
+  const Outcome outcome = run_on_simulator(scratch.path(), {"run", lesson_file(kind)});
+  ASSERT_EQ(outcome.count("/findings"), 1U) << outcome.err;
+  EXPECT_EQ(outcome.at("/findings/0/kind"), kind);
+  if (outcome.count("/findings/0/locations") > 0) {
+    EXPECT_TRUE(has(outcome.err, "// <--"));
+  }
+  EXPECT_TRUE(has(outcome.err, " explain " + kind + "`"));
+  EXPECT_TRUE(has(run_gpulab(scratch.path(), {"explain", kind}).out, "\n    int main() {\n"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Explain, EveryLesson, testing::ValuesIn(lesson_kinds()), test_name);
 
 }  // namespace
 }  // namespace gpulab::test

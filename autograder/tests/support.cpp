@@ -34,6 +34,13 @@ std::string edited(std::string text, const Edits& edits) {
   return text;
 }
 
+std::string test_name(const testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
 testing::AssertionResult has(const std::string& text, const std::string& part) {
   if (contains(text, part)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << '"' << part << "\" is not in:\n" << text;

@@ -25,6 +25,9 @@ void put_file(const fs::path& path, const std::string& text);
 using Edits = std::vector<std::pair<std::string, std::string>>;
 std::string edited(std::string text, const Edits& edits);
 
+/// Names a parameterised test after its text.
+std::string test_name(const testing::TestParamInfo<std::string>& info);
+
 testing::AssertionResult has(const std::string& text, const std::string& part);
 
 /// The message of the exception that `action` throws; empty if it throws none.

@@ -1,0 +1,19 @@
+// An assert in a kernel failed.
+//
+// The kernel stops, and every later CUDA call fails with cudaErrorAssert. The report names the
+// first thread for which the condition was false.
+//
+// Decide whether the condition or the data is wrong. Remember that the spare threads of the last
+// block run the assert too, unless a guard comes first.
+
+#include <cassert>
+
+__global__ void work(int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  assert(i < n);  // <-- 128 threads, and n is 100
+}
+
+int main() {
+  work<<<2, 64>>>(100);
+  cudaDeviceSynchronize();
+}
