@@ -8,14 +8,17 @@ add_library(
   checks/endless_report.cpp
   checks/fault_report.cpp
   checks/idioms.cpp
+  checks/launch_report.cpp
   checks/lost_update_check.cpp
   checks/narrator.cpp
   checks/ordering.cpp
   checks/race_check.cpp
   checks/race_report.cpp
   checks/shadow.cpp
+  checks/undefined_report.cpp
   engine/access_pattern.cpp
   engine/atomic_unit.cpp
+  engine/barriers.cpp
   engine/block.cpp
   engine/collectives.cpp
   engine/device_printf.cpp
@@ -27,6 +30,8 @@ add_library(
   engine/rounds.cpp
   engine/store_buffer.cpp
   engine/thread_pool.cpp
+  engine/undefined_values.cpp
+  engine/written_bytes.cpp
   profile/device_spec.cpp
   profile/footprint.cpp
   profile/load_merging.cpp

@@ -39,6 +39,11 @@ std::span<std::byte> Device::bytes(DeviceAddress address) {
   return {allocation.storage.get(), allocation.size};
 }
 
+void Device::mark_unwritten(DeviceAddress address) {
+  Allocation& allocation = live_allocation(core_->memory, address);
+  allocation.written = WrittenBytes::none_of(allocation.size);
+}
+
 void Device::release(DeviceAddress address) {
   core_->memory.release(live_allocation(core_->memory, address));
 }

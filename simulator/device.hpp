@@ -69,7 +69,7 @@ struct DeviceOptions {
 };
 
 struct RunSettings {
-  /// Race detection. Bounds, barriers and endless kernels are checked either way.
+  /// Races and uninitialised values. Bounds, barriers and endless kernels are checked either way.
   bool checks = true;
   /// A kernel is endless after this many warp instructions in which no block finishes.
   std::uint64_t stall_limit = std::uint64_t{1} << 30;
@@ -93,6 +93,8 @@ class Device {
   DeviceAddress allocate(std::size_t size, std::string name);
   /// The contents of the live allocation that starts at `address`, to read or write in place.
   std::span<std::byte> bytes(DeviceAddress address);
+  /// Whatever it holds now counts as never written, so that a use of it is a finding.
+  void mark_unwritten(DeviceAddress address);
   void release(DeviceAddress address);
   /// How many of the program's own cudaMalloc and cudaMallocManaged calls are not yet freed.
   [[nodiscard]] std::size_t live_program_allocations() const;

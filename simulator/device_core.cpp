@@ -41,8 +41,9 @@ Device::Core::Core(const DeviceOptions& options)
 LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host) {
   const auto start = std::chrono::steady_clock::now();
   std::ranges::copy(call.parameters, parameters_->storage.get());
-  const Launch launch(kernel.code, memory, call.grid, call.block, call.dynamic_shared_bytes,
-                      *parameters_);
+  Launch launch(kernel.code, memory, call.grid, call.block, call.dynamic_shared_bytes,
+                *parameters_);
+  launch.tracks_undefined_values = settings.checks;
   const int blocks_each = std::max(
       1, resident_blocks(spec.limits, launch.threads(), kernel.registers, launch.shared_bytes));
   LaunchLimits limits;
@@ -75,9 +76,9 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const Narrator narrator(launch, host, call.made_at);
-  for (const Fault& fault : result.faults) report(report_fault(narrator, fault));
-  if (result.is_endless()) report(report_endless(narrator, result, settings));
-  for (Finding& race : report_races(narrator, races)) report(std::move(race));
+  for (Finding& finding : report_launch(narrator, result, races, settings)) {
+    report(std::move(finding));
+  }
   if (result.output_was_cut) report(cut_output_warning(kernel.code));
   return result;
 }
@@ -112,6 +113,7 @@ void Device::Core::spend(double microseconds) {
 
 void Device::Core::count_transfer(std::uint64_t bytes, bool to_device, double microseconds) {
   spend(microseconds);
+  l2.clear();  // What a copy leaves in L2 is not modelled, so the next kernel starts cold.
   activity_.transfer_time_us += microseconds;
   (to_device ? activity_.bytes_to_device : activity_.bytes_to_host) += bytes;
 }

@@ -65,14 +65,19 @@ class CaseSession final : public judge::Session {
     arrays_.push_back(array);
     if (array.role != Role::output) result_.bytes_in += array.bytes();
     if (array.role != Role::input) result_.bytes_out += array.bytes();
-    return program_.add_array(array.name, array.bytes(), array.memory,
-                              [&](std::span<std::byte> bytes) {
-                                if (array.role == Role::output) {
-                                  fill_with_poison(bytes);
-                                } else if (!bytes.empty()) {
-                                  std::memcpy(bytes.data(), array.original, bytes.size());
-                                }
-                              });
+    const int added = program_.add_array(
+        array.name, array.bytes(), array.memory, [&](std::span<std::byte> bytes) {
+          if (array.role == Role::output) {
+            fill_with_poison(bytes);
+          } else if (!bytes.empty()) {
+            std::memcpy(bytes.data(), array.original, bytes.size());
+          }
+        });
+    if (array.role == Role::output && array.memory == Memory::device &&
+        program_.device() != nullptr) {
+      program_.device()->mark_unwritten(program_.address(added));
+    }
+    return added;
   }
 
   void* address(int array) override { return reinterpret_cast<void*>(program_.address(array)); }

@@ -9,7 +9,15 @@
 namespace gpulab::sim {
 
 struct LoggedEvent {
-  enum class Type : std::uint8_t { access, begin, barrier, warp_barrier, fence };
+  enum class Type : std::uint8_t {
+    access,
+    begin,
+    barrier,
+    arrive,
+    named_barrier,
+    warp_barrier,
+    fence
+  };
 
   Type type = Type::access;
   AccessKind kind = AccessKind::load;
@@ -17,7 +25,7 @@ struct LoggedEvent {
   std::uint8_t warp = 0;
   LaneMask lanes = 0;
   std::uint32_t instruction = 0;
-  std::uint32_t base = 0;     ///< For `begin`: the block.
+  std::uint32_t base = 0;     ///< Or the block that begins, or a barrier's name.
   std::uint32_t offsets = 0;  ///< These two are rows of the log.
   std::uint32_t values = 0;   ///< Of a store: a 32-bit digest for each lane.
   const Allocation* allocation = nullptr;

@@ -100,20 +100,13 @@ void explain_warp(const Narrator& narrator, const Fault& fault, Finding& finding
                                   fault.thread % warp_size, fault.address);
     narrator.add_site(finding, site, thread);
     finding.help.emplace_back("a mask names every lane that makes the call, the caller included");
-  } else if (fault.kind == Kind::mask_never_met) {
+  } else {
     finding.message = fmt::format("the mask {:#010x} names lane {}, which never makes this call",
                                   fault.address, fault.other_thread % warp_size);
     narrator.add_site(finding, site, thread + " waits for it");
     narrator.add_site(finding, fault.other_instruction->site,
                       narrator.thread(fault.other_thread) + " waits here instead");
     finding.help.emplace_back("does a branch or a loop bound keep some lanes from the call?");
-  } else {
-    finding.severity = Severity::warning;
-    finding.message = fmt::format("a shuffle reads from lane {}, which does not take part",
-                                  fault.other_thread % warp_size);
-    narrator.add_site(finding, site, thread);
-    finding.notes.emplace_back("its result is undefined: the simulator gives a huge number");
-    finding.help.emplace_back("did that lane return early, or is the block not whole warps?");
   }
 }
 

@@ -25,6 +25,13 @@ std::string Narrator::thread(int index, std::uint64_t in_block) const {
   return fmt::format("{} of {}", thread(index), block(in_block));
 }
 
+std::pair<std::string, const Array*> Narrator::shared_array(std::uint32_t offset) const {
+  for (const Array& array : launch_.shared_arrays) {
+    if (offset - array.offset < array.size) return {fmt::format("`{}`", array.name), &array};
+  }
+  return {"shared memory", nullptr};
+}
+
 std::string Narrator::element(const std::string& array, std::int64_t index) {
   if (!array.starts_with('`')) return fmt::format("element {} of {}", index, array);
   return fmt::format("{}[{}]`", array.substr(0, array.size() - 1), index);

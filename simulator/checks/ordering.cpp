@@ -57,6 +57,7 @@ Epoch BlockClock::tick() {
 
 void BlockClock::begin(std::uint32_t block) {
   block_ = block;
+  meetings_.clear();
   barrier_ = tick();
   if (threads_.empty()) return;
   for (ThreadState& thread : threads_) thread = {};
@@ -97,12 +98,38 @@ void BlockClock::warp_barrier(int warp, LaneMask lanes) {
   for (const int lane : LanesOf(lanes)) threads_[warp * warp_size + lane].knowledge = joined;
 }
 
+void BlockClock::arrive(int name, int warp) {
+  Meeting& meeting = meetings_[name];
+  for (std::size_t other = 0; other < warps_.size(); ++other) {
+    raise(meeting.warps[other], warps_[warp].met[other]);
+  }
+  meeting.warps[warp] = tick();
+  for (int lane = 0; lane < warp_size && !threads_.empty(); ++lane) {
+    join(meeting.knowledge, threads_[warp * warp_size + lane].knowledge);
+  }
+}
+
+void BlockClock::named_barrier(int name, LaneMask warps) {
+  const Meeting& meeting = meetings_[name];
+  for (const int warp : LanesOf(warps)) {
+    for (std::size_t other = 0; other < warps_.size(); ++other) {
+      raise(warps_[warp].met[other], meeting.warps[other]);
+    }
+    for (int lane = 0; lane < warp_size && !threads_.empty(); ++lane) {
+      join(threads_[warp * warp_size + lane].knowledge, meeting.knowledge);
+    }
+  }
+  meetings_.erase(name);
+}
+
 void BlockClock::fence(int warp, LaneMask lanes, Scope scope) {
   const int level = static_cast<int>(scope);
   fences_[level].latest = warps_[warp].fences[level].latest = tick();
+  // Leniently, a named barrier before the fence counts for the whole block.
+  const Epoch met_block = std::max(barrier_, std::ranges::max(warps_[warp].met));
   for (const int lane : LanesOf(lanes)) {
     ThreadState& thread = threads_[warp * warp_size + lane];
-    thread.fenced[level] = {now_, warps_[warp].last_synced, barrier_};
+    thread.fenced[level] = {now_, warps_[warp].last_synced, met_block};
     join(thread.knowledge, knowledge_);
     for (auto& [chain, seen] : thread.knowledge) {
       seen.fenced[level] = seen.fenced[block_scope] = seen.at_all;

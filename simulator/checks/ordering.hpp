@@ -74,6 +74,8 @@ class BlockClock {
   void begin(std::uint32_t block);
   void barrier();
   void warp_barrier(int warp, LaneMask lanes);
+  void arrive(int name, int warp);
+  void named_barrier(int name, LaneMask warps);
   void fence(int warp, LaneMask lanes, Scope scope);
   /// `chain` identifies the address. `is_ticket`: the thread takes a number, and does not poll.
   void atomic(int thread, std::uint64_t chain, bool reads, bool writes, bool is_ticket);
@@ -87,8 +89,9 @@ class BlockClock {
     if (history_.is_forgotten(earlier.epoch)) return true;
     if (history_.block_of(earlier.epoch) != block_) return false;
     if (earlier.epoch < barrier_ || earlier.thread == thread) return true;
-    if (earlier.thread / warp_size != thread / warp_size) return false;
     const WarpState& warp = warps_[thread / warp_size];
+    if (earlier.epoch < warp.met[earlier.thread / warp_size]) return true;
+    if (earlier.thread / warp_size != thread / warp_size) return false;
     return earlier.epoch < warp.all_synced ||
            (!warp.synced.empty() &&
             earlier.epoch < warp.synced[thread % warp_size][earlier.thread % warp_size]);
@@ -114,8 +117,15 @@ class BlockClock {
   struct WarpState {
     Epoch all_synced = 0;
     Epoch last_synced = 0;
+    PerLane<Epoch> met{};                ///< For each warp, through named barriers.
     std::vector<PerLane<Epoch>> synced;  ///< For each pair of lanes, once a partial mask is used.
     std::array<GroupFence, 2> fences;
+  };
+
+  /// What the warps that have reached a named barrier bring to it.
+  struct Meeting {
+    PerLane<Epoch> warps{};
+    Knowledge knowledge;
   };
 
   Epoch tick();
@@ -127,6 +137,7 @@ class BlockClock {
   Epoch barrier_ = 0;
   std::vector<WarpState> warps_;
   std::vector<ThreadState> threads_;  ///< Empty for a kernel without fences.
+  std::map<int, Meeting> meetings_;
   std::array<GroupFence, 2> fences_;
   Knowledge knowledge_;  ///< What the block's threads knew at its last barrier.
 };

@@ -10,6 +10,9 @@ constexpr std::size_t most_deferred_loads = 8192;
 void synchronise(BlockClock& clock, const LoggedEvent& event) {
   if (event.type == EventType::begin) clock.begin(event.base);
   if (event.type == EventType::barrier) clock.barrier();
+  if (event.type == EventType::arrive) clock.arrive(static_cast<int>(event.base), event.warp);
+  if (event.type == EventType::named_barrier)
+    clock.named_barrier(static_cast<int>(event.base), event.lanes);
   if (event.type == EventType::warp_barrier) clock.warp_barrier(event.warp, event.lanes);
   if (event.type == EventType::fence) clock.fence(event.warp, event.lanes, event.scope);
 }
@@ -60,14 +63,24 @@ class RaceCheck::BlockCheck : public BlockObserver {
     synchronise_both({.type = EventType::barrier});
   }
 
+  void arrive(int name, int warp) override {
+    synchronise_both({.type = EventType::arrive,
+                      .warp = static_cast<std::uint8_t>(warp),
+                      .base = static_cast<std::uint32_t>(name)});
+  }
+
+  void named_barrier(int name, LaneMask warps) override {
+    synchronise_both({.type = EventType::named_barrier,
+                      .lanes = warps,
+                      .base = static_cast<std::uint32_t>(name)});
+  }
+
   void warp_barrier(int warp, LaneMask lanes) override {
-    check_shared_log();
     synchronise_both(
         {.type = EventType::warp_barrier, .warp = static_cast<std::uint8_t>(warp), .lanes = lanes});
   }
 
   void fence(int warp, LaneMask lanes, Scope scope) override {
-    check_shared_log();
     synchronise_both({.type = EventType::fence,
                       .scope = scope,
                       .warp = static_cast<std::uint8_t>(warp),
@@ -77,6 +90,8 @@ class RaceCheck::BlockCheck : public BlockObserver {
   void access(const Access& access) override {
     if (access.space != Space::shared && access.space != Space::global) return;
     const bool is_shared = access.space == Space::shared;
+    // The toolkit's own warp-synchronous code is known to work.
+    if (is_shared && access.instruction->is_volatile && access.instruction->is_in_library) return;
     const bool orders = launch_.kernel.has_fence && access.kind >= AccessKind::atomic_load;
     if (orders || (!is_shared && launch_.may_write(*access.allocation))) global_log_.add(access);
     if (!orders && !is_shared) return;
@@ -103,6 +118,7 @@ class RaceCheck::BlockCheck : public BlockObserver {
 
  private:
   void synchronise_both(const LoggedEvent& event) {
+    check_shared_log();
     synchronise(shared_clock_, event);
     global_log_.add(event);
   }
@@ -129,8 +145,7 @@ class RaceCheck::BlockCheck : public BlockObserver {
     }
     const Kernel& kernel = launch_.kernel;
     if (shadow != nullptr) {
-      shadow->check(event, log, kernel.instructions[event.instruction].access_size(), clock,
-                    races_);
+      shadow->check(event, log, kernel, clock, races_);
     }
     if (kernel.has_fence && event.kind >= AccessKind::atomic_load) {
       follow_atomic(clock, launch_, event, log);

@@ -18,9 +18,9 @@ Idiom idiom_of(const Kernel& kernel, const Race& race) {
   const bool reads_first = race.earlier.kind == AccessKind::load;
   const Race::Side& reader = reads_first ? race.earlier : race.later;
   const Race::Side& writer = reads_first ? race.later : race.earlier;
-  const bool is_guess = reader.kind == AccessKind::load &&
-                        rechecks_value(kernel.instructions[writer.instruction]) &&
-                        only_steers_atomics(kernel, reader.instruction);
+  const bool is_guess =
+      reader.kind == AccessKind::load && rechecks_value(kernel.instructions[writer.instruction]) &&
+      only_steers_atomics(kernel, reader.instruction, kernel.instructions[writer.instruction]);
   return is_guess ? Idiom::stale_guess : Idiom::none;
 }
 
@@ -41,13 +41,9 @@ std::string contested_element(const Narrator& narrator, const Race& race) {
     const std::string array = narrator.host().quoted_name(*race.allocation);
     return race.allocation->size == width ? array : Narrator::element(array, race.offset / width);
   }
-  for (const Array& array : narrator.launch().shared_arrays) {
-    if (race.offset - array.offset >= array.size) continue;
-    const std::string name = fmt::format("`{}`", array.name);
-    return array.size == width ? name
-                               : Narrator::element(name, (race.offset - array.offset) / width);
-  }
-  return "shared memory";
+  const auto [name, array] = narrator.shared_array(race.offset);
+  if (array == nullptr || array->size == width) return name;
+  return Narrator::element(name, (race.offset - array->offset) / width);
 }
 
 void explain_idiom(Idiom idiom, Finding& finding) {
@@ -70,7 +66,18 @@ void explain_error(const Kernel& kernel, const Race& race, Finding& finding) {
   });
   const bool is_update = kernel.instructions[race.earlier.instruction].site ==
                          kernel.instructions[race.later.instruction].site;
-  if (race.order == Order::unfenced) {
+  const bool has_narrow_fence = std::ranges::any_of(
+      kernel.instructions,
+      [](const Instruction& one) { return one.op == Op::fence && one.scope == Scope::block; });
+  if (race.earlier.kind >= AccessKind::atomic_load && race.later.kind >= AccessKind::atomic_load) {
+    finding.notes.emplace_back(
+        "an atomic of block scope is atomic only for the threads of one block");
+    finding.help.emplace_back("which scope takes in every thread that uses this address?");
+  } else if (!one_block && has_narrow_fence) {
+    finding.notes.emplace_back("a fence of block scope orders nothing for other blocks");
+    finding.help.emplace_back(
+        "which fence reaches the whole device, and is there one on each side?");
+  } else if (race.order == Order::unfenced) {
     finding.notes.emplace_back(
         "the second thread waits for a lock or flag, but has no fence between that and this "
         "access");

@@ -23,6 +23,8 @@ class Narrator {
   [[nodiscard]] std::string block(std::uint64_t index) const;  ///< "block (1, 0)"
   [[nodiscard]] std::string thread(int index) const;           ///< "thread 128"
   [[nodiscard]] std::string thread(int index, std::uint64_t in_block) const;
+  /// The quoted name of the array at an offset in shared memory, and the array, which may be null.
+  [[nodiscard]] std::pair<std::string, const Array*> shared_array(std::uint32_t offset) const;
   /// "`tile[3]`", or "element 3 of a device array".
   [[nodiscard]] static std::string element(const std::string& array, std::int64_t index);
 
@@ -36,6 +38,11 @@ class Narrator {
   const CallTrace& launched_at_;
 };
 
+std::vector<Finding> report_launch(const Narrator& narrator, const LaunchResult& result,
+                                   const RaceList& races, const RunSettings& settings);
+
+// Its parts.
+Finding report_undefined(const Narrator& narrator, const UndefinedUse& use);
 Finding report_fault(const Narrator& narrator, const Fault& fault);
 Finding report_endless(const Narrator& narrator, const LaunchResult& result,
                        const RunSettings& settings);

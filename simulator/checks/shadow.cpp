@@ -14,18 +14,13 @@ void repeat_each(std::vector<T>& cells, std::size_t times) {
   cells = std::move(repeated);
 }
 
-bool sharers_conflict(AccessKind a, AccessKind b) {
-  return (a == AccessKind::load && b == AccessKind::atomic_write) ||
-         (a == AccessKind::atomic_write && b == AccessKind::load);
-}
-
 }  // namespace
 
 /// One warp's access, lane by lane.
 class Shadow::Visit {
  public:
-  Visit(const LoggedEvent& access, const BlockClock& clock, RaceList& races)
-      : access_(access), clock_(clock), races_(races) {
+  Visit(const LoggedEvent& access, const Kernel& kernel, const BlockClock& clock, RaceList& races)
+      : access_(access), kernel_(kernel), clock_(clock), races_(races) {
     stamp_.epoch = clock.now();
     stamp_.kind_bits = static_cast<std::uint32_t>(access.kind);
     stamp_.instruction = access.instruction;
@@ -56,9 +51,9 @@ class Shadow::Visit {
     Stamp* place = nullptr;
     for (Stamp& sharer : sharers) {
       const bool is_free = clock_.history().is_forgotten(sharer.epoch);
-      if (!is_free && sharer.kind() != access_.kind) {
-        if (sharers_conflict(sharer.kind(), access_.kind)) compare(sharer, counts, false);
-      } else if (place == nullptr && clock_.precedes(sharer, thread_)) {
+      if (!is_free && conflicts_with(sharer)) compare(sharer, counts, false);
+      if (place == nullptr &&
+          (is_free || (sharer.kind() == access_.kind && clock_.precedes(sharer, thread_)))) {
         place = &sharer;
       }
     }
@@ -67,6 +62,20 @@ class Shadow::Visit {
   }
 
  private:
+  /// Loads and atomics get along, except an atomic write with a plain load, or with an atomic of
+  /// another block when either is atomic only within its own.
+  [[nodiscard]] bool conflicts_with(Stamp sharer) const {
+    const auto either_is = [&](AccessKind kind) {
+      return sharer.kind() == kind || access_.kind == kind;
+    };
+    if (!either_is(AccessKind::atomic_write)) return false;
+    if (either_is(AccessKind::load)) return true;
+    return access_.allocation != nullptr &&
+           (access_.scope == Scope::block ||
+            kernel_.instructions[sharer.instruction].scope == Scope::block) &&
+           clock_.history().block_of(sharer.epoch) != clock_.block();
+  }
+
   [[nodiscard]] int distance(Stamp a, Stamp b) const {
     if (clock_.history().block_of(a.epoch) != clock_.history().block_of(b.epoch)) return 2;
     return a.thread / warp_size != b.thread / warp_size ? 1 : 0;
@@ -94,6 +103,7 @@ class Shadow::Visit {
   }
 
   const LoggedEvent& access_;
+  const Kernel& kernel_;
   const BlockClock& clock_;
   RaceList& races_;
   Stamp stamp_;
@@ -108,11 +118,12 @@ void Shadow::split_cells(Page& page, std::uint32_t size) {
   page.cell_bits = std::countr_zero(size);
 }
 
-void Shadow::check(const LoggedEvent& access, const EventLog& log, std::uint32_t size,
+void Shadow::check(const LoggedEvent& access, const EventLog& log, const Kernel& kernel,
                    const BlockClock& clock, RaceList& races) {
+  const std::uint32_t size = kernel.instructions[access.instruction].access_size();
   const auto& offsets = log.row(access.offsets);
   const bool is_store = access.kind == AccessKind::store;
-  Visit visit(access, clock, races);
+  Visit visit(access, kernel, clock, races);
   for (const int lane : LanesOf(access.lanes)) {
     const std::uint32_t offset = access.base + offsets[lane];
     Page& page = pages_[offset / page_bytes];

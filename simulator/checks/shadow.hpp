@@ -14,8 +14,8 @@ class Shadow {
  public:
   explicit Shadow(std::size_t bytes) : pages_(bytes / page_bytes + 1) {}
 
-  /// Adds to `races` what conflicts with a logged access of `size` bytes a lane, and remembers it.
-  void check(const LoggedEvent& access, const EventLog& log, std::uint32_t size,
+  /// Adds to `races` what conflicts with a logged access, and remembers it.
+  void check(const LoggedEvent& access, const EventLog& log, const Kernel& kernel,
              const BlockClock& clock, RaceList& races);
 
  private:

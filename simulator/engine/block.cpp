@@ -51,7 +51,7 @@ std::size_t hash_bytes(const std::vector<T>& items) {
 }  // namespace
 
 Block::Block(const Launch& launch, std::span<LaunchObserver* const> observers)
-    : state_(launch), memory_(state_), counts_(launch.kernel.blocks.size()) {
+    : state_(launch), memory_(state_), barriers_(state_), counts_(launch.kernel.blocks.size()) {
   const std::size_t buffers = launch.kernel.register_file_bytes / sizeof(RegisterBuffer) + 1;
   state_.registers.resize(buffers * launch.warps());
   state_.shared.resize(launch.shared_bytes);
@@ -90,15 +90,17 @@ void Block::start() {
       std::memset(warp.write(operand), garbage_byte, bytes);
     }
   }
+  barriers_.begin_block();
+  state_.undefined.begin_block();
   for (BlockObserver* observer : state_.observers) observer->begin(state_.index);
 }
 
 /// Attempts the instruction at the end of the group's basic block, or notes what it waits for.
 bool Block::passes(Warp& warp, LaneGroup& group) {
   const Instruction& instruction = state_.awaited_by(group);
+  if (warp.has_undefined) state_.undefined.before_waiting(warp, instruction, group.lanes);
   if (instruction.op == Op::barrier) {
-    group.wait = Wait::barrier;
-    threads_at_barrier_ += count_lanes(group.lanes);
+    barriers_.arrive(warp, group, instruction);
   } else if (instruction.op == Op::collective) {
     if (!try_collective(state_, warp, instruction, group.lanes)) group.wait = Wait::collective;
   } else if (reaches_other_blocks(warp, instruction, group.lanes)) {
@@ -135,6 +137,7 @@ void Block::run_group(Warp& warp, LaneGroup group, std::uint32_t rival) {
       return;
     }
     if (may_wait && !passes(warp, group)) break;
+    if (warp.has_undefined) state_.undefined.before_branch(warp, block, group.lanes);
 
     const LaneMask taken = block.ending == BasicBlock::End::branch
                                ? true_lanes(warp.read(block.condition)) & group.lanes
@@ -174,60 +177,16 @@ void Block::run_warp(Warp& warp) {
   }
 }
 
-/// No thread can go on, now or after the round's end.
-bool Block::is_wedged() const {
-  return std::ranges::all_of(state_.warps, [](const Warp& warp) {
-    return std::ranges::all_of(warp.groups, [](const LaneGroup& group) {
-      return group.wait == Wait::barrier || group.wait == Wait::collective;
-    });
-  });
-}
-
-void Block::check_barrier() {
-  const Instruction* first = nullptr;
-  int first_thread = 0;
+/// If no thread can go on, now or after the round's end, warps stop waiting for absent lanes.
+bool Block::abandon_waits() {
   for (const Warp& warp : state_.warps) {
     for (const LaneGroup& group : warp.groups) {
-      const Instruction& barrier = state_.awaited_by(group);
-      const int thread = warp.thread(first_lane(group.lanes));
-      if (first == nullptr) {
-        first = &barrier;
-        first_thread = thread;
-      }
-      // The compiler may copy a barrier, so the lines are compared and not the instructions.
-      if (barrier.site == first->site || !(barrier.is_aligned || first->is_aligned)) continue;
-      Fault fault = state_.fault(Fault::Kind::divergent_barrier, *first, first_thread);
-      fault.other_instruction = &barrier;
-      fault.other_thread = thread;
-      add_fault(state_.faults, fault);
-      return;
+      if (group.wait != Wait::barrier && group.wait != Wait::collective) return false;
     }
   }
-}
-
-void Block::release_barrier() {
-  check_barrier();
-  int votes = 0;
-  for (const Warp& warp : state_.warps) {
-    for (const LaneGroup& group : warp.groups) {
-      const Instruction& barrier = state_.awaited_by(group);
-      if (barrier.collective == Collective::none) continue;
-      votes += count_lanes(true_lanes(warp.read(barrier.sources[1])) & group.lanes);
-    }
-  }
-  for (Warp& warp : state_.warps) {
-    for (LaneGroup& group : warp.groups) {
-      const Instruction& barrier = state_.awaited_by(group);
-      state_.resume(group);
-      if (barrier.collective == Collective::none) continue;
-      const bool holds = barrier.collective == Collective::all ? votes == live_threads_ : votes > 0;
-      const int truth = holds ? -1 : 0;
-      fill_lanes(warp.write(barrier.destinations[0]),
-                 barrier.collective == Collective::add ? votes : truth, group.lanes, false);
-    }
-  }
-  threads_at_barrier_ = 0;
-  for (BlockObserver* observer : state_.observers) observer->barrier();
+  bool abandoned = false;
+  for (Warp& warp : state_.warps) abandoned |= abandon_wait(state_, warp);
+  return abandoned;
 }
 
 void Block::run() {
@@ -236,13 +195,7 @@ void Block::run() {
   for (;;) {
     for (Warp& warp : state_.warps) run_warp(warp);
     if (live_threads_ == 0 || has_halted_) break;
-    if (threads_at_barrier_ == live_threads_) {
-      release_barrier();
-    } else if (is_wedged()) {
-      for (Warp& warp : state_.warps) abandon_wait(state_, warp);
-    } else {
-      break;
-    }
+    if (!barriers_.release(live_threads_) && !abandon_waits()) break;
   }
   for (const Warp& warp : state_.warps) round_instructions_ += round_allowance - warp.allowance;
 }
@@ -280,6 +233,8 @@ void Block::commit(bool unpark, Progress& progress, LaunchResult& result) {
 
   for (const Fault& fault : state_.faults) add_fault(result.faults, fault);
   state_.faults.clear();
+  for (const UndefinedUse& use : state_.undefined.uses) add_use(result.undefined_uses, use);
+  state_.undefined.uses.clear();
   result.output_was_cut |= result.output.size() + state_.output.size() > most_output_bytes;
   result.output.append(state_.output, 0, most_output_bytes - result.output.size());
   state_.output_is_full = result.output_was_cut;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "simulator/engine/barriers.hpp"
 #include "simulator/engine/memory_unit.hpp"
 
 namespace gpulab::sim {
@@ -38,18 +39,17 @@ class Block {
   void run_warp(Warp& warp);
   void run_group(Warp& warp, LaneGroup group, std::uint32_t rival);
   bool passes(Warp& warp, LaneGroup& group);
-  [[nodiscard]] bool is_wedged() const;
-  void check_barrier();
-  void release_barrier();
+  bool abandon_waits();
   void commit_atomics(Warp& warp, bool unpark, Progress& progress);
 
   BlockState state_;
   MemoryUnit memory_;
+  Barriers barriers_;
   std::vector<BasicBlockCount> counts_;
   bool is_started_ = false;
   bool has_halted_ = false;
   int live_threads_ = 0;
-  int threads_at_barrier_ = 0;
+
   std::uint64_t round_instructions_ = 0;
   std::uint64_t block_instructions_ = 0;
 };

@@ -35,6 +35,7 @@ struct Warp {
   LaneMask alive = 0;
   std::vector<LaneGroup> groups;
   bool awaits_memory = false;
+  bool has_undefined = false;    ///< In any register.
   std::int64_t allowance = 0;    ///< Instructions left to it in this round.
   std::uint64_t starvation = 0;  ///< How long one group has run while others were ready.
   std::uint32_t turn = 0;
@@ -79,6 +80,7 @@ struct BlockState {
   std::vector<std::byte> shared;
   std::vector<std::byte> local;  ///< One thread's frame after another.
   std::vector<BlockObserver*> observers;
+  UndefinedValues undefined{*this};
 
   // These are handed over at the end of each round.
   StoreBuffer stores;

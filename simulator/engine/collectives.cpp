@@ -111,7 +111,7 @@ uint32_t team_result(const Instruction& instruction, const Meeting& meeting, Lan
 void evaluate(const BlockState& block, const Warp& warp, const Instruction& instruction,
               Meeting& meeting) {
   const Collective operation = instruction.collective;
-  if (operation >= shuffle_up && operation <= shuffle_index) {
+  if (is_shuffle(operation)) {
     shuffle(operation, meeting);
     return;
   }
@@ -133,23 +133,20 @@ void evaluate(const BlockState& block, const Warp& warp, const Instruction& inst
   }
 }
 
-void deliver(BlockState& block, const Warp& warp, const Instruction& instruction, LaneMask lanes,
+void deliver(BlockState& block, Warp& warp, const Instruction& instruction, LaneMask lanes,
              const Meeting& meeting) {
-  const auto report = [&](Fault::Kind kind, LaneMask culprits) {
-    if (culprits == 0) return;
-    const int lane = first_lane(culprits);
-    Fault fault = block.fault(kind, instruction, warp.thread(lane));
-    fault.count = count_lanes(culprits);
-    fault.address = meeting.members[lane];
-    if (kind == Fault::Kind::absent_source_lane) {
-      fault.other_thread = warp.thread(meeting.source_lanes[lane]);
-    }
-    add_fault(block.faults, fault);
-  };
   LaneMask outsiders = 0;
   for (const int lane : LanesOf(lanes)) outsiders |= lane_bit(lane) & ~meeting.members[lane];
-  report(Fault::Kind::lane_not_in_mask, outsiders);
-  report(Fault::Kind::absent_source_lane, lanes & meeting.without_source);
+  if (outsiders != 0) {
+    const int lane = first_lane(outsiders);
+    Fault fault = block.fault(Fault::Kind::lane_not_in_mask, instruction, warp.thread(lane));
+    fault.address = meeting.members[lane];
+    add_fault(block.faults, fault);
+  }
+  if (is_shuffle(instruction.collective)) {
+    block.undefined.after_shuffle(warp, instruction, lanes, meeting.source_lanes,
+                                  lanes & meeting.without_source);
+  }
   for (int i = 0; i < instruction.destination_count; ++i) {
     blend(warp.write(instruction.destinations[i]), &meeting.results[i], lanes, false);
   }
@@ -203,8 +200,7 @@ void hold_meeting(BlockState& block, Warp& warp, const Instruction& kind, LaneMa
 
 }  // namespace
 
-bool try_collective(BlockState& block, const Warp& warp, const Instruction& instruction,
-                    LaneMask lanes) {
+bool try_collective(BlockState& block, Warp& warp, const Instruction& instruction, LaneMask lanes) {
   if (lanes != warp.alive &&
       (lanes_named_by(warp, instruction, lanes) & warp.alive & ~lanes) != 0) {
     return false;

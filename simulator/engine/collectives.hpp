@@ -6,8 +6,7 @@
 namespace gpulab::sim {
 
 /// Performs the instruction if `lanes` are all the lanes that it waits for.
-bool try_collective(BlockState& block, const Warp& warp, const Instruction& instruction,
-                    LaneMask lanes);
+bool try_collective(BlockState& block, Warp& warp, const Instruction& instruction, LaneMask lanes);
 
 /// Resumes groups that wait for one another, even at different instructions.
 void meet_waiting_groups(BlockState& block, Warp& warp);

@@ -60,6 +60,7 @@ ReadBytes reader_for(const MemoryUnit& memory, int thread) {
 void print(BlockState& block, const MemoryUnit& memory, const Warp& warp,
            const Instruction& instruction, LaneMask lanes) {
   block.extra_effort += print_effort;
+  block.undefined.print_site = instruction.site;
   block.output_is_full |= block.output.size() > most_output_bytes;
   if (block.output_is_full) {
     fill_lanes(warp.write(instruction.destinations[0]), 0, lanes, false);

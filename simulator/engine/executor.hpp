@@ -24,9 +24,10 @@ inline void compute(const Warp& warp, const Instruction& instruction, LaneMask l
 }
 
 /// False if one of the instructions ends the kernel.
-inline bool execute(BlockState& block, MemoryUnit& memory, const Warp& warp,
+inline bool execute(BlockState& block, MemoryUnit& memory, Warp& warp,
                     std::span<const Instruction> instructions, LaneMask lanes) {
   for (const Instruction& instruction : instructions) {
+    if (warp.has_undefined) block.undefined.before(warp, instruction, lanes);
     if (instruction.op == Op::compute) {
       compute(warp, instruction, lanes);
     } else if (instruction.op == Op::load) {

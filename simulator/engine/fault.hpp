@@ -22,7 +22,7 @@ struct Fault {
     divergent_barrier,
     lane_not_in_mask,
     mask_never_met,
-    absent_source_lane,
+
     // The kernel ends.
     assertion,
     trap,

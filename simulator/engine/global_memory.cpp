@@ -68,6 +68,7 @@ Allocation* GlobalMemory::allocate(Allocation::Kind kind, std::size_t size,
   allocation->kind = kind;
   allocation->address = layout::global_begin + next_zone_ * zone_bytes + zone_bytes / 2;
   allocation->size = size;
+  if (kind == Allocation::Kind::device) allocation->written = WrittenBytes::none_of(size);
   allocation->packed_address = packed_end_;
   allocation->storage = std::move(storage);
   for (std::size_t i = 0; i < zone_count; ++i) zones_[next_zone_++] = allocation;
@@ -79,6 +80,7 @@ Allocation* GlobalMemory::allocate(Allocation::Kind kind, std::size_t size,
 void GlobalMemory::release(Allocation& allocation) {
   used_ -= allocation.size;
   allocation.storage.reset();
+  allocation.written = {};
 }
 
 }  // namespace gpulab::sim

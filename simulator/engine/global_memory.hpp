@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "simulator/device.hpp"
+#include "simulator/engine/written_bytes.hpp"
 #include "simulator/ptx/address_layout.hpp"
 
 namespace gpulab::sim {
@@ -30,6 +31,7 @@ struct Allocation {
   std::uint64_t packed_address = 0;
   /// Aligned and padded to whole lines; null once it is freed.
   std::shared_ptr<std::byte> storage;
+  mutable WrittenBytes written;  ///< Like the bytes in `storage`, it changes through any pointer.
   CallTrace made_at;
   CallTrace freed_at;
 

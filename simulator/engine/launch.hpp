@@ -13,6 +13,7 @@
 #include "simulator/engine/fault.hpp"
 #include "simulator/engine/observer.hpp"
 #include "simulator/engine/thread_pool.hpp"
+#include "simulator/engine/undefined_values.hpp"
 
 namespace gpulab::sim {
 
@@ -40,6 +41,7 @@ class Launch {
   Dim3 block;
   std::vector<Array> shared_arrays;
   std::uint32_t shared_bytes;
+  bool tracks_undefined_values = false;
   std::vector<RegisterBuffer> constants;
   std::array<std::vector<std::uint32_t>, 3> thread_indices;  ///< By axis, then by thread.
 
@@ -79,6 +81,7 @@ struct LaunchResult {
 
   Ending ending = Ending::finished;
   std::vector<Fault> faults;
+  std::vector<UndefinedUse> undefined_uses;
   std::vector<StuckThreads> stuck;
   std::string output;
   bool output_was_cut = false;

@@ -17,6 +17,21 @@ AccessKind kind_of(const Instruction& instruction, Space space) {
   return is_plain ? AccessKind::load : AccessKind::atomic_load;
 }
 
+void gather_elements(const Warp& warp, const Access& access) {
+  const Instruction& instruction = *access.instruction;
+  for (int e = 0; e < instruction.elements; ++e) {
+    void* result = warp.write(instruction.destinations[e]);
+    const std::byte* base = access.memory + e * instruction.type.size;
+    if (access.lanes() == all_lanes) {
+      gather(result, base, *access.pattern, instruction.wide);
+    } else {
+      RegisterBuffer gathered;
+      gather(&gathered, base, *access.pattern, instruction.wide);
+      blend(result, &gathered, access.lanes(), instruction.wide);
+    }
+  }
+}
+
 /// Lays out what one lane stores.
 template <class T>
 void pack_lane(const Access& access, int lane, std::byte* bytes) {
@@ -167,7 +182,7 @@ void MemoryUnit::drop_lane(const Warp& warp, const Instruction& instruction, int
   }
 }
 
-bool MemoryUnit::next_access(const Warp& warp, const Instruction& instruction, LaneMask& lanes,
+bool MemoryUnit::next_access(Warp& warp, const Instruction& instruction, LaneMask& lanes,
                              Access& access) {
   access.continues = access.instruction != nullptr;
   LaneMask taken = lanes;
@@ -181,6 +196,9 @@ bool MemoryUnit::next_access(const Warp& warp, const Instruction& instruction, L
     taken = beside;
   }
   lanes &= ~taken;
+  if (instruction.op == Op::atomic && instruction.atomic != Atomic::store) {
+    block_.undefined.before_atomic(warp, access);
+  }
   return true;
 }
 
@@ -203,7 +221,7 @@ void MemoryUnit::load_each_lane(const Warp& warp, const Access& access) const {
   }
 }
 
-void MemoryUnit::load(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+void MemoryUnit::load(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   Access access;
   while (lanes != 0) {
     if (!next_access(warp, instruction, lanes, access)) continue;
@@ -211,26 +229,18 @@ void MemoryUnit::load(const Warp& warp, const Instruction& instruction, LaneMask
     if (instruction.type.size < 4 || access.space == Space::local ||
         (access.space == Space::global && block_.stores.may_hold(access.memory, end))) {
       load_each_lane(warp, access);
-      continue;
+    } else {
+      gather_elements(warp, access);
     }
-    for (int e = 0; e < instruction.elements; ++e) {
-      void* result = warp.write(instruction.destinations[e]);
-      const std::byte* base = access.memory + e * instruction.type.size;
-      if (access.lanes() == all_lanes) {
-        gather(result, base, *access.pattern, instruction.wide);
-      } else {
-        RegisterBuffer gathered;
-        gather(&gathered, base, *access.pattern, instruction.wide);
-        blend(result, &gathered, access.lanes(), instruction.wide);
-      }
-    }
+    block_.undefined.after_load(warp, access);
   }
 }
 
-void MemoryUnit::store(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+void MemoryUnit::store(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   Access access;
   while (lanes != 0) {
     if (!next_access(warp, instruction, lanes, access)) continue;
+    block_.undefined.before_store(warp, access);
     switch (instruction.type.size) {
       case 1:
         store_lanes<std::uint8_t>(*this, block_.stores, access);
@@ -252,6 +262,9 @@ bool MemoryUnit::peek(int thread, std::uint64_t address, std::byte* bytes, std::
   if (!region.holds(address, size) || address % size != 0) return false;
   const std::size_t frame = region.space == Space::local ? block_.launch.kernel.local_bytes : 0;
   const std::byte* source = region.memory + (address - region.address) + thread * frame;
+  if (region.space == Space::local) {
+    block_.undefined.before_printing(thread, region.position + (address - region.address), size);
+  }
   if (block_.stores.may_hold(source, source + size)) {
     block_.stores.read(source, bytes, size);
   } else {

@@ -28,13 +28,12 @@ class MemoryUnit {
   explicit MemoryUnit(BlockState& block)
       : block_(block), patterns_(block.launch.kernel.pattern_count) {}
 
-  void load(const Warp& warp, const Instruction& instruction, LaneMask lanes);
-  void store(const Warp& warp, const Instruction& instruction, LaneMask lanes);
+  void load(Warp& warp, const Instruction& instruction, LaneMask lanes);
+  void store(Warp& warp, const Instruction& instruction, LaneMask lanes);
 
   /// Takes from `lanes` those that access one array, describes them in `access` and tells the
   /// observers. False if it took a faulty lane instead, whose results it sets to zero.
-  bool next_access(const Warp& warp, const Instruction& instruction, LaneMask& lanes,
-                   Access& access);
+  bool next_access(Warp& warp, const Instruction& instruction, LaneMask& lanes, Access& access);
   [[nodiscard]] std::byte* lane_memory(const Access& access, int lane) const {
     const std::size_t frame = access.space == Space::local ? block_.launch.kernel.local_bytes : 0;
     return access.memory + access.pattern->offsets[lane] + (access.warp * warp_size + lane) * frame;

@@ -39,6 +39,9 @@ class BlockObserver {
   virtual void begin(std::uint64_t block) = 0;
   virtual void access(const Access& access) = 0;
   virtual void barrier() {}
+  /// A warp reaches a named barrier; later that opens for the `warps` that wait at it, a bit each.
+  virtual void arrive(int /*name*/, int /*warp*/) {}
+  virtual void named_barrier(int /*name*/, LaneMask /*warps*/) {}
   virtual void warp_barrier(int /*warp*/, LaneMask /*lanes*/) {}
   virtual void fence(int /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
   /// The end of a round, called for one block at a time in a fixed order: the place to update

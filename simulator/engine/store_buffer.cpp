@@ -25,6 +25,7 @@ void copy_marked(std::byte* into, const std::byte* from, std::uint64_t marks) {
 
 void StoreBuffer::announce(const Allocation* allocation, const std::byte* begin,
                            const std::byte* end) {
+  announced_ = allocation;
   const auto known = std::ranges::find(extents_, allocation, &Extent::allocation);
   if (known == extents_.end()) {
     extents_.push_back({allocation, begin, end});
@@ -57,6 +58,7 @@ StoreBuffer::Line& StoreBuffer::line_at(std::byte* line) {
   const std::uint32_t bucket = bucket_for(line);
   if (buckets_[bucket] == 0) {
     lines_[used_].target = line;
+    lines_[used_].allocation = announced_;
     lines_[used_].written = 0;
     lines_[used_].bucket = bucket;
     buckets_[bucket] = ++used_;
@@ -88,6 +90,13 @@ void StoreBuffer::read(const std::byte* source, std::byte* bytes, std::size_t si
   copy_marked(bytes, &line.bytes[offset], marks & ((std::uint64_t{1} << size) - 1));
 }
 
+bool StoreBuffer::holds_any(const std::byte* source, std::size_t size) const {
+  if (!may_hold(source, source + size)) return false;
+  const std::size_t offset = offset_in_line(source);
+  const std::uint32_t entry = buckets_[bucket_for(source - offset)];
+  return entry != 0 && ((lines_[entry - 1].written >> offset) & ((1U << size) - 1)) != 0;
+}
+
 void StoreBuffer::commit() {
   for (std::uint32_t i = 0; i < used_; ++i) {
     const Line& line = lines_[i];
@@ -98,6 +107,9 @@ void StoreBuffer::commit() {
       copy_marked(line.target + 64, &line.bytes[64],
                   static_cast<std::uint64_t>(line.written >> 64));
     }
+    const std::size_t offset = line.target - line.allocation->storage.get();
+    line.allocation->written.mark_some(offset, static_cast<std::uint64_t>(line.written));
+    line.allocation->written.mark_some(offset + 64, static_cast<std::uint64_t>(line.written >> 64));
     buckets_[line.bucket] = 0;
   }
   used_ = 0;

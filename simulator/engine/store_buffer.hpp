@@ -26,12 +26,15 @@ class StoreBuffer {
   /// Reads memory as this block sees it. The bytes must lie in one line.
   void read(const std::byte* source, std::byte* bytes, std::size_t size) const;
 
+  [[nodiscard]] bool holds_any(const std::byte* source, std::size_t size) const;
+
   [[nodiscard]] bool empty() const { return used_ == 0; }
   void commit();
 
  private:
   struct Line {
     std::byte* target;
+    const Allocation* allocation;
     __uint128_t written;
     std::array<std::byte, line_bytes> bytes;
     std::uint32_t bucket;
@@ -50,6 +53,7 @@ class StoreBuffer {
   std::uint32_t used_ = 0;
   std::vector<std::uint32_t> buckets_;  ///< One more than an index into `lines_`, or 0.
   std::vector<Extent> extents_;
+  const Allocation* announced_ = nullptr;
 };
 
 }  // namespace gpulab::sim

@@ -17,6 +17,7 @@ unsigned usable_cores() {
 void await_change(const std::atomic<int>& value, int old) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
   while (value.load() == old) {
+    std::this_thread::yield();
     if (std::chrono::steady_clock::now() > deadline) value.wait(old);
   }
 }

@@ -18,20 +18,24 @@ class Footprint {
   /// Calls `visit(line, sectors)` for each line, in order, with a bit for each of its sectors.
   template <class Visit>
   void for_each_line(std::uint64_t base, Visit visit) const {
-    constexpr std::uint64_t sectors_per_line = line_bytes / sector_bytes;
+    const auto sector_of = [](std::uint64_t byte) { return byte % line_bytes / sector_bytes; };
     std::uint64_t line = (base + ranges_[0].begin) / line_bytes;
     std::uint32_t sectors = 0;
     for (int i = 0; i < count_; ++i) {
-      const std::uint64_t last = (base + ranges_[i].end - 1) / sector_bytes;
-      for (std::uint64_t sector = (base + ranges_[i].begin) / sector_bytes; sector <= last;
-           ++sector) {
-        if (sector / sectors_per_line != line) {
-          visit(line, sectors);
-          line = sector / sectors_per_line;
-          sectors = 0;
-        }
-        sectors |= 1U << (sector % sectors_per_line);
+      const std::uint64_t first = base + ranges_[i].begin;
+      const std::uint64_t last = base + ranges_[i].end - 1;
+      if (first / line_bytes != line) {
+        visit(line, sectors);
+        line = first / line_bytes;
+        sectors = 0;
       }
+      std::uint32_t from_first = 15U << sector_of(first) & 15;
+      for (; line != last / line_bytes; ++line) {
+        visit(line, sectors | from_first);
+        sectors = 0;
+        from_first = 15;
+      }
+      sectors |= from_first & ((2U << sector_of(last)) - 1);
     }
     visit(line, sectors);
   }

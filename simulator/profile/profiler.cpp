@@ -144,32 +144,37 @@ class Profiler::BlockProfiler : public BlockObserver {
     counters.shared_bank_conflicts += memo.banks.conflicts;
   }
 
-  void access_global(const Access& access, std::uint32_t index, std::uint64_t requests) {
+  [[gnu::flatten]] void access_global(const Access& access, std::uint32_t index,
+                                      std::uint64_t requests) {
     const bool writes = access.instruction->writes_memory();
     const bool uses_l1 = access.kind == AccessKind::load;
+    const std::size_t first_request = l2_requests_.size();
     std::uint32_t lines = 0;
     std::uint32_t sectors = 0;
-    bool is_first = true;
-    footprint_of(access).for_each_line(
-        access.allocation->packed_address + access.base,
-        [&](std::uint64_t line, std::uint8_t used) {
-          ++lines;
-          sectors += sector_count(used);
-          const std::uint8_t sent = uses_l1 ? l1_.read(line, used) : used;
-          if (sent == 0) return;
-          const std::uint8_t none = 0;
-          l2_requests_.push_back(
-              {line, index, writes ? none : sent, writes ? sent : none, 0, is_first});
-          is_first = false;
-          profile_.counters.l2_sectors += sector_count(sent);
-          (writes ? profile_.l2_written_lines : profile_.l2_read_sectors) +=
-              writes ? 1 : sector_count(sent);
-        });
+    std::uint32_t sectors_sent = 0;
+    const auto visit = [&](std::uint64_t line, std::uint32_t used) {
+      ++lines;
+      sectors += sector_count(used);
+      const std::uint32_t sent = uses_l1 ? l1_.read(line, used) : used;
+      if (sent == 0) return;
+      sectors_sent += sector_count(sent);
+      L2Request& request = l2_requests_.emplace_back();
+      request.line = line;
+      request.instruction = index;
+      (writes ? request.written : request.read) = sent;
+    };
+    footprint_of(access).for_each_line(access.allocation->packed_address + access.base, visit);
+
     Counters& counters = profile_.counters;
     (writes ? counters.global_store_requests : counters.global_load_requests) += requests;
     (writes ? counters.global_store_sectors : counters.global_load_sectors) += sectors;
     profile_.memory_pipe_cycles += std::max(lines, access.instruction->access_size() / 8);
-    if (!is_first) ++profile_.depths[index].to_l2;
+    if (sectors_sent == 0) return;
+    l2_requests_[first_request].is_first = true;
+    ++profile_.depths[index].to_l2;
+    counters.l2_sectors += sectors_sent;
+    (writes ? profile_.l2_written_lines : profile_.l2_read_sectors) +=
+        writes ? lines : sectors_sent;
   }
 
   void update(const Access& access, std::uint32_t index, std::uint64_t requests) {

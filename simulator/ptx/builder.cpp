@@ -92,14 +92,18 @@ std::uint32_t KernelBuilder::site_of(const std::string& file, int line) {
   return known->second;
 }
 
-void KernelBuilder::begin_statement(std::uint32_t site) {
+void KernelBuilder::begin_statement(std::uint32_t site, Flow flow, bool is_in_library) {
   site_ = site;
+  flow_ = flow;
+  is_in_library_ = is_in_library;
   kernel_.blocks[block_].site = site;
   ++kernel_.blocks[block_].statements;
 }
 
 void KernelBuilder::emit(Instruction instruction) {
   instruction.site = site_;
+  instruction.flow = flow_;
+  instruction.is_in_library = is_in_library_;
   if (instruction.destination_count > 0) instruction.wide = is_wide(instruction.destinations[0]);
   kernel_.has_fence |= instruction.op == Op::fence;
   kernel_.instructions.push_back(instruction);

@@ -31,7 +31,7 @@ class KernelBuilder {
 
   std::uint32_t site_of(const std::string& file, int line);
   /// What is emitted from now on belongs to one PTX statement at `site`.
-  void begin_statement(std::uint32_t site);
+  void begin_statement(std::uint32_t site, Flow flow, bool is_in_library);
 
   /// An instruction that may make the warp wait also ends the basic block.
   void emit(Instruction instruction);
@@ -62,6 +62,8 @@ class KernelBuilder {
   Kernel kernel_;
   std::uint32_t block_ = 0;
   std::uint32_t site_ = 0;
+  Flow flow_ = Flow::bits;
+  bool is_in_library_ = false;
   Operand last_temporary_ = zero_operand;
   std::vector<bool> wide_registers_;
   std::map<Operand, bool> wide_constants_;

@@ -74,14 +74,19 @@ void decode_barrier(Decoding& in) {
   barrier.is_aligned = in.take("aligned") || in.is("bar");
   in.take("cta");
   const bool reduces = in.take("red");
-  if (!reduces && !in.take("sync")) in.refuse();
-  if (in.argument_count() != (reduces ? 3 : 1)) throw Refusal("a barrier for part of a block");
-  barrier.sources[barrier.source_count++] = in.source(reduces ? 1 : 0, types::b32);
+  barrier.only_arrives = in.take("arrive");
+  if (!reduces && !barrier.only_arrives && !in.take("sync")) in.refuse();
+  const std::size_t name = reduces ? 1 : 0;
+  const bool is_counted = in.argument_count() == (reduces ? 4 : 2);
+  if (barrier.only_arrives && !is_counted) in.refuse();
+  barrier.source_count = 3;
+  barrier.sources[0] = in.source(name, types::b32);
+  if (is_counted) barrier.sources[2] = in.source(name + 1, types::b32);
   if (reduces) {
     barrier.collective =
         in.require(in.take_one_of<Collective>({{"popc", add}, {"and", all}, {"or", any}}));
     in.take_type();
-    barrier.sources[barrier.source_count++] = in.source(2, types::pred);
+    barrier.sources[1] = in.source(in.argument_count() - 1, types::pred);
     add_result(in, barrier, in.argument(0));
   }
   in.builder().emit(barrier);

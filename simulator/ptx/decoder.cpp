@@ -26,6 +26,14 @@ void decode_operation(Decoding& in, const std::string& opcode) {
   in.refuse();
 }
 
+Flow flow_of(const ptx::Statement& statement) {
+  static const std::set<std::string_view> moving = {"mov", "ld",   "st",   "call", "cvt",
+                                                    "and", "or",   "shl",  "shr",  "bfe",
+                                                    "bfi", "prmt", "lop3", "shf"};
+  if (statement.opcode == "selp") return Flow::select;
+  return moving.contains(statement.opcode) ? Flow::bits : Flow::arithmetic;
+}
+
 class FunctionDecoder {
  public:
   FunctionDecoder(KernelBuilder& builder, const LinkedModule& module, const ptx::Function& function,
@@ -94,7 +102,10 @@ class FunctionDecoder {
 
   void decode_guarded(const ptx::Statement& statement) {
     site_ = site_of(statement);
-    builder_.begin_statement(site_);
+    const bool is_in_library =
+        statement.position >= 0 &&
+        module_.library_files.contains(module_.syntax.positions[statement.position].file);
+    builder_.begin_statement(site_, flow_of(statement), is_in_library);
     Decoding in(frame_, statement);
     std::optional<std::uint32_t> skipped;
     try {

@@ -14,6 +14,7 @@
 namespace gpulab::sim {
 
 inline constexpr int warp_size = 32;
+inline constexpr int named_barriers = 16;
 
 /// The bytes that a register takes in a warp: one value for each lane.
 constexpr std::uint32_t register_bytes(bool wide) { return warp_size * (wide ? 8 : 4); }
@@ -47,6 +48,8 @@ enum class Op : std::uint8_t {
 
 enum class Rounding : std::uint8_t { nearest, zero, down, up };
 enum class Scope : std::uint8_t { block, device };
+/// How a result depends on its sources: on all of each, on some bits, or on the one selected.
+enum class Flow : std::uint8_t { arithmetic, bits, select };
 
 // clang-format off
 enum class Special : std::uint8_t {
@@ -72,10 +75,14 @@ enum class Work : std::uint8_t {
   memory, collective, barrier, fence, branch,
 };
 // clang-format on
+constexpr bool is_shuffle(Collective operation) {
+  return operation >= Collective::shuffle_up && operation <= Collective::shuffle_index;
+}
 inline constexpr std::size_t work_kinds = static_cast<std::size_t>(Work::branch) + 1;
 
 /// Sources by op. load, store, atomic: the address, then values. collective: the member mask, then
-/// values. barrier: its number, then a predicate. print, fail_assertion: the call's arguments.
+/// values. barrier: its number, a predicate, and a count of threads unless it is for all. print,
+/// fail_assertion: the call's arguments.
 struct Instruction {
   LaneFunction compute = nullptr;
   Op op = Op::compute;
@@ -99,7 +106,10 @@ struct Instruction {
   Special special = Special::lane;
   Atomic atomic = Atomic::load;
   Collective collective = Collective::none;
+  Flow flow = Flow::arithmetic;
   bool is_copy = false;
+  bool is_in_library = false;  ///< In the toolkit's headers; `site` is the line that calls it.
+  bool only_arrives = false;   ///< At a barrier, without waiting.
   bool is_volatile = false;
   bool is_read_only = false;  ///< A load that no store of the kernel can affect.
   bool is_aligned = false;    ///< A barrier that all threads must reach at this one instruction.

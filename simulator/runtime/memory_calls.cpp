@@ -167,8 +167,11 @@ void serve_copy(Exchange& call) {
   count_copy(device, to, from, done, part);
   if (to != nullptr && from != nullptr) {
     std::memmove(to->at(target + done), from->at(source + done), part);
+    to->written.mark_copied(target + done - to->address, from->written,
+                            source + done - from->address, part);
   } else if (to != nullptr) {
     std::memcpy(to->at(target + done), call.payload.data(), std::min(part, call.payload.size()));
+    to->written.mark(target + done - to->address, part);
   } else if (from != nullptr) {
     call.send(from->at(source + done), part);
   }
@@ -184,6 +187,7 @@ void serve_set(Exchange& call) {
     call.fail(Status::invalid_value, "cudaMemset is given a pointer to no device memory");
   } else if (check_range(call, "cudaMemset", *allocation, address, bytes)) {
     std::memset(allocation->at(address), static_cast<int>(call.arguments[1] & 0xFF), bytes);
+    allocation->written.mark(address - allocation->address, bytes);
     device.spend(operation_time(device.spec) + dram_time(device.spec, bytes));
   }
 }

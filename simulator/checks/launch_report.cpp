@@ -1,0 +1,87 @@
+// One cause gives one finding: what merely follows from an earlier mistake is left out or merged.
+#include <algorithm>
+#include <utility>
+
+#include "simulator/checks/reports.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+bool is_same_line(const Location& a, const Location& b) {
+  return a.line == b.line && a.file == b.file;
+}
+
+bool points_at(const Finding& finding, const Location& location) {
+  return std::ranges::any_of(finding.locations,
+                             [&](const Location& own) { return is_same_line(own, location); });
+}
+
+bool overruns_same_array(const Fault& a, const Fault& b) {
+  return a.kind == b.kind && a.kind <= Fault::Kind::freed &&
+         (a.allocation != nullptr || a.array != nullptr) && a.allocation == b.allocation &&
+         a.array == b.array;
+}
+
+std::vector<Finding> report_faults(const Narrator& narrator, const std::vector<Fault>& faults) {
+  std::vector<const Fault*> reported;
+  std::vector<Finding> findings;
+  for (const Fault& fault : faults) {
+    const auto first = std::ranges::find_if(
+        reported, [&](const Fault* other) { return overruns_same_array(*other, fault); });
+    if (first == reported.end()) {
+      reported.push_back(&fault);
+      findings.push_back(report_fault(narrator, fault));
+      continue;
+    }
+    Finding& finding = findings[first - reported.begin()];
+    const std::uint32_t site = fault.instruction->site;
+    if (!points_at(finding, narrator.launch().kernel.sites[site])) {
+      narrator.add_site(finding, site, "goes wrong in the same way");
+    }
+  }
+  return findings;
+}
+
+/// A missing barrier makes one line race with several others.
+void add_race(std::vector<Finding>& findings, Finding race) {
+  const auto shares_cause = [&](const Finding& known) {
+    return known.kind == race.kind && known.severity == race.severity && !race.locations.empty() &&
+           std::ranges::any_of(race.locations,
+                               [&](const Location& line) { return points_at(known, line); });
+  };
+  const auto known = std::ranges::find_if(findings, shares_cause);
+  if (known == findings.end()) {
+    findings.push_back(std::move(race));
+    return;
+  }
+  for (const Location& line : race.locations) {
+    if (!points_at(*known, line)) known->locations.push_back({line.file, line.line, "races too"});
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> report_launch(const Narrator& narrator, const LaunchResult& result,
+                                   const RaceList& races, const RunSettings& settings) {
+  const auto has_fault = [&](Fault::Kind kind) {
+    return std::ranges::count(result.faults, kind, &Fault::kind) != 0;
+  };
+  std::vector<Finding> findings = report_faults(narrator, result.faults);
+  const bool lost_its_order = has_fault(Fault::Kind::divergent_barrier) ||
+                              has_fault(Fault::Kind::mask_never_met) ||
+                              has_fault(Fault::Kind::lane_not_in_mask);
+  if (!lost_its_order) {
+    for (Finding& race : report_races(narrator, races)) add_race(findings, std::move(race));
+  }
+  // After a dropped or a racing store, a value that is not there yet is no news.
+  const bool is_explained = has_error(findings);
+  for (const UndefinedUse& use : result.undefined_uses) {
+    if (!is_explained || use.origin.source == UndefinedUse::Source::variable) {
+      findings.push_back(report_undefined(narrator, use));
+    }
+  }
+  if (result.is_endless()) findings.push_back(report_endless(narrator, result, settings));
+  return findings;
+}
+
+}  // namespace gpulab::sim

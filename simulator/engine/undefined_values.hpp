@@ -1,0 +1,104 @@
+// Follows values that nothing has set, from where they are read to where they matter.
+//
+// Reading one is no mistake: compilers compute on values that they then discard, and programs copy
+// padding. It is a mistake once it steers a branch, forms an address, is printed, feeds an atomic
+// or reaches global memory. A value that is only partly set counts as set.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "simulator/engine/observer.hpp"
+
+namespace gpulab::sim {
+
+struct BlockState;
+struct Warp;
+
+struct UndefinedUse {
+  enum class Source : std::uint8_t { variable, local, shared, global, absent_lane };
+  enum class Sink : std::uint8_t { branch, address, atomic, print, global_store };
+
+  /// Where the value came from.
+  struct Origin {
+    Source source = Source::variable;
+    std::uint32_t site = 0;
+    std::uint32_t offset = 0;  ///< In shared memory, of the first such read.
+    const Allocation* allocation = nullptr;
+    bool may_be_padding = false;
+  };
+
+  Origin origin;
+  Sink sink = Sink::branch;
+  std::uint32_t site = 0;
+  std::uint64_t block = 0;
+  int thread = 0;
+};
+
+/// Keeps one use for each line that such values come from.
+void add_use(std::vector<UndefinedUse>& uses, const UndefinedUse& use);
+
+class UndefinedValues {
+ public:
+  /// Does nothing unless the launch tracks them.
+  explicit UndefinedValues(BlockState& block);
+
+  void begin_block();
+
+  // While a warp's `has_undefined` is false, these three have nothing to do.
+  void before(Warp& warp, const Instruction& instruction, LaneMask lanes);
+  void before_branch(Warp& warp, const BasicBlock& block, LaneMask lanes);
+  void before_waiting(Warp& warp, const Instruction& instruction, LaneMask lanes);
+
+  void after_shuffle(Warp& warp, const Instruction& instruction, LaneMask lanes,
+                     const PerLane<std::uint8_t>& source_lanes, LaneMask without_source);
+  void after_load(Warp& warp, const Access& access);
+  void before_store(Warp& warp, const Access& access);
+  void before_atomic(Warp& warp, const Access& access);
+  /// The printf at `print_site` reads from the thread's frame.
+  void before_printing(int thread, std::uint32_t offset, std::uint32_t size);
+
+  std::uint32_t print_site = 0;
+  std::vector<UndefinedUse> uses;  ///< Handed over at the end of each round.
+
+ private:
+  /// 0 is set, 1 was never written, and the rest index `origins_`. The top bit says that the value
+  /// has been through arithmetic, so that it cannot be padding.
+  using Tag = std::uint8_t;
+
+  struct Value {
+    LaneMask lanes = 0;
+    Tag tag = 0;
+  };
+
+  [[nodiscard]] std::size_t slot(const Warp& warp, Operand operand) const;
+  [[nodiscard]] Value value_of(const Warp& warp, Operand operand, LaneMask lanes) const;
+  void set(Warp& warp, Operand operand, LaneMask lanes, Value value);
+  Value result_of(const Warp& warp, const Instruction& instruction, LaneMask lanes);
+  Tag tag_for(const UndefinedUse::Origin& origin);
+  Tag located(Tag tag, std::uint32_t site);
+
+  Tag* tags_at(const Access& access, int lane);
+  /// The tag of `size` bytes at `offset` from a lane's address; 0 if any of them is set.
+  Tag memory_tag(const Access& access, int lane, int offset, std::uint32_t size);
+  Value loaded(const Access& access, LaneMask lanes, int element);
+  [[nodiscard]] LaneMask suspects(const Warp& warp, const Access& access, int element) const;
+
+  void require(Warp& warp, Operand operand, LaneMask lanes, UndefinedUse::Sink sink,
+               std::uint32_t site);
+  void report(Tag tag, UndefinedUse::Sink sink, std::uint32_t site, int thread);
+  void check_global_store(Warp& warp, const Access& access);
+
+  BlockState& block_;
+  bool is_on_;
+  std::size_t slots_per_warp_;
+  std::vector<Value> registers_;
+  std::vector<std::uint32_t> undefined_slots_;  ///< By warp: how many have undefined lanes.
+  std::vector<Tag> shared_;
+  std::vector<Tag> local_;
+  /// Until then, memory whose bytes are not the garbage that it started with is set.
+  bool has_stored_undefined_ = false;
+  std::vector<UndefinedUse::Origin> origins_;
+};
+
+}  // namespace gpulab::sim
