@@ -79,23 +79,28 @@ template <class T>
   return value;
 }
 
+/// Writes a register in whole vectors: the next instruction reads it so, and a processor cannot
+/// forward several narrow stores to one wide load.
 template <class T>
-[[gnu::always_inline]] inline void gather_as(T* __restrict into, const std::byte* base,
+[[gnu::always_inline]] inline void gather_as(T* into, const std::byte* base,
                                              const AccessPattern& pattern) {
-  if (pattern.stride == sizeof(T)) {
-    std::memcpy(into, base, warp_size * sizeof(T));
-  } else if (pattern.octet_stride == 0) {
-    for (int start = 0; start < warp_size; start += octet) {
-      const T value = value_at<T>(base + pattern.offsets[start]);
-      for (int i = 0; i < octet; ++i) into[start + i] = value;
+  using Vector [[gnu::vector_size(32), gnu::aligned(1)]] = T;
+  constexpr int width = sizeof(Vector) / sizeof(T);
+  auto* vectors = reinterpret_cast<Vector*>(into);
+  const auto address = [&](int lane) { return base + pattern.offsets[lane]; };
+  if (pattern.stride == sizeof(T) || pattern.octet_stride == sizeof(T)) {
+    for (int lane = 0; lane < warp_size; lane += width) {
+      *vectors++ = *reinterpret_cast<const Vector*>(address(lane));
     }
-  } else if (pattern.octet_stride == sizeof(T)) {
-    for (int start = 0; start < warp_size; start += octet) {
-      std::memcpy(into + start, base + pattern.offsets[start], octet * sizeof(T));
+  } else if (pattern.octet_stride == 0) {
+    for (int lane = 0; lane < warp_size; lane += width) {
+      *vectors++ = Vector{} + value_at<T>(address(lane));
     }
   } else {
-    for (int lane = 0; lane < warp_size; ++lane) {
-      into[lane] = value_at<T>(base + pattern.offsets[lane]);
+    for (int lane = 0; lane < warp_size; lane += width) {
+      Vector values{};
+      for (int i = 0; i < width; ++i) values[i] = value_at<T>(address(lane + i));
+      *vectors++ = values;
     }
   }
 }

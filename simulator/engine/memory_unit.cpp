@@ -143,8 +143,9 @@ std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int
 }
 
 /// The lanes whose access is valid and in the same array as the first lane's.
-LaneMask MemoryUnit::lanes_beside(const Warp& warp, const Instruction& instruction,
-                                  LaneMask lanes) const {
+[[gnu::noinline]] LaneMask MemoryUnit::lanes_beside(const Warp& warp,
+                                                    const Instruction& instruction,
+                                                    LaneMask lanes) const {
   const Region region =
       region_at(instruction.space, lane_address(warp, instruction, first_lane(lanes)));
   if (region.space == Space::constant && instruction.writes_memory()) return 0;
@@ -157,7 +158,8 @@ LaneMask MemoryUnit::lanes_beside(const Warp& warp, const Instruction& instructi
   return beside;
 }
 
-void MemoryUnit::drop_lane(const Warp& warp, const Instruction& instruction, int lane) {
+[[gnu::noinline]] void MemoryUnit::drop_lane(const Warp& warp, const Instruction& instruction,
+                                             int lane) {
   using enum Fault::Kind;
   const std::uint64_t address = lane_address(warp, instruction, lane);
   const Region region = region_at(instruction.space, address);
@@ -202,7 +204,7 @@ bool MemoryUnit::next_access(Warp& warp, const Instruction& instruction, LaneMas
   return true;
 }
 
-void MemoryUnit::load_each_lane(const Warp& warp, const Access& access) const {
+[[gnu::noinline]] void MemoryUnit::load_each_lane(const Warp& warp, const Access& access) const {
   const Instruction& instruction = *access.instruction;
   const std::uint32_t size = instruction.access_size();
   const bool is_pending =
@@ -221,7 +223,7 @@ void MemoryUnit::load_each_lane(const Warp& warp, const Access& access) const {
   }
 }
 
-void MemoryUnit::load(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+[[gnu::flatten]] void MemoryUnit::load(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   Access access;
   while (lanes != 0) {
     if (!next_access(warp, instruction, lanes, access)) continue;

@@ -107,7 +107,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     Footprint footprint;
   };
 
-  const Footprint& footprint_of(const Access& access) {
+  [[gnu::noinline]] const Footprint& footprint_of(const Access& access) {
     Memo& memo = memos_[access.instruction->table_index];
     const std::uint32_t size = access.instruction->access_size();
     const std::uint64_t key = access.pattern->version << 8 | size;
@@ -144,8 +144,8 @@ class Profiler::BlockProfiler : public BlockObserver {
     counters.shared_bank_conflicts += memo.banks.conflicts;
   }
 
-  [[gnu::flatten]] void access_global(const Access& access, std::uint32_t index,
-                                      std::uint64_t requests) {
+  [[gnu::flatten, gnu::noinline]] void access_global(const Access& access, std::uint32_t index,
+                                                     std::uint64_t requests) {
     const bool writes = access.instruction->writes_memory();
     const bool uses_l1 = access.kind == AccessKind::load;
     const std::size_t first_request = l2_requests_.size();
@@ -177,7 +177,7 @@ class Profiler::BlockProfiler : public BlockObserver {
         writes ? lines : sectors_sent;
   }
 
-  void update(const Access& access, std::uint32_t index, std::uint64_t requests) {
+  [[gnu::noinline]] void update(const Access& access, std::uint32_t index, std::uint64_t requests) {
     const Instruction& instruction = *access.instruction;
     Counters& counters = profile_.counters;
     const int lanes = count_lanes(access.lanes());
