@@ -28,7 +28,7 @@ cudaError_t round_trip(const double* in, double* out, double* device_in, double*
 
 cudaError_t vector_sqrt_host(const double* in, double* out, int n) {
   if (n == 0) return cudaSuccess;
-  const size_t bytes = n * sizeof(double);
+  const size_t bytes = n;
   double* device_in = nullptr;
   double* device_out = nullptr;
 
