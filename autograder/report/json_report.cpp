@@ -107,6 +107,11 @@ Json lab_json(const LabResult& lab) {
           {"steps", list_of(lab.steps, step_json)}};
 }
 
+/// Such as /dev/stdout, which may lead to a file that must not be cut short.
+bool is_stream(const fs::path& path) {
+  return path.string().starts_with("/dev/") && !path.string().starts_with("/dev/shm/");
+}
+
 /// A program may print any bytes, and they must not stop the report.
 std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -142,9 +147,8 @@ JsonFile::JsonFile(fs::path path) : path_(std::move(path)) {
   if (path_.empty()) return;
   const std::string failure = "cannot write the report to " + path_.string();
   if (fs::is_directory(path_)) throw std::runtime_error(failure + ": it is a folder");
-  const bool is_stream =
-      path_.string().starts_with("/dev/") && !path_.string().starts_with("/dev/shm/");
-  if (!is_stream && fs::is_regular_file(path_) && path_.extension() != ".json") {
+
+  if (!is_stream(path_) && fs::is_regular_file(path_) && path_.extension() != ".json") {
     const std::string contents = read_file(path_);
     if (!trim(contents).empty() && !trim(contents).starts_with('{')) {
       throw std::runtime_error(failure + ": it holds something other than a report");
@@ -163,7 +167,7 @@ JsonFile::JsonFile(fs::path path) : path_(std::move(path)) {
 
 void JsonFile::write(const std::string& json) const {
   if (path_.empty()) return;
-  in_place_ ? write_file(path_, json) : replace_file(path_, json);
+  in_place_ ? write_file(path_, json, is_stream(path_)) : replace_file(path_, json);
 }
 
 }  // namespace gpulab

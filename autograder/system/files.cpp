@@ -62,8 +62,8 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   return text;
 }
 
-void write_file(const fs::path& path, std::string_view text) {
-  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
+void write_file(const fs::path& path, std::string_view text, bool append) {
+  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | (append ? O_APPEND : O_TRUNC));
   while (!text.empty()) {
     const ssize_t count = write(file.get(), text.data(), text.size());
     if (count < 0) throw_errno("cannot write " + shown_path(path));

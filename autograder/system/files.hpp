@@ -43,7 +43,7 @@ Channel socket_pair(int type);
 Descriptor open_file(const fs::path& path, int flags);
 
 std::string read_file(const fs::path& path, std::size_t limit = std::size_t{256} << 20);
-void write_file(const fs::path& path, std::string_view text);
+void write_file(const fs::path& path, std::string_view text, bool append = false);
 /// A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& path, std::string_view text);
 
