@@ -97,3 +97,8 @@ target_include_directories(gpulab_runtime PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpulab_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(gpulab_runtime PRIVATE -g0)
 set_target_properties(gpulab_runtime PROPERTIES GPULAB_NO_SANITIZE ON)
+
+if(GPULAB_BUILD_TESTS)
+  add_subdirectory(tests/calibration)
+  add_subdirectory(tests/engine)
+endif()

@@ -84,13 +84,15 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline void gather_as(T* into, const std::byte* base,
                                              const AccessPattern& pattern) {
-  using Vector [[gnu::vector_size(32), gnu::aligned(1)]] = T;
+  using Vector [[gnu::vector_size(32)]] = T;
   constexpr int width = sizeof(Vector) / sizeof(T);
   auto* vectors = reinterpret_cast<Vector*>(into);
   const auto address = [&](int lane) { return base + pattern.offsets[lane]; };
   if (pattern.stride == sizeof(T) || pattern.octet_stride == sizeof(T)) {
     for (int lane = 0; lane < warp_size; lane += width) {
-      *vectors++ = *reinterpret_cast<const Vector*>(address(lane));
+      Vector values;
+      std::memcpy(&values, address(lane), sizeof values);
+      *vectors++ = values;
     }
   } else if (pattern.octet_stride == 0) {
     for (int lane = 0; lane < warp_size; lane += width) {

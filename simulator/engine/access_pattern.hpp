@@ -27,7 +27,7 @@ struct alignas(32) AccessPattern {
 bool fit_pattern(AccessPattern& pattern, const void* addresses, bool wide, LaneMask lanes,
                  std::uint64_t& lowest);
 
-/// Reads 4 or 8 bytes at `base` plus each lane's offset.
+/// Reads 4 or 8 bytes at `base` plus each lane's offset into a register, which is aligned.
 void gather(void* into, const std::byte* base, const AccessPattern& pattern, bool wide);
 
 }  // namespace gpulab::sim
