@@ -56,13 +56,19 @@ add_library(
   ptx/parser.cpp
   ptx/register_allocation.cpp
   ptx/types.cpp
+  runtime/byte_set.cpp
+  runtime/copy_calls.cpp
   runtime/exchange.cpp
   runtime/fat_binary.cpp
   runtime/kernel_calls.cpp
   runtime/memory_calls.cpp
   runtime/program.cpp
   runtime/server.cpp
-  runtime/shared_file.cpp)
+  runtime/shared_file.cpp
+  runtime/stream_calls.cpp
+  runtime/stream_check.cpp
+  runtime/stream_order.cpp
+  runtime/touches.cpp)
 
 file(READ profile/h100.yaml default_device_file)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/h100.yaml)
@@ -88,10 +94,14 @@ set_source_files_properties(
 add_library(
   gpulab_runtime STATIC
   runtime/client/channel.cpp
+  runtime/client/copies.cpp
   runtime/client/devices.cpp
   runtime/client/errors.cpp
+  runtime/client/heap_sizes.cpp
   runtime/client/kernels.cpp
   runtime/client/memory.cpp
+  runtime/client/properties.cpp
+  runtime/client/registered.cpp
   runtime/client/streams.cpp)
 target_include_directories(gpulab_runtime PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpulab_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

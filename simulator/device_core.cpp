@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <utility>
 
 #include "simulator/checks/lost_update_check.hpp"
@@ -31,16 +32,18 @@ Finding cut_output_warning(const Kernel& kernel) {
 
 Device::Core::Core(const DeviceOptions& options)
     : spec(default_device_spec()),
-      memory(options.memory_limit + most_parameter_bytes),
+      memory(options.memory_limit + layout::parameter_bank_bytes),
       l2(spec.l2_lines),
       pool_(options.host_threads),
-      parameters_(memory.allocate(Allocation::Kind::constant, most_parameter_bytes)) {
+      parameters_(memory.allocate(Allocation::Kind::constant, layout::parameter_bank_bytes)) {
   parameters_->name = "the kernel's parameters";
 }
 
 LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host) {
   const auto start = std::chrono::steady_clock::now();
   std::ranges::copy(call.parameters, parameters_->storage.get());
+  std::memcpy(parameters_->storage.get() + layout::grid_workspace_offset, &call.grid_workspace,
+              sizeof call.grid_workspace);
   Launch launch(kernel.code, memory, call.grid, call.block, call.dynamic_shared_bytes,
                 *parameters_);
   launch.tracks_undefined_values = settings.checks;
@@ -59,6 +62,7 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   RaceCheck race_check(launch, races);
   LostUpdateCheck lost_update_check(launch, races);
   std::vector<LaunchObserver*> observers = {&profiler};
+  if (call.observer != nullptr) observers.push_back(call.observer);
   if (settings.checks) observers.push_back(&race_check);
   if (settings.checks && LostUpdateCheck::applies_to(kernel.code)) {
     observers.push_back(&lost_update_check);

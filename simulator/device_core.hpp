@@ -26,6 +26,8 @@ struct LaunchCall {
   std::uint32_t dynamic_shared_bytes = 0;
   std::span<const std::byte> parameters;
   CallTrace made_at;
+  DeviceAddress grid_workspace = 0;    ///< Of a cooperative launch.
+  LaunchObserver* observer = nullptr;  ///< Watches beside the checks and the profile.
 };
 
 class Device::Core {

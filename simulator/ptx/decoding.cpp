@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "simulator/ptx/address_layout.hpp"
 #include "simulator/ptx/names.hpp"
 
 namespace gpulab::sim {
@@ -121,6 +122,8 @@ Operand Decoding::special_register(const std::string& name) {
       {"%nctaid.x", {Launch::grid_size, 0}},
       {"%nctaid.y", {Launch::grid_size, 1}},
       {"%nctaid.z", {Launch::grid_size, 2}},
+      {"%envreg1", {Launch::parameter, layout::grid_workspace_offset + 4}},
+      {"%envreg2", {Launch::parameter, layout::grid_workspace_offset}},
       {"%dynamic_smem_size", {Launch::dynamic_shared_size, 0}}};
 
   if (name == "WARP_SZ") return word(warp_size);

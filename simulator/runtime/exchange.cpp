@@ -1,7 +1,6 @@
 #include "simulator/runtime/exchange.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -33,10 +32,11 @@ void serve_take_output(Exchange& call) {
   const std::size_t size = std::min(output.size(), protocol::staging_bytes);
   call.send(output.data(), size);
   output.erase(0, size);
+  call.output_is_due = true;
 }
 
-bool needs_working_device(Call which) {
-  return which >= Call::launch && which <= Call::synchronise;
+void serve_take_guards(Exchange& call) {
+  for (const protocol::Guard& guard : call.session.check.guards()) call.send(&guard, sizeof guard);
 }
 
 void dispatch(Exchange& call, Call which) {
@@ -45,10 +45,20 @@ void dispatch(Exchange& call, Call which) {
       return serve_load_module(call);
     case Call::find_kernel:
       return serve_find_kernel(call);
-    case Call::find_variable:
-      return serve_find_variable(call);
     case Call::describe_device:
       return serve_describe_device(call);
+    case Call::take_output:
+      return serve_take_output(call);
+    case Call::take_guards:
+      return serve_take_guards(call);
+    case Call::reset:
+      return serve_reset(call);
+    case Call::report_overrun:
+      return serve_overrun(call);
+    case Call::report_host_fault:
+      return serve_host_fault(call);
+    case Call::find_variable:
+      return serve_find_variable(call);
     case Call::describe_kernel:
       return serve_describe_kernel(call);
     case Call::allow_shared:
@@ -61,30 +71,55 @@ void dispatch(Exchange& call, Call which) {
       return serve_allocate(call);
     case Call::free:
       return serve_free(call);
+    case Call::describe_pointer:
+      return serve_describe_pointer(call);
     case Call::copy:
       return serve_copy(call);
+    case Call::copy_part:
+      return serve_copy_part(call);
     case Call::set:
       return serve_set(call);
+    case Call::create_stream:
+      return serve_create_stream(call);
+    case Call::destroy_stream:
+      return serve_destroy_stream(call);
+    case Call::describe_stream:
+      return serve_describe_stream(call);
+    case Call::enter_stream:
+      return serve_enter_stream(call);
+    case Call::create_event:
+      return serve_create_event(call);
+    case Call::destroy_event:
+      return serve_destroy_event(call);
+    case Call::record_event:
+      return serve_record_event(call);
+    case Call::await_event:
+      return serve_await_event(call);
+    case Call::synchronise_event:
+      return serve_synchronise_event(call);
+    case Call::time_between_events:
+      return serve_time_between_events(call);
+    case Call::check_device:
+      return;
     case Call::synchronise:
-      call.reply.results[0] = std::bit_cast<std::uint64_t>(call.session.device.clock_us());
-      return;
-    case Call::take_output:
-      return serve_take_output(call);
-    case Call::reset:
-      call.session.sticky = Status::success;
-      return;
+      return call.wait_for_device();
     case Call::report_misuse:
       return call.fail(static_cast<Status>(call.arguments[0]), printable(call.payload));
     case Call::report_refusal:
       return call.refuse(printable(call.payload));
-    case Call::report_host_fault:
-      return serve_host_fault(call);
     default:
       call.reply.status = Status::invalid_value;
   }
 }
 
 }  // namespace
+
+Exchange::Exchange(Session& of, const protocol::Request& request, std::string_view data)
+    : session(of),
+      arguments(request.arguments),
+      stream(of.order.stream(request.stream)),
+      payload(data),
+      trace(request.trace.begin(), std::ranges::find(request.trace, 0)) {}
 
 void Exchange::send(const void* bytes, std::size_t size) {
   size = std::min(size, protocol::staging_bytes - reply.payload_bytes);
@@ -111,6 +146,13 @@ void Exchange::fail(Status status, std::string message, std::string help) {
   fail(status, std::move(cause));
 }
 
+void Exchange::warn(std::string message, std::string help) {
+  Finding cause = finding("api-error", std::move(message));
+  cause.severity = Severity::warning;
+  cause.help.push_back(std::move(help));
+  session.device.report(std::move(cause));
+}
+
 void Exchange::refuse(const std::string& what) {
   Finding cause = refusal(what);
   session.program.host().add_location(cause, trace, "needs it");
@@ -118,16 +160,49 @@ void Exchange::refuse(const std::string& what) {
   session.is_stopped = true;
 }
 
+bool Exchange::watches(const Allocation* allocation) const {
+  return session.device.settings.checks && allocation != nullptr &&
+         (host_can_use(*allocation) || session.order.may_overlap(*stream));
+}
+
+void Exchange::enter_work(std::string name, Touches touches, bool has_fence) {
+  const Moment moment = session.order.enter(*stream);
+  session.check.add({std::move(name), trace, moment, std::move(touches), has_fence, {}},
+                    stream->clock);
+}
+
+void Exchange::wait_for(const Clock& clock) {
+  session.order.host_waits_for(clock);
+  session.check.forget_finished(session.order);
+  output_is_due = true;
+}
+
+void Exchange::wait_for_device() {
+  session.order.host_waits_for_all();
+  wait_for({});
+}
+
 void answer(Exchange& call, Call which) {
+  Session& session = call.session;
   try {
-    if (needs_working_device(which)) call.reply.status = call.session.sticky;
-    if (call.reply.status == Status::success) dispatch(call, which);
+    if (which >= Call::check_device && session.sticky != Status::success) {
+      call.reply.status = session.sticky;
+      call.wait_for_device();
+    } else if (call.stream == nullptr) {
+      call.fail(Status::invalid_handle, "this stream was never created, or is destroyed");
+    } else {
+      dispatch(call, which);
+    }
   } catch (const Refusal& refused) {
     call.refuse(refused.what());
   } catch (const std::bad_alloc&) {
     call.refuse("a program that needs more memory than this machine has");
   }
-  call.reply.output_bytes = call.session.output.size();
+  // As on a GPU, what kernels print appears at the next call that waits.
+  if (call.output_is_due || session.output.size() > protocol::staging_bytes) {
+    call.reply.output_bytes = session.output.size();
+  }
+  call.reply.guards_changed = session.check.update_guards() ? 1 : 0;
 }
 
 }  // namespace gpulab::sim

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,18 +12,49 @@
 #include "simulator/runtime/program.hpp"
 #include "simulator/runtime/protocol.hpp"
 #include "simulator/runtime/shared_file.hpp"
+#include "simulator/runtime/stream_check.hpp"
 
 namespace gpulab::sim {
 
+/// Rows of bytes, evenly spaced. A plain copy has one.
+struct Rows {
+  DeviceAddress first = 0;
+  std::uint64_t pitch = 0;
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+
+  /// From the first byte to past the last; the largest number if that overflows.
+  [[nodiscard]] std::uint64_t span() const;
+  [[nodiscard]] DeviceAddress at(std::uint64_t row, std::uint64_t column) const {
+    return first + row * pitch + column;
+  }
+};
+
+/// A copy that is under way. One to or from ordinary host memory takes a request for each part.
+struct Copy {
+  Rows to;
+  Rows from;
+  bool host_waits = false;
+  std::uint64_t done = 0;
+  bool changed_memory = false;
+};
+
 /// What the server keeps about a program between its calls.
 struct Session {
-  Session(Device::Core& on, ProgramInfo info) : device(on), program(on, std::move(info)) {}
+  Session(Device::Core& on, ProgramInfo info)
+      : device(on), program(on, std::move(info)), check(on, program.host()) {}
 
   Device::Core& device;
   Program program;
   SharedFile file;
+  StreamOrder order;
+  StreamCheck check;
+  std::set<DeviceAddress> allocations;  ///< The live ones that the program made.
+  std::size_t host_visible_allocations = 0;
+  std::optional<Copy> copy;
+  DeviceAddress grid_workspace = 0;
   std::string output;  ///< Printed by kernels, and not yet taken.
-  /// After a kernel crashes, every call fails with this, as on a GPU.
+  /// After a kernel crashes, every call that uses the device fails with this, as on a GPU.
   protocol::Status sticky = protocol::Status::success;
   bool is_stopped = false;
 };
@@ -29,13 +62,7 @@ struct Session {
 /// Nothing in a request is trusted: it comes from the program's process.
 class Exchange {
  public:
-  Exchange(Session& of, const protocol::Request& request, std::string_view data)
-      : session(of), arguments(request.arguments), payload(data) {
-    for (const std::uint64_t address : request.trace) {
-      if (address == 0) break;
-      trace.push_back(address);
-    }
-  }
+  Exchange(Session& of, const protocol::Request& request, std::string_view data);
 
   void send(const void* bytes, std::size_t size);
   /// A finding at the line of the call.
@@ -43,21 +70,37 @@ class Exchange {
   /// Fails the call, and reports that whether or not the program checks.
   void fail(protocol::Status status, Finding cause);
   void fail(protocol::Status status, std::string message, std::string help = {});
+  void warn(std::string message, std::string help);
   void refuse(const std::string& what);
 
+  /// Whether this call's use of an allocation could be part of a race.
+  [[nodiscard]] bool watches(const Allocation* allocation) const;
+  /// Puts the call's work, which is done already, into its stream.
+  void enter_work(std::string name, Touches touches, bool has_fence = false);
+  void wait_for(const Clock& clock);
+  void wait_for_device();
+
   Session& session;
-  std::array<std::uint64_t, 8> arguments;
+  protocol::Arguments arguments;
+  Stream* stream;  ///< Null if the request names no stream; `answer` then fails it.
   std::string_view payload;
   CallTrace trace;
   protocol::Reply reply;
+  bool output_is_due = false;
 };
 
 // memory_calls.cpp
 void serve_allocate(Exchange& call);
 void serve_free(Exchange& call);
-void serve_copy(Exchange& call);
-void serve_set(Exchange& call);
+void serve_describe_pointer(Exchange& call);
+void serve_reset(Exchange& call);
 void serve_host_fault(Exchange& call);
+
+// copy_calls.cpp
+void serve_copy(Exchange& call);
+void serve_copy_part(Exchange& call);
+void serve_set(Exchange& call);
+void serve_overrun(Exchange& call);
 
 // kernel_calls.cpp
 void serve_load_module(Exchange& call);
@@ -67,6 +110,18 @@ void serve_describe_kernel(Exchange& call);
 void serve_allow_shared(Exchange& call);
 void serve_occupancy(Exchange& call);
 void serve_launch(Exchange& call);
+
+// stream_calls.cpp
+void serve_create_stream(Exchange& call);
+void serve_destroy_stream(Exchange& call);
+void serve_describe_stream(Exchange& call);
+void serve_enter_stream(Exchange& call);
+void serve_create_event(Exchange& call);
+void serve_destroy_event(Exchange& call);
+void serve_record_event(Exchange& call);
+void serve_await_event(Exchange& call);
+void serve_synchronise_event(Exchange& call);
+void serve_time_between_events(Exchange& call);
 
 /// Answers any request but `extend_payload`.
 void answer(Exchange& call, protocol::Call which);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "simulator/ptx/builder.hpp"
 #include "simulator/ptx/names.hpp"
@@ -15,7 +16,7 @@ using protocol::Status;
 
 KernelEntry* named_kernel(Exchange& call) {
   KernelEntry* entry = call.session.program.kernel(call.arguments[0]);
-  if (entry == nullptr) call.fail(Status::invalid_function, "this function is not a kernel");
+  if (entry == nullptr) call.fail(Status::invalid_handle, "this function is not a kernel");
   return entry;
 }
 
@@ -34,6 +35,43 @@ int most_threads(const Exchange& call, KernelEntry& entry) {
   }
   const std::uint64_t bound = entry.function->max_threads;
   return bound == 0 ? threads : static_cast<int>(std::min<std::uint64_t>(threads, bound));
+}
+
+int blocks_that_fit(const Exchange& call, KernelEntry& entry, std::uint64_t threads,
+                    std::uint64_t dynamic_shared) {
+  const LoadedKernel& kernel = call.session.program.load(entry);
+  return resident_blocks(call.session.device.spec.limits, static_cast<int>(threads),
+                         kernel.registers, kernel.code.shared_bytes + dynamic_shared);
+}
+
+std::uint64_t constant_bytes(const LinkedModule& module) {
+  std::uint64_t bytes = 0;
+  for (const ptx::Variable& variable : module.syntax.variables) {
+    if (variable.space == Space::constant) bytes += variable.size;
+  }
+  return bytes;
+}
+
+/// Where the blocks of a cooperative launch count their arrivals at grid.sync().
+DeviceAddress fresh_grid_workspace(Session& session) {
+  GlobalMemory& memory = session.device.memory;
+  Allocation* workspace = memory.near(session.grid_workspace);
+  if (workspace == nullptr) workspace = memory.allocate(Allocation::Kind::variable, 8);
+  if (workspace == nullptr) throw Refusal("a cooperative launch on a device that is full");
+  workspace->name = "the grid's barrier";
+  std::memset(workspace->storage.get(), 0, workspace->size);
+  return session.grid_workspace = workspace->address;
+}
+
+/// Moves a `__managed__` variable to memory that the program can map, and gives its offset there.
+std::uint64_t share_with_host(Session& session, Allocation& variable) {
+  const SharedFile::Part part = session.file.extend(variable.size);
+  if (!part.bytes) throw std::bad_alloc();
+  std::memcpy(part.bytes.get(), variable.storage.get(), variable.size);
+  variable.storage = part.bytes;
+  variable.kind = Allocation::Kind::managed;
+  ++session.host_visible_allocations;
+  return part.offset;
 }
 
 /// Fails the call, and returns false, unless the device would accept the launch.
@@ -88,6 +126,15 @@ bool accepts_launch(Exchange& call, KernelEntry& entry) {
                               call.arguments[7], dynamic_shared_limit(call, entry)),
                   "cudaFuncSetAttribute raises the limit");
   }
+  const std::uint64_t blocks = grid[0] * grid[1] * grid[2];
+  const std::uint64_t at_once = std::uint64_t{1} * call.session.device.spec.limits.multiprocessors *
+                                blocks_that_fit(call, entry, threads, call.arguments[7]);
+  if (call.arguments[8] != 0 && blocks > at_once) {
+    return reject(
+        Status::cooperative_launch_too_large,
+        fmt::format("its {} blocks must all run at once, and the device holds {}", blocks, at_once),
+        "size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+  }
   if (call.payload.size() != entry.parameters.total ||
       call.payload.size() > Device::Core::most_parameter_bytes) {
     return reject(Status::invalid_value, "its arguments do not fit its parameters");
@@ -135,18 +182,24 @@ void serve_find_kernel(Exchange& call) {
 
 void serve_find_variable(Exchange& call) {
   const std::string name(call.payload);
-  const Allocation* variable = call.session.program.find_variable(call.arguments[0], name);
-  if (variable == nullptr)
+  Allocation* variable = call.session.program.find_variable(call.arguments[0], name);
+  if (variable == nullptr) {
     throw Refusal(fmt::format("`{}`, which has no PTX", variable_name(name)));
+  }
   call.reply.results = {variable->address, variable->size};
+  if (call.arguments[1] != 0 && variable->kind == Allocation::Kind::variable) {
+    call.reply.results[2] = share_with_host(call.session, *variable);
+  }
 }
 
 void serve_describe_kernel(Exchange& call) {
   KernelEntry* entry = named_kernel(call);
   if (entry == nullptr) return;
   const LoadedKernel& kernel = call.session.program.load(*entry);
-  call.reply.results = {static_cast<std::uint64_t>(kernel.registers), kernel.code.shared_bytes,
+  call.reply.results = {static_cast<std::uint64_t>(kernel.registers),
+                        kernel.code.shared_bytes,
                         kernel.code.local_bytes,
+                        constant_bytes(*entry->module),
                         static_cast<std::uint64_t>(most_threads(call, *entry)),
                         dynamic_shared_limit(call, *entry)};
 }
@@ -168,14 +221,11 @@ void serve_occupancy(Exchange& call) {
   KernelEntry* entry = named_kernel(call);
   if (entry == nullptr) return;
   const std::uint64_t threads = call.arguments[1];
-  if (threads == 0) {
+  if (static_cast<std::int64_t>(threads) <= 0) {
     call.fail(Status::invalid_value, "the occupancy of blocks with no threads is asked for");
   } else if (threads <= DeviceLimits::threads_per_block &&
              call.arguments[2] <= dynamic_shared_limit(call, *entry)) {
-    const LoadedKernel& kernel = call.session.program.load(*entry);
-    call.reply.results[0] =
-        resident_blocks(call.session.device.spec.limits, static_cast<int>(threads),
-                        kernel.registers, kernel.code.shared_bytes + call.arguments[2]);
+    call.reply.results[0] = blocks_that_fit(call, *entry, threads, call.arguments[2]);
   }
 }
 
@@ -184,13 +234,27 @@ void serve_launch(Exchange& call) {
   if (entry == nullptr || !accepts_launch(call, *entry)) return;
   Session& session = call.session;
   const auto argument = [&](int i) { return static_cast<std::uint32_t>(call.arguments[i]); };
-  const LaunchResult result = session.device.launch(session.program.load(*entry),
-                                                    {{argument(1), argument(2), argument(3)},
-                                                     {argument(4), argument(5), argument(6)},
-                                                     argument(7),
-                                                     std::as_bytes(std::span(call.payload)),
-                                                     call.trace},
-                                                    session.program.host());
+  LoadedKernel& kernel = session.program.load(*entry);
+  LaunchCall launch = {{argument(1), argument(2), argument(3)},
+                       {argument(4), argument(5), argument(6)},
+                       argument(7),
+                       std::as_bytes(std::span(call.payload)),
+                       call.trace};
+  if (call.arguments[8] != 0) launch.grid_workspace = fresh_grid_workspace(session);
+  Touches touches;
+  const bool may_overlap = session.order.may_overlap(*call.stream);
+  TouchObserver observer(touches, !may_overlap);
+  if (session.device.settings.checks && (may_overlap || session.host_visible_allocations > 0)) {
+    launch.observer = &observer;
+  }
+  const LaunchResult result = session.device.launch(kernel, launch, session.program.host());
+
+  // The host may be polling for such a store, which is a way to wait too.
+  const bool host_may_wait =
+      touches.signals_host || (touches.writes_host_memory && kernel.code.has_fence);
+  call.enter_work(fmt::format("`{}`", kernel.code.name), std::move(touches), kernel.code.has_fence);
+  if (host_may_wait) call.wait_for(call.stream->clock);
+  call.output_is_due = false;
   session.output.append(result.output, 0, most_output_bytes - session.output.size());
   session.is_stopped = result.is_endless();
   for (const Fault& fault : result.faults) {

@@ -50,7 +50,6 @@ Program::Program(Device::Core& device, ProgramInfo info)
     : device_(device), info_(std::move(info)), host_(info_) {}
 
 void Program::allocate_variables(LinkedModule& module) {
-  std::vector<std::pair<const ptx::Variable*, Allocation*>> made;
   for (const ptx::Variable& variable : module.syntax.variables) {
     const bool is_constant = variable.space == Space::constant;
     if (variable.is_extern || !(is_constant || variable.space == Space::global)) continue;
@@ -61,11 +60,22 @@ void Program::allocate_variables(LinkedModule& module) {
     }
     allocation->name = variable_name(variable.name);
     module.addresses[variable.name] = allocation->address;
-    made.emplace_back(&variable, allocation);
   }
-  for (const auto& [variable, allocation] : made) {
-    initialise(module, *variable, allocation->storage.get());
+}
+
+void Program::initialise_variables(const LinkedModule& module) {
+  for (const ptx::Variable& variable : module.syntax.variables) {
+    const auto found = module.addresses.find(variable.name);
+    if (found == module.addresses.end() || variable.is_extern) continue;
+    Allocation& allocation = *device_.memory.near(found->second);
+    if (allocation.size == variable.size) initialise(module, variable, allocation.storage.get());
   }
+}
+
+void Program::reset(bool keep_kernel_attributes) {
+  for (const LinkedModule& module : modules_) initialise_variables(module);
+  if (keep_kernel_attributes) return;
+  for (KernelEntry& entry : kernels_) entry.dynamic_shared_limit.reset();
 }
 
 std::size_t Program::load_module(std::string_view ptx_text) {
@@ -80,6 +90,7 @@ std::size_t Program::load_module(std::string_view ptx_text) {
     if (host_.is_library_file(file)) module.library_files.insert(index);
   }
   allocate_variables(module);
+  initialise_variables(module);
   modules_.push_back(std::move(module));
   return modules_.size() - 1;
 }
@@ -100,7 +111,7 @@ std::optional<std::size_t> Program::find_kernel(std::size_t module, const std::s
   return kernels_.size() - 1;
 }
 
-const Allocation* Program::find_variable(std::size_t module, const std::string& name) const {
+Allocation* Program::find_variable(std::size_t module, const std::string& name) const {
   if (module >= modules_.size()) return nullptr;
   const auto found = modules_[module].addresses.find(name);
   return found == modules_[module].addresses.end() ? nullptr : device_.memory.near(found->second);

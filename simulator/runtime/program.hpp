@@ -30,7 +30,10 @@ class Program {
   std::size_t load_module(std::string_view ptx_text);
   /// Returns the kernel's number.
   std::optional<std::size_t> find_kernel(std::size_t module, const std::string& name);
-  [[nodiscard]] const Allocation* find_variable(std::size_t module, const std::string& name) const;
+  [[nodiscard]] Allocation* find_variable(std::size_t module, const std::string& name) const;
+
+  /// Gives every variable its first value again.
+  void reset(bool keep_kernel_attributes);
 
   /// Null for a number that is no kernel's.
   KernelEntry* kernel(std::size_t number);
@@ -39,6 +42,7 @@ class Program {
 
  private:
   void allocate_variables(LinkedModule& module);
+  void initialise_variables(const LinkedModule& module);
 
   Device::Core& device_;
   ProgramInfo info_;

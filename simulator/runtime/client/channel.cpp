@@ -6,12 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <mutex>
 #include <string>
+#include <vector>
 
 #include "simulator/ptx/address_layout.hpp"
 
@@ -31,16 +32,37 @@ Reply send_and_wait(const Request& request) {
   return reply;
 }
 
-/// Lets the simulator explain a host access to device memory. The program then dies as it would.
-void on_fault(int signal, siginfo_t* fault, void* /*context*/) {
+/// Lets the simulator explain a host access to memory that is not the host's to use. Unless the
+/// page was only guarded, the program then dies as it would.
+void on_fault(int number, siginfo_t* fault, void* /*context*/) {
   const std::uint64_t address = bits_of(fault->si_addr);
   if (address >= layout::global_begin && address < layout::global_end) {
+    const int saved_errno = errno;
     Request report = request(Call::report_host_fault, {address});
     // One frame holds the faulting instruction itself, not the address after a call.
     for (std::uint64_t& frame : report.trace) frame += frame != 0 ? 1 : 0;
-    send_and_wait(report);
+    const bool goes_on = exchange(report).results[0] != 0;
+    errno = saved_errno;
+    if (goes_on) return;
+  } else if (bytes_being_copied() != 0) {
+    ask(Call::report_overrun, {bytes_being_copied(), protocol::unknown_size});
   }
-  static_cast<void>(raise(signal));
+  static_cast<void>(signal(number, SIG_DFL));
+  static_cast<void>(raise(number));
+}
+
+void replace_guards(const char* staging) {
+  static auto& guards = *new std::vector<protocol::Guard>;
+  for (const protocol::Guard& guard : guards) {
+    mprotect(pointer_to(guard.address), guard.bytes, PROT_READ | PROT_WRITE);
+  }
+  const auto* first = reinterpret_cast<const protocol::Guard*>(staging);
+  guards.assign(first, first + send_and_wait({Call::take_guards}).payload_bytes / sizeof *first);
+  // Backwards, so that where two overlap the stricter comes last.
+  for (auto guard = guards.rbegin(); guard != guards.rend(); ++guard) {
+    mprotect(pointer_to(guard->address), guard->bytes,
+             guard->allows_reading != 0 ? PROT_READ : PROT_NONE);
+  }
 }
 
 char* connect() {
@@ -49,15 +71,33 @@ char* connect() {
   if (staging == MAP_FAILED) give_up("this program is built for the simulator: use `gpulab run`");
   struct sigaction action {};
   action.sa_sigaction = on_fault;
-  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND);
+  action.sa_flags = SA_SIGINFO;
   sigaction(SIGSEGV, &action, nullptr);
   return static_cast<char*>(staging);
 }
 
 }  // namespace
 
-Request request(Call call, const std::array<std::uint64_t, 8>& arguments) {
-  Request made{call, 0, arguments, {}};
+std::unique_lock<std::recursive_mutex> lock_runtime() {
+  static auto* const mutex = new std::recursive_mutex;
+  return std::unique_lock(*mutex);
+}
+
+std::uint64_t& bytes_being_copied() {
+  thread_local std::uint64_t bytes = 0;
+  return bytes;
+}
+
+std::uint64_t handle_of(cudaStream_t stream) {
+  static std::atomic<std::uint64_t> threads = 0;
+  thread_local const std::uint64_t thread = threads++;
+  if (stream == cudaStreamPerThread) return protocol::per_thread_streams + thread;
+  if (stream == cudaStreamLegacy) return protocol::legacy_stream;
+  return std::min(bits_of(stream), protocol::per_thread_streams - 1);
+}
+
+Request request(Call call, const protocol::Arguments& arguments, cudaStream_t stream) {
+  Request made{call, 0, handle_of(stream), arguments, {}};
   std::array<void*, std::tuple_size_v<decltype(made.trace)>> frames{};
   backtrace(frames.data(), static_cast<int>(frames.size()));
   std::ranges::transform(frames, made.trace.begin(), bits_of);
@@ -66,8 +106,7 @@ Request request(Call call, const std::array<std::uint64_t, 8>& arguments) {
 
 Reply exchange(Request request, std::string_view payload, void* received) {
   static char* const staging = connect();
-  static std::mutex one_at_a_time;
-  const std::lock_guard lock(one_at_a_time);
+  const auto lock = lock_runtime();
   // If the simulator stops the program at this launch, what it has printed must not be lost.
   if (request.call == Call::launch || request.call == Call::report_refusal) {
     static_cast<void>(std::fflush(stdout));
@@ -80,10 +119,8 @@ Reply exchange(Request request, std::string_view payload, void* received) {
   const Reply reply = send_and_wait(request);
   if (received != nullptr) std::memcpy(received, staging, reply.payload_bytes);
 
-  // As on a GPU, what kernels print appears at the next call that waits for them.
-  const bool waits = request.call >= Call::launch && request.call <= Call::reset;
-  const bool is_due = request.call != Call::launch || reply.output_bytes > protocol::staging_bytes;
-  for (std::uint64_t left = waits && is_due ? reply.output_bytes : 0; left > 0;) {
+  if (reply.guards_changed != 0) replace_guards(staging);
+  for (std::uint64_t left = reply.output_bytes; left > 0;) {
     const Reply printed = send_and_wait({Call::take_output});
     static_cast<void>(std::fwrite(staging, 1, printed.payload_bytes, stdout));
     left = printed.output_bytes;
@@ -102,14 +139,21 @@ cudaError_t outcome(const Reply& reply) {
   return status;
 }
 
-cudaError_t misuse(protocol::Status status, std::string_view what) {
-  return outcome(
-      exchange(request(Call::report_misuse, {static_cast<std::uint64_t>(status)}), what));
+cudaError_t misuse(cudaError_t error, std::string_view what) {
+  return outcome(exchange(request(Call::report_misuse, {word(error)}), what));
 }
 
 cudaError_t null_argument(std::string_view function) {
-  return misuse(protocol::Status::invalid_value,
-                std::string(function) + " is given a null pointer");
+  return misuse(cudaErrorInvalidValue, std::string(function) + " is given a null pointer");
+}
+
+cudaError_t unknown_flags(std::string_view function) {
+  return misuse(cudaErrorInvalidValue, std::string(function) + " is given flags that it lacks");
+}
+
+cudaError_t unknown_device(int device) {
+  return misuse(cudaErrorInvalidDevice,
+                "there is no device " + std::to_string(device) + ": the only one is 0");
 }
 
 void refuse(std::string_view what) {

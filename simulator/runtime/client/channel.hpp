@@ -1,10 +1,14 @@
 // The program's end of the connection to the simulator. Everything in this folder is linked into
 // the user's program in place of NVIDIA's runtime library.
+//
+// nvcc's `--default-stream per-thread` adds _ptsz to the name of each call that takes a stream, and
+// _ptds to each that implies one.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
+#include <mutex>
 #include <string_view>
 
 #include "simulator/runtime/protocol.hpp"
@@ -23,8 +27,23 @@ inline void* pointer_to(std::uint64_t address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// An argument of a request: a flag, an enumerator, or a number that may be negative.
+template <class T>
+constexpr std::uint64_t word(T value) {
+  return static_cast<std::uint64_t>(value);
+}
+
+/// What a _ptsz call means by `stream`.
+inline cudaStream_t per_thread(cudaStream_t stream) {
+  return stream == nullptr ? cudaStreamPerThread : stream;
+}
+
+/// Guards the connection and all that this library remembers.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock_runtime();
+
 /// A request that knows the program's line.
-Request request(Call call, const std::array<std::uint64_t, 8>& arguments = {});
+Request request(Call call, const protocol::Arguments& arguments = {}, cudaStream_t stream = {});
+std::uint64_t handle_of(cudaStream_t stream);
 
 /// The reply's payload goes to `received`, if it is given.
 Reply exchange(Request request, std::string_view payload = {}, void* received = nullptr);
@@ -33,13 +52,24 @@ Reply exchange(Request request, std::string_view payload = {}, void* received = 
 cudaError_t outcome(const Reply& reply);
 cudaError_t& last_error();
 
+/// For a request of which only the status matters.
+inline cudaError_t ask(Call call, const protocol::Arguments& arguments = {},
+                       cudaStream_t stream = {}) {
+  return outcome(exchange(request(call, arguments, stream)));
+}
+
 /// Fails a call that the program got wrong, and has the simulator report it.
-cudaError_t misuse(protocol::Status status, std::string_view what);
+cudaError_t misuse(cudaError_t error, std::string_view what);
 cudaError_t null_argument(std::string_view function);
+cudaError_t unknown_flags(std::string_view function);
+cudaError_t unknown_device(int device);
 [[noreturn]] void refuse(std::string_view what);
 
 /// Ends the program with a message.
 [[noreturn]] void give_up(const char* why);
+
+/// While this is not 0, a fault is that of a copy of so many bytes.
+std::uint64_t& bytes_being_copied();
 
 /// Where a `__device__` or `__constant__` variable is: its address and size are the results.
 Reply find_variable(const void* symbol);

@@ -1,6 +1,7 @@
 // The last error, and the words for each one. Programs print and compare these, so they are CUDA's.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "simulator/runtime/client/channel.hpp"
 
@@ -19,22 +20,54 @@ const Words& words_for(cudaError_t error) {
       {cudaSuccess, "cudaSuccess", "no error"},
       {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
       {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
+      {cudaErrorInitializationError, "cudaErrorInitializationError", "initialization error"},
+      {cudaErrorCudartUnloading, "cudaErrorCudartUnloading", "driver shutting down"},
       {cudaErrorInvalidConfiguration, "cudaErrorInvalidConfiguration",
        "invalid configuration argument"},
+      {cudaErrorInvalidPitchValue, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
       {cudaErrorInvalidSymbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
       {cudaErrorInvalidMemcpyDirection, "cudaErrorInvalidMemcpyDirection",
        "invalid copy direction for memcpy"},
+      {cudaErrorInsufficientDriver, "cudaErrorInsufficientDriver",
+       "CUDA driver version is insufficient for CUDA runtime version"},
+      {cudaErrorDevicesUnavailable, "cudaErrorDevicesUnavailable",
+       "CUDA-capable device(s) is/are busy or unavailable"},
+      {cudaErrorMissingConfiguration, "cudaErrorMissingConfiguration",
+       "__global__ function call is not configured"},
       {cudaErrorInvalidDeviceFunction, "cudaErrorInvalidDeviceFunction", "invalid device function"},
+      {cudaErrorNoDevice, "cudaErrorNoDevice", "no CUDA-capable device is detected"},
       {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
+      {cudaErrorNoKernelImageForDevice, "cudaErrorNoKernelImageForDevice",
+       "no kernel image is available for execution on the device"},
+      {cudaErrorUnsupportedLimit, "cudaErrorUnsupportedLimit",
+       "limit is not supported on this architecture"},
+      {cudaErrorPeerAccessUnsupported, "cudaErrorPeerAccessUnsupported",
+       "peer access is not supported between these two devices"},
       {cudaErrorInvalidResourceHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
       {cudaErrorNotReady, "cudaErrorNotReady", "device not ready"},
       {cudaErrorIllegalAddress, "cudaErrorIllegalAddress",
        "an illegal memory access was encountered"},
       {cudaErrorLaunchOutOfResources, "cudaErrorLaunchOutOfResources",
        "too many resources requested for launch"},
+      {cudaErrorLaunchTimeout, "cudaErrorLaunchTimeout", "the launch timed out and was terminated"},
+      {cudaErrorPeerAccessAlreadyEnabled, "cudaErrorPeerAccessAlreadyEnabled",
+       "peer access is already enabled"},
+      {cudaErrorPeerAccessNotEnabled, "cudaErrorPeerAccessNotEnabled",
+       "peer access has not been enabled"},
+      {cudaErrorSetOnActiveProcess, "cudaErrorSetOnActiveProcess",
+       "cannot set while device is active in this process"},
       {cudaErrorAssert, "cudaErrorAssert", "device-side assert triggered"},
+      {cudaErrorHostMemoryAlreadyRegistered, "cudaErrorHostMemoryAlreadyRegistered",
+       "part or all of the requested memory range is already mapped"},
+      {cudaErrorHostMemoryNotRegistered, "cudaErrorHostMemoryNotRegistered",
+       "pointer does not correspond to a registered memory region"},
+      {cudaErrorIllegalInstruction, "cudaErrorIllegalInstruction",
+       "an illegal instruction was encountered"},
       {cudaErrorMisalignedAddress, "cudaErrorMisalignedAddress", "misaligned address"},
       {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "unspecified launch failure"},
+      {cudaErrorCooperativeLaunchTooLarge, "cudaErrorCooperativeLaunchTooLarge",
+       "too many blocks in cooperative launch"},
+      {cudaErrorNotPermitted, "cudaErrorNotPermitted", "operation not permitted"},
       {cudaErrorNotSupported, "cudaErrorNotSupported", "operation not supported"},
       {cudaErrorUnknown, "cudaErrorUnknown", "unknown error"},
   });
@@ -44,10 +77,6 @@ const Words& words_for(cudaError_t error) {
   return found == all.end() ? unrecognised : *found;
 }
 
-bool is_sticky(cudaError_t error) {
-  return error >= cudaErrorIllegalAddress && error != cudaErrorLaunchOutOfResources;
-}
-
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -55,11 +84,7 @@ extern "C" {
 
 cudaError_t cudaPeekAtLastError() { return last_error(); }
 
-cudaError_t cudaGetLastError() {
-  const cudaError_t error = last_error();
-  if (!is_sticky(error)) last_error() = cudaSuccess;
-  return error;
-}
+cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess); }
 
 const char* cudaGetErrorName(cudaError_t error) { return words_for(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return words_for(error).text; }

@@ -1,11 +1,11 @@
 // Registering, describing and launching kernels. nvcc's generated code calls the `__cuda` ones.
 #include <cstring>
 #include <map>
-#include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "simulator/runtime/client/channel.hpp"
+#include "simulator/runtime/client/host_memory.hpp"
 
 using namespace gpulab::sim;          // NOLINT(google-build-using-namespace)
 using namespace gpulab::sim::client;  // NOLINT(google-build-using-namespace)
@@ -27,10 +27,10 @@ struct Parameter {
 struct KnownKernel {
   std::uint64_t number = no_kernel;
   std::vector<Parameter> parameters;
+  int carveout = cudaSharedmemCarveoutDefault;  ///< A hint, which is only remembered.
 };
 
 struct Registry {
-  std::mutex mutex;
   std::map<const void*, Symbol> kernels;
   std::map<const void*, Symbol> variables;
   std::map<const void*, KnownKernel> known_kernels;
@@ -42,8 +42,8 @@ Registry& registry() {
   return *instance;
 }
 
-const KnownKernel& find_kernel(const void* function) {
-  const std::lock_guard lock(registry().mutex);
+KnownKernel& find_kernel(const void* function) {
+  const auto lock = lock_runtime();
   const auto [known, is_new] = registry().known_kernels.try_emplace(function);
   const auto symbol = registry().kernels.find(function);
   if (is_new && symbol != registry().kernels.end()) {
@@ -68,6 +68,54 @@ struct Configuration {
 thread_local std::vector<Configuration> configurations;
 thread_local Request configured_launch;
 
+cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments,
+                   size_t shared_bytes, cudaStream_t stream, bool is_cooperative) {
+  Request call = configured_launch.call == Call::launch ? configured_launch : request(Call::launch);
+  configured_launch = {};
+  const auto lock = lock_runtime();
+  const KnownKernel& kernel = find_kernel(function);
+  if (arguments == nullptr && !kernel.parameters.empty()) return null_argument("a launch");
+  std::string bytes;
+  for (const Parameter& parameter : kernel.parameters) {
+    bytes.resize(parameter.offset);
+    bytes.append(static_cast<const char*>(*arguments++), parameter.size);
+  }
+  call.stream = handle_of(stream);
+  call.arguments = {kernel.number, grid.x,       grid.y,
+                    grid.z,        block.x,      block.y,
+                    block.z,       shared_bytes, word(is_cooperative)};
+  const MirroredLaunch mirrored(bytes);
+  Reply reply = exchange(call, bytes);
+  if (CUDART_VERSION >= 13000 && reply.status == protocol::Status::invalid_configuration) {
+    reply.status = protocol::Status::invalid_value;
+  }
+  return outcome(reply);
+}
+
+/// `stream` takes the place of the configuration's own.
+cudaError_t launch(const cudaLaunchConfig_t* config, const void* function, void** arguments,
+                   cudaStream_t stream) {
+  bool is_cooperative = false;
+  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    switch (attribute.id) {
+      case cudaLaunchAttributeCooperative:
+        is_cooperative = attribute.val.cooperative != 0;
+        break;
+      case cudaLaunchAttributeIgnore:
+      case cudaLaunchAttributeAccessPolicyWindow:
+      case cudaLaunchAttributePriority:
+      case cudaLaunchAttributeProgrammaticStreamSerialization:
+        break;  // They allow a GPU to be quicker, and oblige it to nothing.
+      case cudaLaunchAttributeClusterDimension:
+        refuse("clusters of blocks");
+      default:
+        refuse("launch attribute " + std::to_string(attribute.id));
+    }
+  }
+  return launch(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
+                stream, is_cooperative);
+}
+
 }  // namespace
 
 Reply client::find_variable(const void* symbol) {
@@ -75,9 +123,9 @@ Reply client::find_variable(const void* symbol) {
   if (found != registry().variables.end()) {
     return exchange(request(Call::find_variable, {found->second.module}), found->second.name);
   }
-  misuse(protocol::Status::invalid_symbol,
-         "this is no __device__ or __constant__ variable: pass the variable, not its address");
-  return {protocol::Status::invalid_symbol};
+  return {static_cast<protocol::Status>(misuse(
+      cudaErrorInvalidSymbol,
+      "this is no __device__ or __constant__ variable: pass the variable, not its address"))};
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -116,6 +164,15 @@ void __cudaRegisterVar(void** module, char* variable, char* /*address*/, const c
   registry().variables[variable] = {bits_of(module) - 1, name};
 }
 
+void __cudaRegisterManagedVar(void** module, void** pointer, char* /*address*/, const char* name,
+                              int /*is_extern*/, size_t /*size*/, int /*is_constant*/,
+                              int /*is_global*/) {
+  const Reply reply = exchange(request(Call::find_variable, {bits_of(module) - 1, 1}), name);
+  map_shared(reply.results[0], reply.results[1], reply.results[2]);
+  *pointer = pointer_to(reply.results[0]);
+  registry().variables[*pointer] = {bits_of(module) - 1, name};
+}
+
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
   configurations.push_back({grid, block, shared_bytes, stream, request(Call::launch)});
@@ -125,7 +182,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
                                        void* stream) {
   if (configurations.empty()) {
-    return misuse(protocol::Status::invalid_configuration, "a kernel is called without <<<...>>>");
+    return misuse(cudaErrorMissingConfiguration, "a kernel is called without <<<...>>>");
   }
   const Configuration& configuration = configurations.back();
   *grid = configuration.grid;
@@ -138,22 +195,40 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                             size_t shared_bytes, cudaStream_t /*stream*/) {
-  Request launch =
-      configured_launch.call == Call::launch ? configured_launch : request(Call::launch);
-  configured_launch = {};
-  const KnownKernel& kernel = find_kernel(function);
-  std::string bytes;
-  for (const Parameter& parameter : kernel.parameters) {
-    bytes.resize(parameter.offset);
-    bytes.append(static_cast<const char*>(*arguments++), parameter.size);
-  }
-  launch.arguments = {kernel.number, grid.x,  grid.y,  grid.z,
-                      block.x,       block.y, block.z, shared_bytes};
-  return outcome(exchange(launch, bytes));
+                             size_t shared_bytes, cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared_bytes, stream, false);
 }
 
-// nvcc 13 launches through these two. A kernel's handle is simply its host function.
+cudaError_t cudaLaunchKernel_ptsz(const void* function, dim3 grid, dim3 block, void** arguments,
+                                  size_t shared_bytes, cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared_bytes, per_thread(stream), false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
+                                        void** arguments, size_t shared_bytes,
+                                        cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared_bytes, stream, true);
+}
+
+cudaError_t cudaLaunchCooperativeKernel_ptsz(const void* function, dim3 grid, dim3 block,
+                                             void** arguments, size_t shared_bytes,
+                                             cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared_bytes, per_thread(stream), true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
+                                void** arguments) {
+  if (config == nullptr) return null_argument("cudaLaunchKernelEx");
+  return launch(config, function, arguments, config->stream);
+}
+
+cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t* config, const void* function,
+                                     void** arguments) {
+  if (config == nullptr) return null_argument("cudaLaunchKernelEx");
+  return launch(config, function, arguments, per_thread(config->stream));
+}
+
+// nvcc 13 launches through these. A kernel's handle is simply its host function.
 cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
   *kernel = function;
   return cudaSuccess;
@@ -164,6 +239,11 @@ cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void**
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
+cudaError_t __cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                    size_t shared_bytes, cudaStream_t stream) {
+  return cudaLaunchKernel_ptsz(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   if (attributes == nullptr) return null_argument(__func__);
   const Reply reply = exchange(request(Call::describe_kernel, {find_kernel(function).number}));
@@ -171,24 +251,34 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
   attributes->numRegs = static_cast<int>(reply.results[0]);
   attributes->sharedSizeBytes = reply.results[1];
   attributes->localSizeBytes = reply.results[2];
-  attributes->maxThreadsPerBlock = static_cast<int>(reply.results[3]);
-  attributes->maxDynamicSharedSizeBytes = static_cast<int>(reply.results[4]);
+  attributes->constSizeBytes = reply.results[3];
+  attributes->maxThreadsPerBlock = static_cast<int>(reply.results[4]);
+  attributes->maxDynamicSharedSizeBytes = static_cast<int>(reply.results[5]);
   attributes->ptxVersion = attributes->binaryVersion = 90;
-  attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+  attributes->preferredShmemCarveout = find_kernel(function).carveout;
   return outcome(reply);
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
-  if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) return cudaSuccess;  // A hint.
+  if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+    if (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared) {
+      return misuse(cudaErrorInvalidValue, "a carveout is a percentage");
+    }
+    find_kernel(function).carveout = value;
+    return ask(Call::describe_kernel, {find_kernel(function).number});
+  }
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) {
     refuse("cudaFuncSetAttribute with attribute " + std::to_string(attribute));
   }
-  return outcome(exchange(request(
-      Call::allow_shared, {find_kernel(function).number, static_cast<std::uint64_t>(value)})));
+  return ask(Call::allow_shared, {find_kernel(function).number, word(value)});
 }
 
-cudaError_t cudaFuncSetCacheConfig(const void* /*function*/, cudaFuncCache /*hint*/) {
-  return cudaSuccess;
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*hint*/) {
+  const std::uint64_t kernel = find_kernel(function).number;
+  if (CUDART_VERSION < 13000 && kernel == no_kernel) {
+    return misuse(cudaErrorInvalidDeviceFunction, "this function is not a kernel");
+  }
+  return ask(Call::describe_kernel, {kernel});
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
@@ -196,9 +286,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
                                                                    int threads, size_t shared_bytes,
                                                                    unsigned /*flags*/) {
   if (blocks == nullptr) return null_argument(__func__);
-  const Reply reply =
-      exchange(request(Call::occupancy, {find_kernel(function).number,
-                                         static_cast<std::uint64_t>(threads), shared_bytes}));
+  const Reply reply = exchange(
+      request(Call::occupancy, {find_kernel(function).number, word(threads), shared_bytes}));
   *blocks = static_cast<int>(reply.results[0]);
   return outcome(reply);
 }

@@ -1,147 +1,257 @@
-// Allocating, copying and filling. Work in a stream is done at once, which is one valid order.
+// Allocating and freeing, and what a program can ask about a pointer.
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <cstring>
+#include <map>
 
-#include "simulator/ptx/address_layout.hpp"
-#include "simulator/runtime/client/channel.hpp"
+#include "simulator/runtime/client/host_memory.hpp"
 
-using namespace gpulab::sim;          // NOLINT(google-build-using-namespace)
-using namespace gpulab::sim::client;  // NOLINT(google-build-using-namespace)
-
+namespace gpulab::sim::client {
 namespace {
 
-bool is_simulated(const void* pointer) {
-  return bits_of(pointer) >= layout::global_begin && bits_of(pointer) < layout::global_end;
+using protocol::Memory;
+
+constexpr std::size_t pitch_alignment = 512;
+
+struct Mapping {
+  std::size_t bytes = 0;
+  unsigned flags = 0;
+};
+
+std::map<void*, Mapping>& mappings() {
+  static auto* const instance = new std::map<void*, Mapping>;
+  return *instance;
 }
 
-cudaError_t allocate(void** pointer, protocol::Memory memory, size_t bytes, const char* function) {
-  if (pointer == nullptr) return null_argument(function);
-  const Reply reply =
-      exchange(request(Call::allocate, {static_cast<std::uint64_t>(memory), bytes}));
-  *pointer = pointer_to(reply.results[0]);
-  if (*pointer != nullptr && memory != protocol::Memory::device &&
-      mmap(*pointer, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-           protocol::memory_descriptor, static_cast<off_t>(reply.results[1])) == MAP_FAILED) {
-    refuse("managed and pinned memory on this machine, whose address space is too small");
+cudaError_t release(void* pointer, Memory memory, bool is_asynchronous, cudaStream_t stream) {
+  const auto lock = lock_runtime();
+  const cudaError_t error =
+      ask(Call::free, {bits_of(pointer), word(memory), word(is_asynchronous)}, stream);
+  if (error != cudaSuccess) return error;
+  if (const auto mapped = mappings().extract(pointer)) munmap(pointer, mapped.mapped().bytes);
+  return cudaSuccess;
+}
+
+struct Pointee {
+  cudaError_t error;
+  Memory memory;
+  void* start;
+  std::size_t bytes_left;
+};
+
+Pointee describe(const void* pointer) {
+  const Reply reply = exchange(request(Call::describe_pointer, {bits_of(pointer)}));
+  return {outcome(reply), static_cast<Memory>(reply.results[0]), pointer_to(reply.results[1]),
+          reply.results[1] + reply.results[2] - bits_of(pointer)};
+}
+
+/// Hints change nothing here, but a wrong one fails.
+cudaError_t check_managed(const void* pointer, std::size_t bytes, const std::string& function) {
+  const Pointee pointee = describe(pointer);
+  if (pointee.error != cudaSuccess) return pointee.error;
+  // A GPU manages whole pages.
+  constexpr std::size_t page = 4096;
+  const std::size_t slack = (page - (bits_of(pointer) + pointee.bytes_left) % page) % page;
+  if (pointee.memory == Memory::managed && bytes != 0 && bytes <= pointee.bytes_left + slack) {
+    return cudaSuccess;
   }
-  return outcome(reply);
+  return misuse(cudaErrorInvalidValue, function + " needs a range within managed memory");
 }
 
-cudaError_t release(void* pointer, bool is_pinned) {
-  const Reply reply = exchange(request(Call::free, {bits_of(pointer), is_pinned ? 1U : 0U}));
-  if (reply.results[0] != 0) munmap(pointer, reply.results[0]);
-  return outcome(reply);
+cudaError_t prefetch(const void* pointer, std::size_t bytes, int device, cudaStream_t stream) {
+  if (device != 0 && device != cudaCpuDeviceId) return unknown_device(device);
+  const cudaError_t error = check_managed(pointer, bytes, "cudaMemPrefetchAsync");
+  return error != cudaSuccess ? error : ask(Call::enter_stream, {}, stream);
 }
 
-char* symbol_byte(const Reply& variable, size_t offset) {
-  return static_cast<char*>(pointer_to(variable.results[0] + offset));
+cudaError_t advise(const void* pointer, std::size_t bytes, int advice, int device) {
+  if (advice < cudaMemAdviseSetReadMostly || advice > cudaMemAdviseUnsetAccessedBy) {
+    return misuse(cudaErrorInvalidValue, "cudaMemAdvise is given no cudaMemoryAdvise");
+  }
+  const bool needs_device =
+      advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+  if (needs_device && device != 0 && device != cudaCpuDeviceId) {
+    return misuse(CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidDevice,
+                  "cudaMemAdvise names a device that does not exist: the only one is 0");
+  }
+  return check_managed(pointer, bytes, "cudaMemAdvise");
+}
+
+[[maybe_unused]] int device_at(cudaMemLocation location) {
+  return location.type == cudaMemLocationTypeDevice ? location.id : cudaCpuDeviceId;
 }
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
+void map_shared(std::uint64_t address, std::size_t bytes, std::uint64_t offset) {
+  if (mmap(pointer_to(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+           protocol::memory_descriptor, static_cast<off_t>(offset)) == MAP_FAILED) {
+    refuse("managed and pinned memory on this machine, whose address space is too small");
+  }
+}
+
+cudaError_t allocate(void** pointer, Memory memory, std::size_t bytes, unsigned flags) {
+  if (pointer == nullptr) return null_argument("an allocation");
+  const auto lock = lock_runtime();
+  const Reply reply = exchange(request(Call::allocate, {word(memory), bytes}));
+  *pointer = pointer_to(reply.results[0]);
+  if (*pointer != nullptr && memory != Memory::device) {
+    map_shared(reply.results[0], bytes, reply.results[1]);
+    mappings()[*pointer] = {bytes, flags};
+  }
+  return outcome(reply);
+}
+
+void unmap_all() {
+  for (const auto& [pointer, mapping] : mappings()) munmap(pointer, mapping.bytes);
+  mappings().clear();
+}
+
 extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  return allocate(pointer, protocol::Memory::device, bytes, __func__);
+  return allocate(pointer, Memory::device, bytes);
 }
 
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t /*stream*/) {
-  return allocate(pointer, protocol::Memory::device, bytes, __func__);
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+  const cudaError_t error = ask(Call::enter_stream, {}, stream);
+  return error != cudaSuccess ? error : allocate(pointer, Memory::device, bytes);
 }
 
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned /*flags*/) {
-  return allocate(pointer, protocol::Memory::managed, bytes, __func__);
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (pitch == nullptr) return null_argument(__func__);
+  const size_t padded = (width + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
+  size_t bytes = 0;
+  if (padded < width || __builtin_mul_overflow(padded, height, &bytes)) {
+    return misuse(cudaErrorInvalidValue, "this width times this height is no possible size");
+  }
+  *pitch = bytes == 0 ? 0 : padded;
+  return allocate(pointer, Memory::device, bytes);
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost) return unknown_flags(__func__);
+  return allocate(pointer, Memory::managed, bytes);
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  if (flags >= 2 * cudaHostAllocWriteCombined) return unknown_flags(__func__);
+  return allocate(pointer, Memory::pinned, bytes, flags);
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-  return allocate(pointer, protocol::Memory::pinned, bytes, __func__);
+  return cudaHostAlloc(pointer, bytes, 0);
+}
+cudaError_t cudaFree(void* pointer) { return release(pointer, Memory::device, false, nullptr); }
+cudaError_t cudaFreeHost(void* pointer) { return release(pointer, Memory::pinned, false, nullptr); }
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return release(pointer, Memory::device, true, stream);
 }
 
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
-  return allocate(pointer, protocol::Memory::pinned, bytes, __func__);
-}
-
-cudaError_t cudaFree(void* pointer) { return release(pointer, false); }
-
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t /*stream*/) {
-  return release(pointer, false);
-}
-
-cudaError_t cudaFreeHost(void* pointer) { return release(pointer, true); }
-
-cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  Request copy =
-      request(Call::copy, {bits_of(to), bits_of(from), bytes, static_cast<std::uint64_t>(kind)});
-  size_t done = 0;
-  do {
-    const size_t part = std::min(bytes - done, protocol::staging_bytes);
-    const bool sends = is_simulated(to) && !is_simulated(from) && from != nullptr;
-    const bool receives = !is_simulated(to) && to != nullptr;
-    copy.arguments[4] = done;
-    const Reply reply =
-        exchange(copy, sends ? std::string_view(static_cast<const char*>(from) + done, part) : "",
-                 receives ? static_cast<char*>(to) + done : nullptr);
-    if (reply.status != protocol::Status::success) return outcome(reply);
-    done += part;
-  } while (done < bytes);
-  if (bytes > 0 && !is_simulated(to) && !is_simulated(from)) std::memmove(to, from, bytes);
+cudaError_t cudaHostGetDevicePointer(void** result, void* pointer, unsigned flags) {
+  if (result == nullptr) return null_argument(__func__);
+  if (flags != 0) return unknown_flags(__func__);
+  void* const address = device_address(pointer);
+  const Pointee pointee = describe(address);
+  if (pointee.error != cudaSuccess) return pointee.error;
+  if (pointee.memory != Memory::pinned && pointee.memory != Memory::managed) {
+    return misuse(cudaErrorInvalidValue, "cudaHostGetDevicePointer needs pinned host memory");
+  }
+  *result = address;
   return cudaSuccess;
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t /*stream*/) {
-  return cudaMemcpy(to, from, bytes, kind);
+cudaError_t cudaHostGetFlags(unsigned* result, void* pointer) {
+  if (result == nullptr) return null_argument(__func__);
+  const auto lock = lock_runtime();
+  const Pointee pointee = describe(pointer);
+  if (pointee.error != cudaSuccess) return pointee.error;
+  std::optional<unsigned> flags = registered_flags(pointer);
+  if (!flags && pointee.memory == Memory::pinned) flags = mappings()[pointee.start].flags;
+  if (!flags) return misuse(cudaErrorInvalidValue, "cudaHostGetFlags needs pinned host memory");
+  *result = *flags | cudaHostAllocMapped;
+  return cudaSuccess;
 }
 
-cudaError_t cudaMemset(void* pointer, int value, size_t bytes) {
-  return outcome(
-      exchange(request(Call::set, {bits_of(pointer), static_cast<std::uint64_t>(value), bytes})));
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  if (attributes == nullptr) return null_argument(__func__);
+  const Pointee pointee = describe(pointer);
+  const Memory memory = registered_flags(pointer) ? Memory::pinned : pointee.memory;
+  void* const same = const_cast<void*>(pointer);
+  *attributes = {};
+  attributes->type = std::array{cudaMemoryTypeUnregistered, cudaMemoryTypeDevice,
+                                cudaMemoryTypeManaged, cudaMemoryTypeHost}[word(memory)];
+  attributes->device = memory == Memory::none ? cudaInvalidDeviceId : 0;
+  attributes->devicePointer = memory == Memory::none ? nullptr : same;
+  attributes->hostPointer = memory == Memory::device ? nullptr : same;
+  return pointee.error;
 }
 
-cudaError_t cudaMemsetAsync(void* pointer, int value, size_t bytes, cudaStream_t /*stream*/) {
-  return cudaMemset(pointer, value, bytes);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
+                                     unsigned flags) {
+  if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost && flags != cudaMemAttachSingle) {
+    return unknown_flags(__func__);
+  }
+  const cudaError_t error = check_managed(pointer, bytes == 0 ? 1 : bytes, __func__);
+  return error != cudaSuccess ? error : ask(Call::enter_stream, {}, stream);
 }
 
-cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
-  if (pointer == nullptr) return null_argument(__func__);
-  const Reply variable = find_variable(symbol);
-  *pointer = symbol_byte(variable, 0);
-  return outcome(variable);
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
+                                 unsigned flags, cudaStream_t stream) {
+  if (flags != 0) return unknown_flags(__func__);
+  return prefetch(pointer, bytes, device_at(location), stream);
 }
 
-cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
-  if (bytes == nullptr) return null_argument(__func__);
-  const Reply variable = find_variable(symbol);
-  *bytes = variable.results[1];
-  return outcome(variable);
+cudaError_t cudaMemPrefetchAsync_ptsz(const void* pointer, size_t bytes, cudaMemLocation location,
+                                      unsigned flags, cudaStream_t stream) {
+  return cudaMemPrefetchAsync(pointer, bytes, location, flags, per_thread(stream));
 }
 
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
-                               cudaMemcpyKind kind) {
-  const Reply variable = find_variable(symbol);
-  if (variable.status != protocol::Status::success) return outcome(variable);
-  return cudaMemcpy(symbol_byte(variable, offset), from, bytes, kind);
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                          cudaMemLocation location) {
+  return advise(pointer, bytes, advice, device_at(location));
+}
+#else
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                 cudaStream_t stream) {
+  return prefetch(pointer, bytes, device, stream);
 }
 
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
-                                 cudaMemcpyKind kind) {
-  const Reply variable = find_variable(symbol);
-  if (variable.status != protocol::Status::success) return outcome(variable);
-  return cudaMemcpy(to, symbol_byte(variable, offset), bytes, kind);
+cudaError_t cudaMemPrefetchAsync_ptsz(const void* pointer, size_t bytes, int device,
+                                      cudaStream_t stream) {
+  return prefetch(pointer, bytes, device, per_thread(stream));
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
-                                    size_t offset, cudaMemcpyKind kind, cudaStream_t /*stream*/) {
-  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t bytes, cudaMemLocation location,
+                                    unsigned flags, cudaStream_t stream) {
+  if (flags != 0) return unknown_flags("cudaMemPrefetchAsync");
+  return prefetch(pointer, bytes, device_at(location), stream);
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
-                                      cudaMemcpyKind kind, cudaStream_t /*stream*/) {
-  return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
+  return advise(pointer, bytes, advice, device);
+}
+
+cudaError_t cudaMemAdvise_v2(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                             cudaMemLocation location) {
+  return advise(pointer, bytes, advice, device_at(location));
+}
+#endif
+
+cudaError_t cudaMallocAsync_ptsz(void** pointer, size_t bytes, cudaStream_t stream) {
+  return cudaMallocAsync(pointer, bytes, per_thread(stream));
+}
+
+cudaError_t cudaFreeAsync_ptsz(void* pointer, cudaStream_t stream) {
+  return cudaFreeAsync(pointer, per_thread(stream));
+}
+
+cudaError_t cudaStreamAttachMemAsync_ptsz(cudaStream_t stream, void* pointer, size_t bytes,
+                                          unsigned flags) {
+  return cudaStreamAttachMemAsync(per_thread(stream), pointer, bytes, flags);
 }
 
 }  // extern "C"
-// NOLINTEND(readability-identifier-naming)
+
+}  // namespace gpulab::sim::client

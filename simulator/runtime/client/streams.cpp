@@ -1,103 +1,175 @@
-// Streams and events. Every call's work is done when it returns, so there is nothing to wait for.
+// Streams and events. Every call's work is done when it returns, so a query always succeeds, and
+// the program then knows as much as if it had waited.
+#include <algorithm>
 #include <bit>
-#include <map>
-#include <mutex>
-#include <optional>
 
 #include "simulator/runtime/client/channel.hpp"
 
-using namespace gpulab::sim;          // NOLINT(google-build-using-namespace)
-using namespace gpulab::sim::client;  // NOLINT(google-build-using-namespace)
-
+namespace gpulab::sim::client {
 namespace {
 
-struct Event {
-  bool is_timed = true;
-  std::optional<double> recorded_at_us;
-};
+constexpr int least_priority = 0;
+constexpr int greatest_priority = -5;
 
-struct Handles {
-  std::mutex mutex;
-  std::uint64_t last = 0x100;  // Above the handles that CUDA reserves.
-  std::map<cudaEvent_t, Event> events;
-};
-
-Handles& handles() {
-  static auto* const instance = new Handles;
-  return *instance;
-}
-
-cudaError_t unknown_event() {
-  return misuse(protocol::Status::invalid_handle, "this event was never created, or is destroyed");
+template <class Handle>
+cudaError_t create(Handle* handle, Call call, const protocol::Arguments& arguments) {
+  const Reply reply = exchange(request(call, arguments));
+  if (reply.status == protocol::Status::success) {
+    *handle = static_cast<Handle>(pointer_to(reply.results[0]));
+  }
+  return outcome(reply);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-cudaError_t cudaDeviceSynchronize() { return outcome(exchange(request(Call::synchronise))); }
+cudaError_t cudaDeviceSynchronize() { return ask(Call::synchronise); }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  if (stream == nullptr) return null_argument("cudaStreamCreate");
-  const std::lock_guard lock(handles().mutex);
-  *stream = static_cast<cudaStream_t>(pointer_to(++handles().last));
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  if (least != nullptr) *least = least_priority;
+  if (greatest != nullptr) *greatest = greatest_priority;
   return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  if (stream == nullptr) return null_argument("cudaStreamCreate");
+  if (flags > cudaStreamNonBlocking) return unknown_flags("cudaStreamCreate");
+  return create(stream, Call::create_stream,
+                {flags, word(std::clamp(priority, greatest_priority, least_priority))});
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, least_priority);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
-cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) { return cudaSuccess; }
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaDeviceSynchronize(); }
-cudaError_t cudaStreamQuery(cudaStream_t /*stream*/) { return cudaDeviceSynchronize(); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return ask(Call::destroy_stream, {}, stream); }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  if (event == nullptr) return null_argument("cudaEventCreate");
-  const std::lock_guard lock(handles().mutex);
-  *event = static_cast<cudaEvent_t>(pointer_to(++handles().last));
-  handles().events[*event].is_timed = (flags & cudaEventDisableTiming) == 0;
-  return cudaSuccess;
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return ask(Call::enter_stream, {1}, stream);
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
 
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  const std::lock_guard lock(handles().mutex);
-  return handles().events.erase(event) != 0 ? cudaSuccess : unknown_event();
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
-  const std::lock_guard lock(handles().mutex);
-  if (!handles().events.contains(event)) return unknown_event();
-  const Reply reply = exchange(request(Call::synchronise));
-  handles().events[event].recorded_at_us = std::bit_cast<double>(reply.results[0]);
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  if (flags == nullptr) return null_argument(__func__);
+  const Reply reply = exchange(request(Call::describe_stream, {}, stream));
+  *flags = reply.results[0];
   return outcome(reply);
 }
 
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  if (priority == nullptr) return null_argument(__func__);
+  const Reply reply = exchange(request(Call::describe_stream, {}, stream));
+  *priority = static_cast<int>(reply.results[1]);
+  return outcome(reply);
+}
+
+// No stream ever is: a program that begins a capture is refused.
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  if (status == nullptr) return null_argument(__func__);
+  *status = cudaStreamCaptureStatusNone;
+  return ask(Call::describe_stream, {}, stream);
+}
+
+// A host function may tell any thread that the stream has got this far, so it counts as a wait.
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  if (function == nullptr) return null_argument(__func__);
+  const cudaError_t error = cudaStreamSynchronize(stream);
+  if (error == cudaSuccess) function(data);
+  return error;
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  if (callback == nullptr) return null_argument(__func__);
+  if (flags != 0) return unknown_flags(__func__);
+  const cudaError_t error = cudaStreamSynchronize(stream);
+  if (error != cudaErrorInvalidResourceHandle) callback(stream, error, data);
+  return error;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  if (event == nullptr) return null_argument("cudaEventCreate");
+  if (flags >= 2 * cudaEventInterprocess) return unknown_flags("cudaEventCreate");
+  return create(event, Call::create_event, {word((flags & cudaEventDisableTiming) == 0)});
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return ask(Call::destroy_event, {bits_of(event)});
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  if (flags != 0) return unknown_flags(__func__);
+  return ask(Call::record_event, {bits_of(event)}, stream);
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecordWithFlags(event, stream, 0);
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  const std::lock_guard lock(handles().mutex);
-  return handles().events.contains(event) ? cudaDeviceSynchronize() : unknown_event();
+  return ask(Call::synchronise_event, {bits_of(event)});
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t /*stream*/, cudaEvent_t event, unsigned /*flags*/) {
-  return cudaEventSynchronize(event);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  if (flags != 0) return unknown_flags(__func__);
+  return ask(Call::await_event, {bits_of(event)}, stream);
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   if (milliseconds == nullptr) return null_argument(__func__);
-  const std::lock_guard lock(handles().mutex);
-  auto& events = handles().events;
-  if (!events.contains(start) || !events.contains(end)) return unknown_event();
-  const Event& first = events[start];
-  const Event& second = events[end];
-  if (!first.is_timed || !second.is_timed || !first.recorded_at_us || !second.recorded_at_us) {
-    return misuse(protocol::Status::invalid_handle,
-                  "cudaEventElapsedTime needs two recorded events that keep time");
-  }
-  *milliseconds = static_cast<float>((*second.recorded_at_us - *first.recorded_at_us) / 1000);
+  const Reply reply = exchange(request(Call::time_between_events, {bits_of(start), bits_of(end)}));
+  if (const cudaError_t error = outcome(reply)) return error;
+  *milliseconds = static_cast<float>(std::bit_cast<double>(reply.results[0]) / 1000);
   return cudaSuccess;
 }
 
+cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t stream) {
+  return cudaStreamSynchronize(per_thread(stream));
+}
+
+cudaError_t cudaStreamQuery_ptsz(cudaStream_t stream) {
+  return cudaStreamQuery(per_thread(stream));
+}
+
+cudaError_t cudaStreamGetFlags_ptsz(cudaStream_t stream, unsigned* flags) {
+  return cudaStreamGetFlags(per_thread(stream), flags);
+}
+
+cudaError_t cudaStreamGetPriority_ptsz(cudaStream_t stream, int* priority) {
+  return cudaStreamGetPriority(per_thread(stream), priority);
+}
+
+cudaError_t cudaStreamIsCapturing_ptsz(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return cudaStreamIsCapturing(per_thread(stream), status);
+}
+
+cudaError_t cudaLaunchHostFunc_ptsz(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return cudaLaunchHostFunc(per_thread(stream), function, data);
+}
+
+cudaError_t cudaStreamAddCallback_ptsz(cudaStream_t stream, cudaStreamCallback_t callback,
+                                       void* data, unsigned flags) {
+  return cudaStreamAddCallback(per_thread(stream), callback, data, flags);
+}
+
+cudaError_t cudaEventRecord_ptsz(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecord(event, per_thread(stream));
+}
+
+cudaError_t cudaEventRecordWithFlags_ptsz(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return cudaEventRecordWithFlags(event, per_thread(stream), flags);
+}
+
+cudaError_t cudaStreamWaitEvent_ptsz(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return cudaStreamWaitEvent(per_thread(stream), event, flags);
+}
+
 }  // extern "C"
-// NOLINTEND(readability-identifier-naming)
+
+}  // namespace gpulab::sim::client

@@ -1,0 +1,177 @@
+// Copying and filling. Work in a stream is done at once, which is one valid order.
+#include <algorithm>
+#include <cstring>
+
+#include "simulator/runtime/client/host_memory.hpp"
+
+namespace gpulab::sim::client {
+namespace {
+
+using protocol::HostPart;
+
+/// When a copy or a memset happens.
+struct Turn {
+  cudaStream_t stream = nullptr;
+  std::uint64_t flags = 0;
+};
+
+Turn queued(cudaStream_t stream) { return {stream, protocol::asynchronous}; }
+
+struct Rows {
+  Rows(const void* pointer, std::size_t row_pitch)
+      : first(static_cast<char*>(const_cast<void*>(pointer))), pitch(row_pitch) {}
+
+  char* first;
+  std::size_t pitch;
+};
+
+cudaError_t check_heap_block(Rows rows, std::size_t width, std::size_t height) {
+  const std::size_t span = (height - 1) * rows.pitch + width;
+  const std::optional<std::size_t> size = heap_size(rows.first);
+  return size && span > *size ? ask(Call::report_overrun, {span, *size}) : cudaSuccess;
+}
+
+cudaError_t move_parts(Request part, Rows host, std::size_t width, std::size_t height, bool sends) {
+  const std::size_t total = width * height;
+  const bool has_gaps = host.pitch != width;
+  std::string packed;
+  for (std::size_t done = 0; done < total; done += protocol::staging_bytes) {
+    const std::size_t size = std::min(total - done, protocol::staging_bytes);
+    const auto repack = [&](auto row, auto column, auto position, auto length) {
+      char* run = host.first + row * host.pitch + column;
+      std::memcpy(sends ? &packed[position] : run, sends ? run : &packed[position], length);
+    };
+    packed.resize(has_gaps ? size : 0);
+    char* bytes = has_gaps ? packed.data() : host.first + done;
+    if (has_gaps && sends) protocol::for_each_run(width, done, size, repack);
+    const Reply reply = sends ? exchange(part, {bytes, size}) : exchange(part, {}, bytes);
+    if (const cudaError_t error = outcome(reply)) return error;
+    if (has_gaps && !sends) protocol::for_each_run(width, done, size, repack);
+  }
+  return cudaSuccess;
+}
+
+cudaError_t copy_rows(Rows to, Rows from, std::size_t width, std::size_t height,
+                      cudaMemcpyKind kind, Turn turn) {
+  const auto lock = lock_runtime();
+  for (Rows* side : {&to, &from}) {
+    if (void* host = registered_address(side->first)) {
+      side->first = static_cast<char*>(host);
+      turn.flags |= protocol::host_is_registered;
+      kind = cudaMemcpyDefault;
+    }
+  }
+  Request copy = request(Call::copy,
+                         {bits_of(to.first), to.pitch, bits_of(from.first), from.pitch, width,
+                          height, word(kind), turn.flags},
+                         turn.stream);
+  const Reply reply = exchange(copy);
+  const auto left = static_cast<HostPart>(reply.results[0]);
+  if (left == HostPart::nothing) return outcome(reply);
+  for (const Rows side : {to, from}) {
+    if (const cudaError_t error = check_heap_block(side, width, height)) return error;
+  }
+  cudaError_t error = cudaSuccess;
+  bytes_being_copied() = width * height;
+  if (left == HostPart::everything) {
+    for (std::size_t row = 0; row < height; ++row) {
+      std::memmove(to.first + row * to.pitch, from.first + row * from.pitch, width);
+    }
+  } else {
+    const bool sends = left == HostPart::send;
+    copy.call = Call::copy_part;
+    error = move_parts(copy, sends ? from : to, width, height, sends);
+  }
+  bytes_being_copied() = 0;
+  return error;
+}
+
+cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, Turn turn) {
+  return copy_rows({to, bytes}, {from, bytes}, bytes, 1, kind, turn);
+}
+
+cudaError_t copy_symbol(const void* symbol, std::size_t offset, const void* other,
+                        std::size_t bytes, cudaMemcpyKind kind, bool to_symbol, Turn turn) {
+  const Reply variable = find_variable(symbol);
+  if (const cudaError_t error = outcome(variable)) return error;
+  if (kind == cudaMemcpyHostToHost ||
+      kind == (to_symbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice)) {
+    return misuse(cudaErrorInvalidMemcpyDirection,
+                  "this cudaMemcpyKind puts a device variable on the host");
+  }
+  if (offset > variable.results[1]) {
+    return misuse(cudaErrorInvalidValue, "the offset is past the end of the variable");
+  }
+  void* const inside = pointer_to(variable.results[0] + offset);
+  return to_symbol ? copy(inside, other, bytes, kind, turn)
+                   : copy(const_cast<void*>(other), inside, bytes, kind, turn);
+}
+
+cudaError_t fill(Rows rows, int value, std::size_t width, std::size_t height, Turn turn) {
+  if (registered_address(rows.first) != nullptr) refuse("cudaMemset of registered host memory");
+  return ask(Call::set, {bits_of(rows.first), rows.pitch, word(value), width, height, turn.flags},
+             turn.stream);
+}
+
+cudaError_t copy_between(void* to, int to_device, const void* from, int from_device,
+                         std::size_t bytes, Turn turn) {
+  if (to_device != 0 || from_device != 0) {
+    return unknown_device(to_device != 0 ? to_device : from_device);
+  }
+  return copy(to, from, bytes, cudaMemcpyDeviceToDevice, turn);
+}
+
+}  // namespace
+
+// Defines a call, its Async form, and the per-thread forms of both. `action` is given `turn`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GPULAB_FORM(name, when, action, ...) \
+  extern "C" cudaError_t name(__VA_ARGS__) { \
+    const Turn turn = when;                  \
+    return action;                           \
+  }
+#define GPULAB_FOUR_FORMS(name, action, ...)                                         \
+  GPULAB_FORM(name, Turn(), action, __VA_ARGS__)                                     \
+  GPULAB_FORM(name##_ptds, Turn{cudaStreamPerThread}, action, __VA_ARGS__)           \
+  GPULAB_FORM(name##Async, queued(stream), action, __VA_ARGS__, cudaStream_t stream) \
+  GPULAB_FORM(name##Async_ptsz, queued(per_thread(stream)), action, __VA_ARGS__,     \
+              cudaStream_t stream)
+// NOLINTEND(bugprone-macro-parentheses)
+
+GPULAB_FOUR_FORMS(cudaMemcpy, copy(to, from, bytes, kind, turn), void* to, const void* from,
+                  size_t bytes, cudaMemcpyKind kind)
+GPULAB_FOUR_FORMS(cudaMemcpy2D,
+                  copy_rows({to, to_pitch}, {from, from_pitch}, width, height, kind, turn),
+                  void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                  size_t height, cudaMemcpyKind kind)
+GPULAB_FOUR_FORMS(cudaMemcpyToSymbol, copy_symbol(symbol, offset, from, bytes, kind, true, turn),
+                  const void* symbol, const void* from, size_t bytes, size_t offset,
+                  cudaMemcpyKind kind)
+GPULAB_FOUR_FORMS(cudaMemcpyFromSymbol, copy_symbol(symbol, offset, to, bytes, kind, false, turn),
+                  void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind)
+GPULAB_FOUR_FORMS(cudaMemcpyPeer, copy_between(to, to_device, from, from_device, bytes, turn),
+                  void* to, int to_device, const void* from, int from_device, size_t bytes)
+GPULAB_FOUR_FORMS(cudaMemset, fill({pointer, bytes}, value, bytes, 1, turn), void* pointer,
+                  int value, size_t bytes)
+GPULAB_FOUR_FORMS(cudaMemset2D, fill({pointer, pitch}, value, width, height, turn), void* pointer,
+                  size_t pitch, int value, size_t width, size_t height)
+
+extern "C" {
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  if (pointer == nullptr) return null_argument(__func__);
+  const Reply variable = find_variable(symbol);
+  *pointer = pointer_to(variable.results[0]);
+  return outcome(variable);
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  if (bytes == nullptr) return null_argument(__func__);
+  const Reply variable = find_variable(symbol);
+  *bytes = variable.results[1];
+  return outcome(variable);
+}
+
+}  // extern "C"
+
+}  // namespace gpulab::sim::client

@@ -1,0 +1,48 @@
+// What the library knows about the program's own memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simulator/runtime/client/channel.hpp"
+
+namespace gpulab::sim::client {
+
+// memory.cpp
+/// Maps part of the shared file at the address that it has on the device.
+void map_shared(std::uint64_t address, std::size_t bytes, std::uint64_t offset);
+cudaError_t allocate(void** pointer, protocol::Memory memory, std::size_t bytes,
+                     unsigned flags = 0);
+/// After cudaDeviceReset.
+void unmap_all();
+
+// heap_sizes.cpp
+/// The size that malloc or new was asked for, if `pointer` is its result and it is remembered.
+std::optional<std::size_t> heap_size(const void* pointer);
+
+// registered.cpp. The simulator cannot see memory that was given to cudaHostRegister, so kernels
+// work on a mirror of it.
+/// The host's address for one in registered memory or its mirror; otherwise null.
+void* registered_address(const void* pointer);
+std::optional<unsigned> registered_flags(const void* pointer);
+/// The address for a kernel to use. It differs only for registered memory.
+void* device_address(void* pointer);
+void unregister_all();
+
+/// Fills the mirrors, and at the end of its life copies back what changed in them.
+class MirroredLaunch {
+ public:
+  /// Replaces pointers to registered memory among `parameters`.
+  explicit MirroredLaunch(std::string& parameters);
+  ~MirroredLaunch();
+  MirroredLaunch(const MirroredLaunch&) = delete;
+  MirroredLaunch& operator=(const MirroredLaunch&) = delete;
+
+ private:
+  std::vector<std::string> before_;
+};
+
+}  // namespace gpulab::sim::client

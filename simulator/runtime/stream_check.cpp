@@ -1,0 +1,158 @@
+#include "simulator/runtime/stream_check.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpulab::sim {
+namespace {
+
+// Past these the oldest work is forgotten, which can hide a race but never invent one.
+constexpr std::size_t most_unfinished = 512;
+constexpr std::size_t most_chunks = std::size_t{1} << 19;
+constexpr std::size_t most_guards_each = 32;
+
+struct Conflict {
+  ByteSet Touches::*earlier;
+  ByteSet Touches::*later;
+  const char* earlier_verb;
+  const char* later_verb;
+  Severity severity = Severity::error;
+};
+
+constexpr auto conflicts = std::to_array<Conflict>({
+    {&Touches::written, &Touches::read, "writes", "reads"},
+    {&Touches::read, &Touches::written, "reads", "writes"},
+    {&Touches::written, &Touches::changed, "writes", "writes"},
+    {&Touches::written, &Touches::atomically_read, "writes", "reads"},
+    {&Touches::written, &Touches::atomically_written, "writes", "updates"},
+    {&Touches::atomically_read, &Touches::written, "reads", "writes"},
+    {&Touches::atomically_written, &Touches::written, "updates", "writes"},
+    {&Touches::atomically_written, &Touches::read, "updates", "reads"},
+    {&Touches::read, &Touches::atomically_written, "reads", "updates"},
+    {&Touches::written, &Touches::written, "writes", "writes the same value to", Severity::warning},
+});
+
+/// Kernels that fence and meet at an atomic may be ordering their own accesses.
+bool may_synchronise(const StreamWork& earlier, const StreamWork& later) {
+  const ByteSet& signals = earlier.touches.atomically_written;
+  return earlier.has_fence && (signals.first_shared_with(later.touches.atomically_read) ||
+                               signals.first_shared_with(later.touches.atomically_written));
+}
+
+}  // namespace
+
+Finding StreamCheck::race_at(DeviceAddress address, const std::string& between) const {
+  const Allocation& allocation = *device_.memory.near(address);
+  Finding finding;
+  finding.kind = "race";
+  finding.message = fmt::format("{} use byte {} of {} in no fixed order", between,
+                                address - allocation.address, host_.quoted_name(allocation));
+  return finding;
+}
+
+void StreamCheck::compare(const StreamWork& earlier, const StreamWork& later) {
+  for (const Conflict& conflict : conflicts) {
+    const auto address =
+        (earlier.touches.*conflict.earlier).first_shared_with(later.touches.*conflict.later);
+    if (!address) continue;
+    if (may_synchronise(earlier, later)) return;
+    Finding finding = race_at(*address, "two streams");
+    finding.severity = conflict.severity;
+    host_.add_location(finding, later.made_at,
+                       fmt::format("{} {} it", later.name, conflict.later_verb));
+    host_.add_location(
+        finding, earlier.made_at,
+        fmt::format("{} {} it, in another stream", earlier.name, conflict.earlier_verb));
+    if (earlier.moment.stream == protocol::legacy_stream ||
+        later.moment.stream == protocol::legacy_stream) {
+      finding.notes.emplace_back("the default stream and a non-blocking one ignore each other");
+    }
+    finding.help.emplace_back("use one stream, or cudaEventRecord and cudaStreamWaitEvent");
+    device_.report(std::move(finding));
+    return;
+  }
+}
+
+void StreamCheck::add_guards(StreamWork& work, const ByteSet& bytes, bool allows_reading) const {
+  static const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  const std::uint64_t access = allows_reading ? 1 : 0;
+  for (const DeviceAddress start : bytes.chunks()) {
+    const Allocation& allocation = *device_.memory.near(start);
+    if (start % page != 0 || !host_can_use(allocation) || unguarded.contains(allocation.address) ||
+        !bytes.has_all(start, std::min(page, allocation.address + allocation.size - start))) {
+      continue;
+    }
+    protocol::Guard* last = work.guards.empty() ? nullptr : &work.guards.back();
+    if (last != nullptr && last->allows_reading == access && last->address + last->bytes == start) {
+      last->bytes += page;
+    } else if (work.guards.size() < most_guards_each) {
+      work.guards.push_back({access, start, page});
+    }
+  }
+}
+
+void StreamCheck::add(StreamWork work, const Clock& before) {
+  if (work.touches.chunk_count() == 0) return;
+  for (const StreamWork& earlier : unfinished_) {
+    if (!has_passed(before, earlier.moment)) compare(earlier, work);
+  }
+  add_guards(work, work.touches.written, false);
+  add_guards(work, work.touches.atomically_written, false);
+  add_guards(work, work.touches.read, true);
+  guards_are_stale_ |= !work.guards.empty() || !guards_.empty();
+  chunks_ += work.touches.chunk_count();
+  unfinished_.push_back(std::move(work));
+  while (unfinished_.size() > most_unfinished || chunks_ > most_chunks) {
+    chunks_ -= unfinished_.front().touches.chunk_count();
+    unfinished_.pop_front();
+  }
+}
+
+void StreamCheck::forget_finished(const StreamOrder& order) {
+  const auto is_finished = [&](const StreamWork& work) {
+    return order.host_has_waited_for(work.moment);
+  };
+  for (const StreamWork& work : unfinished_) {
+    if (is_finished(work)) chunks_ -= work.touches.chunk_count();
+  }
+  guards_are_stale_ |= std::erase_if(unfinished_, is_finished) != 0;
+}
+
+void StreamCheck::report_host_access(DeviceAddress address, const CallTrace& trace) {
+  const Allocation* allocation = device_.memory.near(address);
+  const StreamWork* rival = nullptr;
+  bool rival_writes = false;
+  for (StreamWork& work : unfinished_) {
+    for (const protocol::Guard& guard : work.guards) {
+      const bool writes = guard.allows_reading == 0;
+      if (address - guard.address >= guard.bytes || (rival_writes && !writes)) continue;
+      rival = &work;
+      rival_writes = writes;
+    }
+    std::erase_if(work.guards, [&](const protocol::Guard& guard) {
+      return device_.memory.near(guard.address) == allocation;
+    });
+  }
+  guards_are_stale_ = true;
+  if (rival == nullptr) return;  // Another thread was here first.
+  Finding finding = race_at(address, "the host and the device");
+  host_.add_location(finding, trace, rival_writes ? "the host uses it" : "the host writes it");
+  host_.add_location(
+      finding, rival->made_at,
+      fmt::format("{} may still be {} it", rival->name, rival_writes ? "writing" : "reading"));
+  finding.notes.emplace_back("launches and asynchronous copies return before their work is done");
+  finding.help.emplace_back("wait first, with cudaDeviceSynchronize or cudaStreamSynchronize");
+  device_.report(std::move(finding));
+}
+
+bool StreamCheck::update_guards() {
+  if (!std::exchange(guards_are_stale_, false)) return false;
+  std::set<protocol::Guard> current;
+  for (const StreamWork& work : unfinished_) current.insert(work.guards.begin(), work.guards.end());
+  return std::exchange(guards_, current) != current;
+}
+
+}  // namespace gpulab::sim

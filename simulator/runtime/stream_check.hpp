@@ -1,0 +1,58 @@
+// Finds races between the work of different streams, and between that work and the host.
+//
+// The host's accesses are seen by protecting its pages. Only a page whose every byte is in use is
+// protected, so a correct program never faults, and its system calls never fail.
+#pragma once
+
+#include <deque>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "simulator/device_core.hpp"
+#include "simulator/runtime/protocol.hpp"
+#include "simulator/runtime/stream_order.hpp"
+#include "simulator/runtime/touches.hpp"
+
+namespace gpulab::sim {
+
+struct StreamWork {
+  std::string name;  ///< "`fill`", "a copy"
+  CallTrace made_at;
+  Moment moment;
+  Touches touches;
+  bool has_fence = false;
+  std::vector<protocol::Guard> guards;
+};
+
+class StreamCheck {
+ public:
+  StreamCheck(Device::Core& device, HostLines& host) : device_(device), host_(host) {}
+
+  /// Reports its races with earlier work that `before` does not cover.
+  void add(StreamWork work, const Clock& before);
+  void forget_finished(const StreamOrder& order);
+  /// The host has used a guarded address. Its allocation is unguarded until more work uses it.
+  void report_host_access(DeviceAddress address, const CallTrace& trace);
+
+  /// Whether the guards differ from those at the last call.
+  bool update_guards();
+  [[nodiscard]] const std::set<protocol::Guard>& guards() const { return guards_; }
+
+  /// Pinned allocations that only the runtime library uses.
+  std::set<DeviceAddress> unguarded;
+
+ private:
+  void add_guards(StreamWork& work, const ByteSet& bytes, bool allows_reading) const;
+  void compare(const StreamWork& earlier, const StreamWork& later);
+  [[nodiscard]] Finding race_at(DeviceAddress address, const std::string& between) const;
+
+  Device::Core& device_;
+  HostLines& host_;
+  std::deque<StreamWork> unfinished_;
+  std::size_t chunks_ = 0;
+  std::set<protocol::Guard> guards_;
+  bool guards_are_stale_ = false;
+};
+
+}  // namespace gpulab::sim

@@ -1,0 +1,83 @@
+#include "simulator/runtime/stream_order.hpp"
+
+#include <algorithm>
+
+#include "simulator/runtime/protocol.hpp"
+
+namespace gpulab::sim {
+
+bool has_passed(const Clock& clock, Moment moment) {
+  const auto found = clock.find(moment.stream);
+  return found != clock.end() && found->second >= moment.number;
+}
+
+void join(Clock& clock, const Clock& other) {
+  for (const auto& [stream, number] : other) clock[stream] = std::max(clock[stream], number);
+}
+
+Stream& StreamOrder::create_stream(bool is_non_blocking, int priority) {
+  has_non_blocking_stream_ |= is_non_blocking;
+  const std::uint64_t handle = ++last_handle_;
+  return streams_[handle] = {handle, is_non_blocking, priority, {}};
+}
+
+Stream* StreamOrder::stream(std::uint64_t handle) {
+  if (handle == protocol::legacy_stream) return &legacy_;
+  if (handle >= protocol::per_thread_streams) streams_[handle].handle = handle;
+  const auto found = streams_.find(handle);
+  return found == streams_.end() ? nullptr : &found->second;
+}
+
+bool StreamOrder::destroy_stream(std::uint64_t handle) {
+  return handle < protocol::per_thread_streams && streams_.erase(handle) != 0;
+}
+
+std::uint64_t StreamOrder::create_event(bool keeps_time) {
+  events_[++last_handle_].keeps_time = keeps_time;
+  return last_handle_;
+}
+
+Event* StreamOrder::event(std::uint64_t handle) {
+  const auto found = events_.find(handle);
+  return found == events_.end() ? nullptr : &found->second;
+}
+
+void StreamOrder::destroy_all() {
+  streams_.clear();
+  events_.clear();
+}
+
+Moment StreamOrder::enter(Stream& stream, const Clock& awaited) {
+  // The legacy default stream and the blocking streams wait for each other.
+  if (!stream.is_non_blocking) {
+    Clock& others = &stream == &legacy_ ? blocking_streams_ : legacy_.clock;
+    drop_finished(others);
+    join(stream.clock, others);
+  }
+  join(stream.clock, awaited);
+  drop_finished(stream.clock);
+  stream.clock[stream.handle] = ++last_number_;
+  if (!stream.is_non_blocking) join(blocking_streams_, stream.clock);
+  return {stream.handle, last_number_};
+}
+
+bool StreamOrder::may_overlap(const Stream& stream) const {
+  return &stream != &legacy_ || has_non_blocking_stream_;
+}
+
+void StreamOrder::host_waits_for_all() {
+  all_finished_at_ = last_number_;
+  host_.clear();
+}
+
+bool StreamOrder::host_has_waited_for(Moment moment) const {
+  return moment.number <= all_finished_at_ || has_passed(host_, moment);
+}
+
+void StreamOrder::drop_finished(Clock& clock) const {
+  std::erase_if(clock, [&](const auto& entry) {
+    return host_has_waited_for({entry.first, entry.second});
+  });
+}
+
+}  // namespace gpulab::sim

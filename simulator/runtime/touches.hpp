@@ -1,0 +1,44 @@
+// The bytes of global memory that one launch, copy or memset uses.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "simulator/engine/observer.hpp"
+#include "simulator/runtime/byte_set.hpp"
+
+namespace gpulab::sim {
+
+struct Touches {
+  ByteSet read;
+  ByteSet written;
+  ByteSet changed;  ///< Those of `written` that did not hold the value already.
+  ByteSet atomically_read;
+  ByteSet atomically_written;
+  bool writes_host_memory = false;
+  bool signals_host = false;  ///< With a volatile or atomic store to memory that the host sees.
+
+  void absorb(Touches& other);
+  [[nodiscard]] std::size_t chunk_count() const;
+};
+
+inline bool host_can_use(const Allocation& allocation) {
+  return allocation.kind == Allocation::Kind::pinned ||
+         allocation.kind == Allocation::Kind::managed;
+}
+
+class TouchObserver : public LaunchObserver {
+ public:
+  TouchObserver(Touches& touches, bool host_memory_only)
+      : touches_(touches), host_memory_only_(host_memory_only) {}
+  BlockObserver& add_block_observer() override;
+
+ private:
+  class BlockTouches;
+
+  Touches& touches_;
+  bool host_memory_only_;
+  std::vector<std::unique_ptr<BlockObserver>> blocks_;
+};
+
+}  // namespace gpulab::sim
