@@ -41,6 +41,8 @@ void Narrator::add_site(Finding& finding, std::uint32_t site, std::string label)
   const Location& location = launch_.kernel.sites[site];
   if (location.line == 0) {
     finding.notes.push_back(fmt::format("in `{}`: {}", launch_.kernel.name, label));
+  } else if (host_.is_library_file(location.file) && host_.locate(launched_at_)) {
+    add_launch_site(finding, fmt::format("in a library's kernel that this launches: {}", label));
   } else {
     finding.locations.push_back({location.file, location.line, std::move(label)});
   }

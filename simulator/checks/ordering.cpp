@@ -126,7 +126,7 @@ void BlockClock::fence(int warp, LaneMask lanes, Scope scope) {
   const int level = static_cast<int>(scope);
   fences_[level].latest = warps_[warp].fences[level].latest = tick();
   // Leniently, a named barrier before the fence counts for the whole block.
-  const Epoch met_block = std::max(barrier_, std::ranges::max(warps_[warp].met));
+  const Epoch met_block = std::max(barrier_, *std::ranges::max_element(warps_[warp].met));
   for (const int lane : LanesOf(lanes)) {
     ThreadState& thread = threads_[warp * warp_size + lane];
     thread.fenced[level] = {now_, warps_[warp].last_synced, met_block};

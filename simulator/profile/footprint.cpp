@@ -43,7 +43,9 @@ GPULAB_VECTORISED int sorted_offsets(const AccessPattern& pattern, PerLane<std::
   PerLane<std::uint32_t> ranks{};
   for (int i = 0; i < count; ++i) {
     for (int lane = 0; lane < warp_size; ++lane) {
-      ranks[lane] += (values[i] < values[lane]) | ((values[i] == values[lane]) & (i < lane));
+      const std::uint32_t wins_tie = i < lane ? 1 : 0;
+      ranks[lane] +=
+          (values[i] < values[lane] ? 1 : 0) + (values[i] == values[lane] ? wins_tie : 0);
     }
   }
   for (int i = 0; i < count; ++i) sorted[ranks[i]] = values[i];

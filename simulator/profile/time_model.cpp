@@ -13,6 +13,8 @@ constexpr double per_thousand = 1e-3;
 struct Demand {
   std::string_view resource;
   double microseconds;
+
+  bool operator<(const Demand& other) const { return microseconds < other.microseconds; }
 };
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
@@ -109,13 +111,12 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Launc
       waves * spec.block_start_latency;
 
   // All the pipes are fed by one issue stage, so only the busiest of them counts.
-  const Demand arithmetic = std::ranges::max(
+  const Demand arithmetic = std::max(
       {Demand{"instruction issue", pipe_time(Pipe::issue)},
        Demand{"integer arithmetic", std::max(pipe_time(Pipe::integer), pipe_time(Pipe::multiply))},
        Demand{"fp32 arithmetic", pipe_time(Pipe::fp32)},
        Demand{"fp64 arithmetic", pipe_time(Pipe::fp64)},
-       Demand{"special functions and conversions", pipe_time(Pipe::special)}},
-      {}, &Demand::microseconds);
+       Demand{"special functions and conversions", pipe_time(Pipe::special)}});
   const std::array demands = {
       arithmetic,
       Demand{"L1 and shared memory", pipe_time(Pipe::memory)},
@@ -132,7 +133,7 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Launc
 
   double combined = 0;
   for (const Demand& demand : demands) combined += std::pow(demand.microseconds, spec.overlap);
-  const Demand busiest = std::ranges::max(demands, {}, &Demand::microseconds);
+  const Demand busiest = *std::max_element(demands.begin(), demands.end());
 
   KernelTime time;
   time.microseconds = spec.kernel_us + std::pow(combined, 1 / spec.overlap);
