@@ -55,7 +55,7 @@ steps:
   - id: 3_register_tiles
     title: Tiles in registers
     points: 40
-    speedup: {sim: 18, H100: 18}
+    speedup: {sim: 21, H100: 18}
     compare_with_cpu: true
     rules:
       - counter: shared_load_requests
