@@ -1,0 +1,9 @@
+add_executable(mutation_test mutation_test.cpp)
+target_link_libraries(mutation_test PRIVATE gpulab_test_support)
+
+# The tests are listed when they are linked, so a new lab must link them again.
+file(GLOB labs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/lab.yaml)
+set_target_properties(mutation_test PROPERTIES LINK_DEPENDS "${labs}")
+
+gtest_discover_tests(mutation_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                     PROPERTIES LABELS mutation TIMEOUT 600)
