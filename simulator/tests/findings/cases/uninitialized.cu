@@ -1,0 +1,89 @@
+// Values that nobody has set.
+// No clang-tidy: the mistakes are deliberate.
+#include "cases.cuh"
+
+MISTAKE(sum_never_zeroed, "uninitialized", 1, 32) {  // The optimiser removes this one.
+  int sum;                                           // <-- here
+  if (Fixed) sum = 0;
+  for (int k = 0; k < 4 + data[0]; ++k) sum += data[k];  // <-- here
+  out[t] = sum;                                          // <-- here
+}
+
+MISTAKE(shared_bins_never_cleared, "uninitialized", 1, 32) {
+  __shared__ int bins[32];
+  if (Fixed) bins[t] = 0;
+  __syncthreads();
+  atomicAdd(&bins[t % 4], 1);  // <-- here
+  __syncthreads();
+  if (t < 4) atomicAdd(&out[t], bins[t]);  // <-- here
+}
+
+MISTAKE(ragged_tile_not_padded, "uninitialized", 1, 32) {
+  __shared__ int tile[32];
+  if (Fixed || t < 20) tile[t] = data[t];
+  __syncthreads();
+  int sum = 0;
+  for (int k = 0; k < 32; ++k) sum += tile[k];  // <-- here
+  if (sum > 0) out[t] = sum;                    // <-- here
+}
+
+MISTAKE(only_the_first_block_sets_shared, "uninitialized", 2, 32) {
+  __shared__ int scale[32];
+  if (Fixed || i < 32) scale[t] = t;
+  __syncthreads();
+  if (scale[31 - t] > 3) out[i] = 1;  // <-- here
+}
+
+MISTAKE(local_array_half_set, "uninitialized", 1, 32) {
+  int window[32];
+  for (int k = 0; k < (Fixed ? 32 : 16) + data[0]; ++k) window[k] = k;
+  if (window[t] > 3) out[t] = 1;  // <-- here
+}
+
+__global__ void count_large(const int* values, int* count) {
+  if (values[threadIdx.x] > 3) atomicAdd(count, 1);  // <-- here
+}
+HOST_MISTAKE(copy_too_short, "uninitialized") {
+  const int host[64] = {};
+  int* const values = allocate();
+  cudaMemcpy(values, host, Fixed ? sizeof(host) : 64, cudaMemcpyHostToDevice);
+  count_large<<<1, 64>>>(values, zeros());
+}
+
+struct Padded {
+  char tag;
+  double value;
+};
+CORRECT(copy_of_padding, 1, 32) {
+  __shared__ Padded slots[32];
+  slots[t].tag = 1;
+  slots[t].value = t;
+  __syncthreads();
+  reinterpret_cast<Padded*>(out)[t] = slots[31 - t];
+}
+
+CORRECT(unset_value_is_not_chosen, 1, 32) {
+  __shared__ int tile[32];
+  if (t < 20) tile[t] = t;
+  __syncthreads();
+  const int loaded = tile[31 - t];
+  out[t] = 31 - t < 20 ? loaded : 0;
+}
+
+CORRECT(set_and_used_under_one_condition, 1, 32) {
+  int value;
+  if (t % 2 == data[0]) value = data[t];
+  __syncthreads();
+  if (t % 2 == data[1]) out[t] = value + 1;
+}
+
+CORRECT(broadcast_from_the_lane_that_has_it, 1, 32) {
+  int base;
+  if (t == 0) base = atomicAdd(data, 32);
+  out[__shfl_sync(all_lanes, base, 0) + t] = t;
+}
+
+__device__ int starts_as_zero[32];
+CORRECT(device_variables_start_as_zero, 1, 32) {
+  if (starts_as_zero[t] == 0) out[t] = 1;
+}
