@@ -154,8 +154,10 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
   const std::string language = flags.language_of(source.file);
   Words common = Words{toolchain_.nvcc, "-ccbin", toolchain_.nvcc_host_compiler, "-x", language};
   if (language != "c") common.push_back("-std=" + flags.standard);
-  // A tail call would hide the line that made a CUDA call.
-  const Words host = Words{Stage::file_macro_option(), "-g1", "-fno-optimize-sibling-calls"};
+  // A tail call would hide the line that made a CUDA call, and addr2line misreads the file numbers
+  // of DWARF 5.
+  const Words host =
+      Words{Stage::file_macro_option(), "-g1", "-gdwarf-4", "-fno-optimize-sibling-calls"};
   for (const std::string& option : host + flags.host) common = common + Words{"-Xcompiler", option};
   common = common + flags.passed + stage.options() + Words{stage.source_name()};
 

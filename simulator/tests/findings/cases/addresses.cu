@@ -1,0 +1,138 @@
+// Accesses to the wrong place. An index that adds data[0], which is 0, is hidden from the compiler.
+// No clang-tidy: the mistakes are deliberate.
+#include "cases.cuh"
+
+MISTAKE(one_past_the_end, "out-of-bounds", 5, 256) {
+  if (Fixed ? i < size : i <= size) out[i] = i;  // <-- here
+}
+
+MISTAKE(one_before_the_start, "out-of-bounds", 1, 64) {
+  if (!Fixed || i > 0) out[i] = data[i - 1];  // <-- here
+}
+
+MISTAKE(far_past_the_end, "out-of-bounds", 1, 32) {
+  out[i] = data[Fixed ? i : i + 5 * size];  // <-- here
+}
+
+MISTAKE(atomic_past_the_end, "out-of-bounds", 1, 32) {
+  atomicAdd(&data[Fixed ? size - 1 : size], 1);  // <-- here
+}
+
+MISTAKE(shared_array_too_small, "out-of-bounds", 1, 64) {
+  __shared__ int slots[Fixed ? 64 : 32];
+  slots[t] = t;  // <-- here
+  __syncthreads();
+  out[t] = slots[t % 32];
+}
+
+MISTAKE(into_the_next_shared_array, "out-of-bounds", 1, 32) {
+  __shared__ int first[32], second[32];
+  first[t] = t;
+  second[t] = -t;
+  __syncthreads();
+  out[t] = first[Fixed ? (t + 1) % 32 : t + 1] + second[31 - t];  // <-- here
+}
+
+MISTAKE(local_array, "out-of-bounds", 1, 32) {
+  int window[16];
+  for (int k = 0; k < 16; ++k) window[k] = data[k] + k;
+  out[t] = window[data[0] + t % (Fixed ? 16 : 17)];  // <-- here
+}
+
+__constant__ int weights[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+MISTAKE(constant_array, "out-of-bounds", 1, 32) {
+  out[t] = weights[t % (Fixed ? 8 : 9)];  // <-- here
+}
+
+__device__ int table[32];
+MISTAKE(device_array, "out-of-bounds", 1, 64) {
+  if (!Fixed || t < 32) table[t] = t;  // <-- here
+}
+
+__global__ void store_double(int* array) {
+  *reinterpret_cast<double*>(array) = 1.0;  // <-- here
+}
+HOST_MISTAKE(access_wider_than_the_allocation, "out-of-bounds") {
+  store_double<<<1, 1>>>(allocate(Fixed ? 8 : 1));
+}
+
+__global__ void store_quads(int* array) {
+  reinterpret_cast<int4*>(array)[threadIdx.x] = make_int4(1, 2, 3, 4);  // <-- here
+}
+HOST_MISTAKE(last_vector_overhangs, "out-of-bounds") {
+  store_quads<<<1, 3>>>(allocate(Fixed ? 48 : 40));
+}
+
+__global__ void reverse_in_shared(int* array) {
+  extern __shared__ int slots[];
+  slots[threadIdx.x] = array[threadIdx.x];  // <-- here
+  __syncthreads();
+  array[threadIdx.x] = slots[blockDim.x - 1 - threadIdx.x];
+}
+HOST_MISTAKE(dynamic_shared_in_elements, "out-of-bounds") {
+  reverse_in_shared<<<1, 64, Fixed ? 64 * sizeof(int) : 64>>>(zeros());
+}
+
+MISTAKE(double_at_an_odd_word, "misaligned", 1, 1) {
+  *reinterpret_cast<double*>(out + data[0] + (Fixed ? 2 : 1)) = 1.0;  // <-- here
+}
+
+MISTAKE(int_inside_shared_bytes, "misaligned", 1, 32) {
+  __shared__ __align__(4) char buffer[256];
+  *reinterpret_cast<int*>(buffer + data[0] + t * (Fixed ? 8 : 6)) = t;  // <-- here
+  __syncthreads();
+  out[t] = buffer[data[0]];
+}
+
+MISTAKE(null_pointer, "invalid-pointer", 1, 32) {
+  int* const never_set = *reinterpret_cast<int**>(data);
+  (Fixed ? out : never_set)[t] = t;  // <-- here
+}
+
+__global__ void store_to_freed(int* array) {
+  array[threadIdx.x] = 1;  // <-- here
+}
+HOST_MISTAKE(freed_and_allocated_again, "use-after-free") {
+  int* const old = allocate();
+  cudaFree(old);
+  int* const fresh = allocate();
+  store_to_freed<<<1, 32>>>(Fixed ? fresh : old);
+}
+
+struct Span {
+  int* values;
+};
+__global__ void store_through(Span span) {
+  span.values[threadIdx.x] = 1;  // <-- here
+}
+HOST_MISTAKE(host_pointer_inside_a_struct, "invalid-pointer") {
+  int on_the_stack[32];
+  store_through<<<1, 32>>>({Fixed ? allocate() : on_the_stack});
+}
+
+HOST_MISTAKE(device_pointer_on_the_host, "invalid-pointer") {
+  int* array = zeros();
+  if (Fixed) cudaMallocManaged(&array, bytes);
+  *static_cast<volatile int*>(array) = 1;  // <-- here
+}
+
+CORRECT(pointer_leaves_and_returns, 1, 32) {
+  const int* const from_one = data - 1;
+  const int* const end = data + size;
+  out[t] = from_one[t + 1] + end[-1 - t];
+}
+
+CORRECT(rows_of_a_shared_matrix_as_one, 1, 64) {
+  __shared__ int matrix[8][8];
+  reinterpret_cast<int*>(matrix)[t] = t;
+  __syncthreads();
+  out[t] = matrix[t % 8][t / 8];
+}
+
+CORRECT(pointer_into_either_space, 1, 32) {
+  __shared__ int first[32], second[32];
+  first[t] = second[t] = t;
+  __syncthreads();
+  const int* const source = t % 3 == 0 ? first : t % 3 == 1 ? second : data;
+  out[t] = source[31 - t];
+}
