@@ -59,9 +59,10 @@ void replace_guards(const char* staging) {
   const auto* first = reinterpret_cast<const protocol::Guard*>(staging);
   guards.assign(first, first + send_and_wait({Call::take_guards}).payload_bytes / sizeof *first);
   // Backwards, so that where two overlap the stricter comes last.
-  for (auto guard = guards.rbegin(); guard != guards.rend(); ++guard) {
-    mprotect(pointer_to(guard->address), guard->bytes,
-             guard->allows_reading != 0 ? PROT_READ : PROT_NONE);
+  std::reverse(guards.begin(), guards.end());
+  for (const protocol::Guard& guard : guards) {
+    mprotect(pointer_to(guard.address), guard.bytes,
+             guard.allows_reading != 0 ? PROT_READ : PROT_NONE);
   }
 }
 

@@ -85,7 +85,7 @@ cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments
                     grid.z,        block.x,      block.y,
                     block.z,       shared_bytes, word(is_cooperative)};
   const MirroredLaunch mirrored(bytes);
-  Reply reply = exchange(call, bytes);
+  Reply reply = client::exchange(call, bytes);
   if (CUDART_VERSION >= 13000 && reply.status == protocol::Status::invalid_configuration) {
     reply.status = protocol::Status::invalid_value;
   }

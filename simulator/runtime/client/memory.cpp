@@ -48,10 +48,7 @@ Pointee describe(const void* pointer) {
 cudaError_t check_managed(const void* pointer, std::size_t bytes, const std::string& function) {
   const Pointee pointee = describe(pointer);
   if (pointee.error != cudaSuccess) return pointee.error;
-  // A GPU manages whole pages.
-  constexpr std::size_t page = 4096;
-  const std::size_t slack = (page - (bits_of(pointer) + pointee.bytes_left) % page) % page;
-  if (pointee.memory == Memory::managed && bytes != 0 && bytes <= pointee.bytes_left + slack) {
+  if (pointee.memory == Memory::managed && bytes != 0 && bytes <= pointee.bytes_left) {
     return cudaSuccess;
   }
   return misuse(cudaErrorInvalidValue, function + " needs a range within managed memory");
@@ -154,7 +151,7 @@ cudaError_t cudaHostGetDevicePointer(void** result, void* pointer, unsigned flag
   void* const address = device_address(pointer);
   const Pointee pointee = describe(address);
   if (pointee.error != cudaSuccess) return pointee.error;
-  if (pointee.memory != Memory::pinned && pointee.memory != Memory::managed) {
+  if (pointee.memory != Memory::pinned) {
     return misuse(cudaErrorInvalidValue, "cudaHostGetDevicePointer needs pinned host memory");
   }
   *result = address;
