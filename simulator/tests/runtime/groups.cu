@@ -1,4 +1,5 @@
 // Correct uses of cooperative groups. Each part prints its results.
+// No clang-tidy: it cannot parse their headers.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
