@@ -17,10 +17,12 @@ add_library(
   checks/shadow.cpp
   checks/undefined_report.cpp
   engine/access_pattern.cpp
+  engine/async_copies.cpp
   engine/atomic_unit.cpp
   engine/barriers.cpp
   engine/block.cpp
   engine/collectives.cpp
+  engine/device_heap.cpp
   engine/device_printf.cpp
   engine/executor.cpp
   engine/global_memory.cpp
@@ -39,22 +41,30 @@ add_library(
   profile/time_model.cpp
   ptx/block_order.cpp
   ptx/builder.cpp
+  ptx/call_graph.cpp
   ptx/constant_propagation.cpp
+  ptx/decode_async_copy.cpp
   ptx/decode_bits.cpp
   ptx/decode_conversion.cpp
   ptx/decode_float.cpp
+  ptx/decode_half.cpp
   ptx/decode_integer.cpp
   ptx/decode_memory.cpp
+  ptx/decode_packed.cpp
   ptx/decode_selection.cpp
   ptx/decode_synchronisation.cpp
   ptx/decoder.cpp
   ptx/decoding.cpp
+  ptx/features.cpp
   ptx/frame.cpp
+  ptx/half.cpp
   ptx/lexer.cpp
   ptx/names.cpp
   ptx/origins.cpp
   ptx/parser.cpp
   ptx/register_allocation.cpp
+  ptx/subroutines.cpp
+  ptx/syntax.cpp
   ptx/types.cpp
   runtime/byte_set.cpp
   runtime/copy_calls.cpp

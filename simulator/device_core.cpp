@@ -33,6 +33,8 @@ Finding cut_output_warning(const Kernel& kernel) {
 Device::Core::Core(const DeviceOptions& options)
     : spec(default_device_spec()),
       memory(options.memory_limit + layout::parameter_bank_bytes),
+      state{DeviceHeap(memory), static_cast<std::uint32_t>(spec.limits.multiprocessors),
+            static_cast<std::uint32_t>(spec.limits.clock_mhz)},
       l2(spec.l2_lines),
       pool_(options.host_threads),
       parameters_(memory.allocate(Allocation::Kind::constant, layout::parameter_bank_bytes)) {
@@ -44,7 +46,10 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   std::ranges::copy(call.parameters, parameters_->storage.get());
   std::memcpy(parameters_->storage.get() + layout::grid_workspace_offset, &call.grid_workspace,
               sizeof call.grid_workspace);
-  Launch launch(kernel.code, memory, call.grid, call.block, call.dynamic_shared_bytes,
+  state.heap.begin_launch();
+  state.cycles = std::max(state.cycles, static_cast<std::uint64_t>(clock_us_ * state.clock_mhz));
+  ++state.launches;
+  Launch launch(kernel.code, memory, state, call.grid, call.block, call.dynamic_shared_bytes,
                 *parameters_);
   launch.tracks_undefined_values = settings.checks;
   const int blocks_each = std::max(

@@ -49,6 +49,7 @@ class Device::Core {
 
   const DeviceSpec& spec;
   GlobalMemory memory;
+  DeviceState state;
   L2Cache l2;
   RunSettings settings;
   std::size_t live_program_allocations = 0;

@@ -110,6 +110,38 @@ void explain_warp(const Narrator& narrator, const Fault& fault, Finding& finding
   }
 }
 
+void explain_early_use(const Narrator& narrator, const Fault& fault, Finding& finding) {
+  finding.kind = "race";
+  finding.message =
+      fmt::format("{} of {} while an asynchronous copy into it is under way",
+                  noun(*fault.instruction), narrator.shared_array(fault.address).first);
+  narrator.add_site(finding, fault.instruction->site, narrator.thread(fault.thread, fault.block));
+  narrator.add_site(finding, fault.other_instruction->site,
+                    narrator.thread(fault.other_thread) + " starts the copy");
+  finding.help.emplace_back(
+      "has the copy been committed, and has its thread waited for that group?");
+}
+
+void explain_call(const Narrator& narrator, const Fault& fault, Finding& finding) {
+  narrator.add_site(finding, fault.instruction->site, narrator.thread(fault.thread, fault.block));
+  finding.kind = "invalid-pointer";
+  if (fault.kind == Kind::freed_twice) {
+    finding.kind = "use-after-free";
+    finding.message = fmt::format("{} is freed twice", array_of(narrator, fault));
+  } else if (fault.kind == Kind::foreign_free) {
+    finding.message = "a kernel frees a pointer that no kernel's `malloc` or `new` returned";
+    finding.help.emplace_back("was it moved since, or does it come from cudaMalloc?");
+  } else if (fault.kind == Kind::invalid_call) {
+    finding.message = "call through a pointer to no device function";
+    finding.help.emplace_back("is it null, or an address that was taken in host code?");
+  } else {
+    finding.kind = "out-of-bounds";
+    finding.message = "recursion overflows the thread's stack";
+    finding.notes.emplace_back("a thread has 1 KiB of stack, unless cudaLimitStackSize is raised");
+    finding.help.emplace_back("does every call come closer to the base case?");
+  }
+}
+
 }  // namespace
 
 Finding report_fault(const Narrator& narrator, const Fault& fault) {
@@ -130,6 +162,11 @@ Finding report_fault(const Narrator& narrator, const Fault& fault) {
     narrator.add_site(finding, fault.other_instruction->site,
                       narrator.thread(fault.other_thread) + " waits here");
     finding.help.emplace_back("every thread of a block must reach the same __syncthreads()");
+  } else if (fault.kind == Kind::copy_not_awaited) {
+    explain_early_use(narrator, fault, finding);
+  } else if (fault.kind == Kind::freed_twice || fault.kind == Kind::foreign_free ||
+             fault.kind == Kind::stack_overflow || fault.kind == Kind::invalid_call) {
+    explain_call(narrator, fault, finding);
   } else if (fault.kind == Kind::refused) {
     finding = refusal(fault.text);
     narrator.add_site(finding, site, "needs it");

@@ -103,6 +103,8 @@ class RaceCheck::BlockCheck : public BlockObserver {
     }
   }
 
+  void copy_lands(const Access& store) override { access(store); }
+
   void commit() override {
     for (const LoggedEvent& event : global_log_.events()) {
       Shadow* shadow = nullptr;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "simulator/ptx/half.hpp"
+
 namespace gpulab::sim {
 namespace {
 
@@ -29,6 +31,15 @@ float flushed(float value) {
   return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value;
 }
 
+std::uint32_t half_sum(std::uint32_t old, std::uint32_t operand, Type type) {
+  const HalfFormat format = format_of(type);
+  const auto sum = [&](int shift) {
+    const double left = format.value_of(old >> shift);
+    return format.bits_of(left + format.value_of(operand >> shift)) << shift;
+  };
+  return type.size == 2 ? sum(0) : sum(0) | sum(16);
+}
+
 template <class T>
 T float_sum(T old, T operand, Space space) {
   if constexpr (sizeof(T) == 8) {
@@ -49,6 +60,7 @@ T updated(const Access& access, T old, T b, T c) {
   const bool is_less = type.is_signed() ? Signed(b) < Signed(old) : b < old;
   switch (access.instruction->atomic) {
     case Atomic::add:
+      if (type.is_half()) return half_sum(old, b, type);
       return type.is_float() ? float_sum(old, b, access.space) : T(old + b);
     case Atomic::min:
       return is_less ? b : old;
@@ -77,10 +89,32 @@ void remember_poll(Warp& warp, const Instruction& instruction, int lane, const s
   warp.polling |= lane_bit(lane);
 }
 
+/// `atomicAdd` on a `float2` or `float4`, which is atomic for each element alone.
+template <class T>
+bool add_vectors(const MemoryUnit& unit, Warp& warp, const Access& access) {
+  const Instruction& instruction = *access.instruction;
+  bool changed = false;
+  for (const int lane : LanesOf(access.lanes())) {
+    std::array<T, 4> old{};
+    std::memcpy(old.data(), unit.lane_memory(access, lane), instruction.access_size());
+    std::array<T, 4> sums = old;
+    for (int e = 0; e < instruction.elements; ++e) {
+      sums[e] = updated<T>(access, old[e], lane_value(access.values[e], sizeof(T) == 8, lane), 0);
+    }
+    std::memcpy(unit.lane_memory(access, lane), sums.data(), instruction.access_size());
+    changed |= sums != old;
+    for (int e = 0; e < instruction.destination_count; ++e) {
+      set_lane(warp.write(instruction.destinations[e]), sizeof(T) == 8, lane, old[e]);
+    }
+  }
+  return changed;
+}
+
 template <class T>
 bool update_lanes(const MemoryUnit& unit, Warp& warp, const Access& access) {
   constexpr bool wide = sizeof(T) == 8;
   const Instruction& instruction = *access.instruction;
+  if (instruction.elements > 1) return add_vectors<T>(unit, warp, access);
   const void* second = access.values[instruction.source_count - 2];
   bool changed = false;
   for (const int lane : LanesOf(access.lanes())) {
@@ -113,6 +147,7 @@ void read_lanes(const MemoryUnit& unit, Warp& warp, const Access& access) {
 }  // namespace
 
 bool reaches_other_blocks(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  if (instruction.op != Op::atomic) return true;
   if (instruction.space != Space::generic) {
     return instruction.space != Space::shared && instruction.space != Space::local;
   }
@@ -147,6 +182,10 @@ bool would_spin(const Warp& warp, const Instruction& instruction, LaneMask lanes
 bool perform_atomic(BlockState& block, MemoryUnit& unit, Warp& warp, const Instruction& instruction,
                     LaneMask lanes) {
   warp.polling &= ~lanes;
+  if (instruction.op != Op::atomic) {
+    block.launch.device.heap.perform(block, warp, instruction, lanes);
+    return true;
+  }
   if (instruction.atomic == Atomic::store) {
     const bool is_round_end = reaches_other_blocks(warp, instruction, lanes);
     unit.store(warp, instruction, lanes);

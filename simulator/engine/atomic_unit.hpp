@@ -1,4 +1,5 @@
 // Atomic and volatile accesses, and telling a thread that spins on one from one that works.
+// Calls to the device heap wait for the round's end too, so they come through here.
 #pragma once
 
 #include "simulator/engine/memory_unit.hpp"

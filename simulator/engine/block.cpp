@@ -63,6 +63,7 @@ Block::Block(const Launch& launch, std::span<LaunchObserver* const> observers)
         reinterpret_cast<std::uintptr_t>(&state_.registers[i * buffers]),
         reinterpret_cast<std::uintptr_t>(launch.constants.data()) - constant_flag};
   }
+  if (launch.kernel.has_async_copies) state_.observers.push_back(&state_.copies);
   for (LaunchObserver* observer : observers) {
     state_.observers.push_back(&observer->add_block_observer());
   }
@@ -192,6 +193,7 @@ bool Block::abandon_waits() {
 void Block::run() {
   if (!is_started_) start();
   for (Warp& warp : state_.warps) warp.allowance = round_allowance;
+  state_.clock_origin = state_.launch.device.cycles + round_allowance * state_.warps.size();
   for (;;) {
     for (Warp& warp : state_.warps) run_warp(warp);
     if (live_threads_ == 0 || has_halted_) break;
@@ -225,6 +227,7 @@ void Block::commit(bool unpark, Progress& progress, LaunchResult& result) {
   for (Warp& warp : state_.warps) commit_atomics(warp, unpark, progress);
   for (BlockObserver* observer : state_.observers) observer->commit();
 
+  state_.launch.device.cycles = std::max(state_.launch.device.cycles, state_.cycles());
   progress.instructions += round_instructions_;
   progress.effort += round_instructions_ + std::exchange(state_.extra_effort, 0);
   block_instructions_ += std::exchange(round_instructions_, 0);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simulator/engine/async_copies.hpp"
 #include "simulator/engine/launch.hpp"
 #include "simulator/engine/store_buffer.hpp"
 
@@ -67,6 +68,13 @@ struct BlockState {
   [[nodiscard]] const Instruction& awaited_by(const LaneGroup& group) const {
     return launch.kernel.instructions[launch.kernel.blocks[group.basic_block].end - 1];
   }
+  /// One cycle for each instruction of any of its warps, so time never runs backwards across a
+  /// barrier. It is a clock to wait by, and no estimate of speed.
+  [[nodiscard]] std::uint64_t cycles() const {
+    std::uint64_t now = clock_origin;
+    for (const Warp& warp : warps) now -= warp.allowance;
+    return now;
+  }
   /// Moves a group past the instruction that it waits at.
   void resume(LaneGroup& group) const {
     group = {launch.kernel.blocks[group.basic_block].next, group.lanes, LaneGroup::Wait::none};
@@ -81,6 +89,8 @@ struct BlockState {
   std::vector<std::byte> local;  ///< One thread's frame after another.
   std::vector<BlockObserver*> observers;
   UndefinedValues undefined{*this};
+  AsyncCopies copies{*this};
+  std::uint64_t clock_origin = 0;  ///< What the clock will show once all allowances are used up.
 
   // These are handed over at the end of each round.
   StoreBuffer stores;

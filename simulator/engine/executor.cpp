@@ -1,5 +1,6 @@
 #include "simulator/engine/executor.hpp"
 
+#include <algorithm>
 #include <cfenv>
 
 #include "simulator/engine/device_printf.hpp"
@@ -8,6 +9,8 @@ namespace gpulab::sim {
 namespace {
 
 constexpr std::uint64_t print_effort = 16;
+constexpr std::uint64_t clock_read_cycles = 64;
+constexpr std::uint64_t longest_sleep_ns = 1'000'000;
 
 void compute_rounded(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
   constexpr std::array modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
@@ -34,7 +37,30 @@ std::uint32_t lane_special(Special special, int lane) {
   }
 }
 
-void read_special(const BlockState& block, const Warp& warp, const Instruction& instruction,
+std::uint64_t device_special(BlockState& block, Special special) {
+  const DeviceState& device = block.launch.device;
+  switch (special) {
+    case Special::multiprocessor:
+      return block.index % device.multiprocessors;
+    case Special::multiprocessors:
+      return device.multiprocessors;
+    case Special::shared_bytes:
+      return block.launch.shared_bytes;
+    case Special::launch:
+      return device.launches;
+    default:
+      block.clock_origin += clock_read_cycles;
+      return special == Special::cycles ? block.cycles() : block.cycles() * 1000 / device.clock_mhz;
+  }
+}
+
+void sleep(BlockState& block, const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const std::uint64_t asked =
+      lane_value(warp.read(instruction.sources[0]), false, first_lane(lanes));
+  block.clock_origin += std::min(asked, longest_sleep_ns) * block.launch.device.clock_mhz / 1000;
+}
+
+void read_special(BlockState& block, const Warp& warp, const Instruction& instruction,
                   LaneMask lanes) {
   void* result = warp.write(instruction.destinations[0]);
   const Special special = instruction.special;
@@ -43,6 +69,8 @@ void read_special(const BlockState& block, const Warp& warp, const Instruction& 
     blend(result, &block.launch.thread_indices[axis][warp.thread(0)], lanes, false);
   } else if (special <= Special::block_z) {
     fill_lanes(result, block.position[axis], lanes, false);
+  } else if (special >= Special::multiprocessor) {
+    fill_lanes(result, device_special(block, special), lanes, instruction.wide);
   } else if (special == Special::warp || special == Special::active_mask) {
     fill_lanes(result, special == Special::warp ? warp.index : lanes, lanes, false);
   } else {
@@ -83,6 +111,10 @@ void end_kernel(BlockState& block, const MemoryUnit& memory, const Warp& warp,
     fault.kind = Fault::Kind::assertion;
     fault.text = read_string(reader_for(memory, fault.thread),
                              lane_value(warp.read(instruction.sources[0]), true, lane));
+  } else if (instruction.op == Op::overflow_stack) {
+    fault.kind = Fault::Kind::stack_overflow;
+  } else if (instruction.op == Op::call_nowhere) {
+    fault.kind = Fault::Kind::invalid_call;
   } else if (instruction.op == Op::refuse) {
     fault.kind = Fault::Kind::refused;
     fault.text = block.launch.kernel.refusals[instruction.table_index];
@@ -105,6 +137,16 @@ bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& w
       for (BlockObserver* observer : block.observers) {
         observer->fence(warp.index, lanes, instruction.scope);
       }
+      return true;
+    case Op::close_copy_group:
+      block.copies.close_group(warp.index, lanes);
+      return true;
+    case Op::await_copies:
+      block.copies.wait(warp.index, lanes,
+                        lane_value(warp.read(instruction.sources[0]), false, first_lane(lanes)));
+      return true;
+    case Op::sleep:
+      sleep(block, warp, instruction, lanes);
       return true;
     case Op::print:
       print(block, memory, warp, instruction, lanes);

@@ -22,10 +22,15 @@ struct Fault {
     divergent_barrier,
     lane_not_in_mask,
     mask_never_met,
+    copy_not_awaited,
+    freed_twice,
+    foreign_free,
 
     // The kernel ends.
     assertion,
     trap,
+    stack_overflow,
+    invalid_call,
     refused,
   };
 

@@ -20,8 +20,8 @@ inline constexpr std::uint32_t sector_bytes = 32;
 using CallTrace = std::vector<std::uint64_t>;
 
 struct Allocation {
-  /// `given`: made by the device's owner for the program to use.
-  enum class Kind : std::uint8_t { device, managed, pinned, variable, constant, given };
+  /// `given`: made by the device's owner for the program to use. `heap`: by a kernel.
+  enum class Kind : std::uint8_t { device, managed, pinned, variable, constant, given, heap };
 
   Kind kind = Kind::device;
   std::string name;  ///< Empty when only `made_at` identifies it.
@@ -34,6 +34,7 @@ struct Allocation {
   mutable WrittenBytes written;  ///< Like the bytes in `storage`, it changes through any pointer.
   CallTrace made_at;
   CallTrace freed_at;
+  bool was_freed_on_device = false;
 
   [[nodiscard]] bool is_live() const { return storage != nullptr; }
   [[nodiscard]] bool holds(DeviceAddress first, std::uint64_t bytes) const {
@@ -56,6 +57,11 @@ class GlobalMemory {
   [[nodiscard]] Allocation* near(DeviceAddress address) const {
     const std::uint64_t zone = (address - layout::global_begin) >> zone_bits;
     return zone < zones_.size() ? zones_[zone].get() : nullptr;
+  }
+
+  /// Keeps a freed allocation from being forgotten when its addresses are used again.
+  [[nodiscard]] std::shared_ptr<const Allocation> share(const Allocation& allocation) const {
+    return zones_[(allocation.address - layout::global_begin) >> zone_bits];
   }
 
   [[nodiscard]] std::size_t limit() const { return limit_; }

@@ -20,10 +20,12 @@ std::array<std::uint32_t, 3> coordinates(std::uint64_t index, Dim3 shape) {
           static_cast<std::uint32_t>(index / shape.x / shape.y)};
 }
 
-Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, Dim3 grid_size,
-               Dim3 block_size, std::uint32_t dynamic_shared_bytes, const Allocation& parameters)
+Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceState& state,
+               Dim3 grid_size, Dim3 block_size, std::uint32_t dynamic_shared_bytes,
+               const Allocation& parameters)
     : kernel(code),
       memory(device_memory),
+      device(state),
       grid(grid_size),
       block(block_size),
       shared_arrays(code.shared_arrays),

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "simulator/device.hpp"
+#include "simulator/engine/device_state.hpp"
 #include "simulator/engine/fault.hpp"
 #include "simulator/engine/observer.hpp"
 #include "simulator/engine/thread_pool.hpp"
@@ -21,8 +22,8 @@ namespace gpulab::sim {
 class Launch {
  public:
   /// `parameters` holds the arguments, laid out as the kernel declares them.
-  Launch(const Kernel& code, const GlobalMemory& device_memory, Dim3 grid_size, Dim3 block_size,
-         std::uint32_t dynamic_shared_bytes, const Allocation& parameters);
+  Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceState& state, Dim3 grid_size,
+         Dim3 block_size, std::uint32_t dynamic_shared_bytes, const Allocation& parameters);
 
   [[nodiscard]] int threads() const { return static_cast<int>(block.volume()); }
   [[nodiscard]] int warps() const { return (threads() + warp_size - 1) / warp_size; }
@@ -37,6 +38,7 @@ class Launch {
 
   const Kernel& kernel;
   const GlobalMemory& memory;
+  DeviceState& device;
   Dim3 grid;
   Dim3 block;
   std::vector<Array> shared_arrays;

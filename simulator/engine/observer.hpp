@@ -38,6 +38,8 @@ class BlockObserver {
 
   virtual void begin(std::uint64_t block) = 0;
   virtual void access(const Access& access) = 0;
+  /// The thread of an asynchronous store has waited for it.
+  virtual void copy_lands(const Access& /*store*/) {}
   virtual void barrier() {}
   /// A warp reaches a named barrier; later that opens for the `warps` that wait at it, a bit each.
   virtual void arrive(int /*name*/, int /*warp*/) {}

@@ -77,6 +77,7 @@ class Rounds {
 
     Progress progress;
     for (std::size_t i = 0; i < count; ++i) resident_[i]->commit(is_fair, progress, result_);
+    launch_.device.heap.end_round();
     result_.instructions += progress.instructions;
     last_effort_ = progress.effort;
     effort_since_finish_ += progress.effort;

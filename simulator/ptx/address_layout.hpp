@@ -6,6 +6,7 @@
 namespace gpulab::sim::layout {
 
 // No Linux process maps these ranges by itself, so a host access to one faults.
+inline constexpr std::uint64_t function_window = 0x0800'0000'0000;  ///< 2^44 bytes long.
 inline constexpr std::uint64_t shared_window = 0x1800'0000'0000;
 inline constexpr std::uint64_t local_window = 0x1900'0000'0000;
 inline constexpr std::uint64_t window_size = std::uint64_t{1} << 32;

@@ -106,6 +106,8 @@ void KernelBuilder::emit(Instruction instruction) {
   instruction.is_in_library = is_in_library_;
   if (instruction.destination_count > 0) instruction.wide = is_wide(instruction.destinations[0]);
   kernel_.has_fence |= instruction.op == Op::fence;
+  kernel_.has_async_copies |= instruction.is_asynchronous || instruction.op == Op::await_copies ||
+                              instruction.op == Op::close_copy_group;
   kernel_.instructions.push_back(instruction);
   last_temporary_ = zero_operand;
   if (instruction.op >= Op::atomic) {
@@ -155,6 +157,13 @@ void KernelBuilder::refuse(std::string what) {
   instruction.table_index = kernel_.refusals.size();
   kernel_.refusals.push_back(std::move(what));
   emit(instruction);
+}
+
+void KernelBuilder::fail(Op how) {
+  Instruction instruction;
+  instruction.op = how;
+  emit(instruction);
+  exit();
 }
 
 std::uint32_t KernelBuilder::new_block() {

@@ -13,7 +13,7 @@
 
 namespace gpulab::sim {
 
-/// Thrown with the name of something that the simulator cannot do: "recursion".
+/// Thrown with the name of something that the simulator cannot do: "textures".
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -32,6 +32,7 @@ class KernelBuilder {
   std::uint32_t site_of(const std::string& file, int line);
   /// What is emitted from now on belongs to one PTX statement at `site`.
   void begin_statement(std::uint32_t site, Flow flow, bool is_in_library);
+  [[nodiscard]] std::uint32_t site() const { return site_; }
 
   /// An instruction that may make the warp wait also ends the basic block.
   void emit(Instruction instruction);
@@ -41,6 +42,8 @@ class KernelBuilder {
   /// `value` must not be used afterwards: the instruction that made it may now write `target`.
   void assign(Operand target, Operand value, Work work);
   void refuse(std::string what);
+  /// Emits an instruction that ends the kernel, and with it the current block.
+  void fail(Op how);
 
   std::uint32_t new_block();
   /// Falls through from the current block.
@@ -51,6 +54,7 @@ class KernelBuilder {
   void exit();
 
   [[nodiscard]] bool is_too_large() const;
+  [[nodiscard]] const Kernel& unfinished() const { return kernel_; }
   Kernel finish(std::string name);
 
  private:

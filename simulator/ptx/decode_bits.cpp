@@ -169,19 +169,84 @@ void decode_permute(Decoding& in) {
     }
     return result;
   };
-  in.result(in.apply(permute, in.source(1, type), in.source(2, type), in.source(3, type)), type,
+  // Each mode is four sets of selectors, of which the last operand picks one.
+  const auto mode = in.take_one_of<uint64_t>({{"f4e", 0x6543'5432'4321'3210},
+                                              {"b4e", 0x0123'7012'6701'5670},
+                                              {"rc8", 0x3333'2222'1111'0000},
+                                              {"ecl", 0x3333'3222'3211'3210},
+                                              {"ecr", 0x3210'2210'1110'0000},
+                                              {"rc16", 0x3232'1010'3232'1010}});
+  Operand selectors = in.source(3, type);
+  if (mode) {
+    selectors = in.apply([](uint64_t sets, uint32_t i) { return uint32_t(sets >> (i % 4 * 16)); },
+                         in.builder().constant(*mode, true), selectors);
+  }
+  in.result(in.apply(permute, in.source(1, type), in.source(2, type), selectors), type,
             Work::integer);
+}
+
+void decode_logical_not(Decoding& in) {
+  const Type type = in.take_type();
+  const auto pick = []<class T>(T) { return lanewise([](T a) { return T{a == 0}; }); };
+  in.result(in.builder().apply(for_bits(type, pick), in.source(1, type)), type, integer_work(type));
+}
+
+/// The mask that `.wrap` or `.clamp` puts on a bit position.
+Operand take_position_mask(Decoding& in) {
+  return in.word(in.require(in.take_one_of<uint32_t>({{"clamp", ~0U}, {"wrap", 31}})));
+}
+
+void decode_bit_mask(Decoding& in) {
+  if (!in.take("b32")) in.refuse();
+  const auto mask = [](uint32_t position, uint32_t length, uint32_t kept) {
+    return shift_left(shift_left(1U, length & kept) - 1, position & kept);
+  };
+  in.result(
+      in.apply(mask, in.source(1, types::b32), in.source(2, types::b32), take_position_mask(in)),
+      types::b32, Work::integer);
+}
+
+void decode_extend(Decoding& in) {
+  const Type type = in.take_type();
+  if (type.size != 4) in.refuse();
+  const auto pick = []<class T>(T) {
+    return lanewise(
+        [](T a, uint32_t length, uint32_t kept) { return extract_field(a, 0, length & kept); });
+  };
+  in.result(in.builder().apply(type.is_signed() ? pick(std::int32_t{}) : pick(uint32_t{}),
+                               in.source(1, type), in.source(2, type), take_position_mask(in)),
+            type, Work::integer);
+}
+
+/// `fns`: the n-th set bit upwards or, for a negative n, downwards from a position.
+void decode_find_nth_bit(Decoding& in) {
+  if (!in.take("b32")) in.refuse();
+  const auto find = [](uint32_t mask, uint32_t position, std::int32_t n) {
+    std::int64_t left = std::abs(std::int64_t{n});
+    for (; position<32; position += n> 0 ? 1 : -1) {
+      if (((mask >> position) & 1) != 0 && --left <= 0) return position;
+      if (n == 0) break;
+    }
+    return ~0U;
+  };
+  in.result(
+      in.apply(find, in.source(1, types::b32), in.source(2, types::b32), in.source(3, types::b32)),
+      types::b32, Work::divide);
 }
 
 }  // namespace
 
 const Decoders& bit_decoders() {
-  static const Decoders decoders = {
-      {"and", decode_logic},   {"or", decode_logic},         {"xor", decode_logic},
-      {"not", decode_logic},   {"shl", decode_shift},        {"lop3", decode_three_input_logic},
-      {"shr", decode_shift},   {"shf", decode_funnel_shift}, {"popc", decode_count},
-      {"clz", decode_count},   {"bfind", decode_find_bit},   {"brev", decode_reverse},
-      {"bfe", decode_extract}, {"bfi", decode_insert},       {"prmt", decode_permute}};
+  static const Decoders decoders = {{"and", decode_logic},       {"or", decode_logic},
+                                    {"xor", decode_logic},       {"not", decode_logic},
+                                    {"shl", decode_shift},       {"lop3", decode_three_input_logic},
+                                    {"shr", decode_shift},       {"shf", decode_funnel_shift},
+                                    {"popc", decode_count},      {"clz", decode_count},
+                                    {"bfind", decode_find_bit},  {"brev", decode_reverse},
+                                    {"bfe", decode_extract},     {"bfi", decode_insert},
+                                    {"prmt", decode_permute},    {"cnot", decode_logical_not},
+                                    {"bmsk", decode_bit_mask},   {"szext", decode_extend},
+                                    {"fns", decode_find_nth_bit}};
   return decoders;
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "simulator/ptx/decoding.hpp"
+#include "simulator/ptx/half.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -26,7 +27,17 @@ class FloatOperation {
     return type_.is_wide() ? wide : narrow;
   }
 
-  Operand source(std::size_t index) { return flushed(in_.source(index, type_)); }
+  Operand source(std::size_t index) {
+    Operand value = in_.source(index, type_);
+    if (type_.is_wide() && is_approximate_ && flushes_) {  // These see only the high word.
+      value = in_.apply([](std::uint64_t a) { return a >> 32 << 32; }, value);
+    }
+    return flushed(value);
+  }
+
+  /// `.ftz` asks whether a result is subnormal after rounding it to full precision, which its
+  /// double shows. That differs from the result itself only for a product or a quotient.
+  void judge_underflow_by(LaneOp twice_the_result) { doubled_ = twice_the_result; }
 
   /// Applies `op` to the statement's `count` sources.
   void finish(LaneOp op, std::size_t count, Work work) {
@@ -35,7 +46,15 @@ class FloatOperation {
     for (std::size_t i = 0; i < count; ++i) sources[i] = source(i + 1);
     Operand value = in_.builder().apply(op, sources[0], sources[1], sources[2]);
     in_.builder().round_last(rounding_);
-    value = flushed(value);
+    if (flushes_ && doubled_ && type_ == types::f32) {
+      const Operand doubled = in_.builder().apply(*doubled_, sources[0], sources[1], sources[2]);
+      in_.builder().round_last(rounding_);
+      value =
+          in_.apply([](float a, float twice) { return std::fabs(twice) < 0x1p-125F ? a * 0 : a; },
+                    value, doubled);
+    } else {
+      value = flushed(value);
+    }
     in_.result(saturates_ ? saturate(in_, value, type_) : value, type_, work);
   }
 
@@ -48,11 +67,13 @@ class FloatOperation {
   bool flushes_;
   bool saturates_;
   bool is_approximate_;
+  std::optional<LaneOp> doubled_;
 };
 
 template <class Pick>
-void decode_simple(Decoding& in, std::size_t count, Pick pick) {
+void decode_simple(Decoding& in, std::size_t count, Pick pick, std::optional<LaneOp> doubled = {}) {
   FloatOperation operation(in);
+  if (doubled) operation.judge_underflow_by(*doubled);
   operation.finish(for_float(operation.type(), pick), count,
                    operation.by_width(Work::fp32, Work::fp64));
 }
@@ -66,12 +87,16 @@ void decode_subtract(Decoding& in) {
 }
 
 void decode_multiply(Decoding& in) {
-  decode_simple(in, 2, []<class T>(T) { return lanewise([](T a, T b) { return a * b; }); });
+  decode_simple(
+      in, 2, []<class T>(T) { return lanewise([](T a, T b) { return a * b; }); },
+      lanewise([](float a, float b) { return static_cast<float>(2.0 * a * b); }));
 }
 
 void decode_fma(Decoding& in) {
   decode_simple(
-      in, 3, []<class T>(T) { return lanewise([](T a, T b, T c) { return std::fma(a, b, c); }); });
+      in, 3, []<class T>(T) { return lanewise([](T a, T b, T c) { return std::fma(a, b, c); }); },
+      lanewise(
+          [](float a, float b, float c) { return static_cast<float>(2 * (double{a} * b + c)); }));
 }
 
 /// A NaN loses against a number, and -0 counts as less than +0.
@@ -81,18 +106,17 @@ T extreme(T a, T b) {
   const auto x = std::bit_cast<Bits>(a);
   const auto y = std::bit_cast<Bits>(b);
   const T tie = std::bit_cast<T>(Largest ? x & y : x | y);
-  const T winner = (Largest ? a > b : a < b) | (b != b) ? a : b;
+  const T winner = (Largest ? a > b : a < b) || std::isnan(b) ? a : b;
   return a == b ? tie : winner;
 }
 
-template <bool Largest>
 void decode_extreme(Decoding& in) {
   FloatOperation operation(in);
-  const auto pick = []<class T>(T) {
-    return lanewise([](T a, T b) { return extreme<Largest>(a, b); });
-  };
-  operation.finish(for_float(operation.type(), pick), 2,
-                   operation.by_width(Work::integer, Work::fp64));
+  if (in.argument_count() != 3) in.refuse();
+  const Operand a = operation.source(1);
+  const Operand b = operation.source(2);
+  in.result(Extreme(in).of(a, b, operation.type()), operation.type(),
+            operation.by_width(Work::integer, Work::fp64));
 }
 
 /// `neg` and `abs`, which the assembler folds into the instruction that uses them.
@@ -125,8 +149,23 @@ void decode_iterative(Decoding& in, std::size_t count, Work narrow, Work wide, P
 }
 
 void decode_divide(Decoding& in) {
-  decode_iterative(in, 2, Work::fp32_divide, Work::fp64_divide,
-                   []<class T>(T) { return lanewise([](T a, T b) { return a / b; }); });
+  const bool uses_reciprocal = in.has_any({"approx"});
+  FloatOperation operation(in);
+  LaneOp op = for_float(operation.type(),
+                        []<class T>(T) { return lanewise([](T a, T b) { return a / b; }); });
+  if (uses_reciprocal) {  // That of a huge divisor underflows.
+    if (operation.type() != types::f32) in.refuse();
+    op =
+        lanewise([](float a, float b) { return a / (std::fabs(b) > 0x1p126F ? b * INFINITY : b); });
+  }
+  if (!operation.is_approximate()) {
+    operation.judge_underflow_by(
+        lanewise([](float a, float b) { return static_cast<float>(2.0 * a / b); }));
+  }
+  operation.finish(op, 2,
+                   operation.is_approximate()
+                       ? Work::special
+                       : operation.by_width(Work::fp32_divide, Work::fp64_divide));
 }
 
 void decode_reciprocal(Decoding& in) {
@@ -158,7 +197,42 @@ void decode_transcendental(Decoding& in) {
 
 }  // namespace
 
+Extreme::Extreme(Decoding& in)
+    : in_(in), keeps_nan_(in.take("NaN")), of_magnitudes_(in.take("xorsign") && in.take("abs")) {}
+
+Operand Extreme::of(Operand a, Operand b, Type type) const {
+  if (type.is_wide() && (keeps_nan_ || of_magnitudes_)) in_.refuse();
+  const auto min = []<class T>(T) {
+    return lanewise([](T x, T y) { return extreme<false>(x, y); });
+  };
+  const auto max = []<class T>(T) {
+    return lanewise([](T x, T y) { return extreme<true>(x, y); });
+  };
+  const auto compared = [&](Operand value) {
+    return of_magnitudes_ ? in_.apply([](float x) { return std::fabs(x); }, value) : value;
+  };
+  const Operand left = compared(a);
+  const Operand right = compared(b);
+  Operand value =
+      in_.builder().apply(in_.is("min") ? for_float(type, min) : for_float(type, max), left, right);
+  if (of_magnitudes_) {
+    const auto with_sign = [](float x, std::int32_t y, std::int32_t z) {
+      return (y ^ z) < 0 ? -x : x;
+    };
+    value = in_.apply(with_sign, value, a, b);
+  }
+  if (!keeps_nan_) return value;
+  return in_.apply([](float x, float y, float z) { return std::isunordered(y, z) ? y + z : x; },
+                   value, a, b);
+}
+
 Operand flush_subnormal(Decoding& in, Operand value, Type type) {
+  if (type.is_half()) {
+    const auto flush = [](std::uint32_t a, std::uint32_t exponent) {
+      return (a & exponent) == 0 ? a & 0x8000 : a;
+    };
+    return in.apply(flush, value, in.word(format_of(type).infinity()));
+  }
   const auto pick = []<class T>(T) {
     using Bits = lanewise_detail::Bits<T>;
     return lanewise([](Bits a) {
@@ -182,8 +256,8 @@ const Decoders& float_decoders() {
                                     {"mul", decode_multiply},
                                     {"fma", decode_fma},
                                     {"mad", decode_fma},
-                                    {"min", decode_extreme<false>},
-                                    {"max", decode_extreme<true>},
+                                    {"min", decode_extreme},
+                                    {"max", decode_extreme},
                                     {"neg", decode_sign},
                                     {"abs", decode_sign},
                                     {"copysign", decode_copysign},

@@ -28,12 +28,49 @@ LaneOp subtract_op(Type type) {
 
 Work multiply_work(Type type) { return type.is_wide() ? Work::multiply64 : Work::multiply; }
 
+Operand saturated_sum(Decoding& in, Operand a, Operand b, bool subtracts) {
+  const auto sum = [](int32_t x, int32_t y, int32_t sign) {
+    using Limits = std::numeric_limits<int32_t>;
+    return static_cast<int32_t>(
+        std::clamp<int64_t>(x + int64_t{y} * sign, Limits::min(), Limits::max()));
+  };
+  return in.apply(sum, a, b, in.word(subtracts ? -1 : 1));
+}
+
+/// `a + b` or `a - b` with the statement's `.sat` and `.cc`, and the carry of `addc` and its like.
+Operand sum_of(Decoding& in, Operand a, Operand b, Type type) {
+  KernelBuilder& builder = in.builder();
+  const bool subtracts = in.is("sub") || in.is("subc");
+  if (type == types::s32 && in.take("sat")) return saturated_sum(in, a, b, subtracts);
+  const bool uses_carry = in.is("addc") || in.is("subc") || in.is("madc");
+  const bool sets_carry = type.size >= 4 && in.take("cc");
+  if (!uses_carry && !sets_carry) {
+    return builder.apply(subtracts ? subtract_op(type) : add_op(type), a, b);
+  }
+  // A GPU subtracts by adding the complement, so its flag is the opposite of a borrow. The PTX
+  // manual does not say so, but the toolkit's 128-bit division relies on it.
+  if (subtracts) b = builder.apply(subtract_op(type), builder.constant(~0ULL, type.is_wide()), b);
+  const Operand carry = uses_carry ? in.frame().carry_flag() : in.word(subtracts ? 1 : 0);
+  const auto sum = []<class T>(T) {
+    return lanewise([](T x, T y, uint32_t z) { return x + y + z; });
+  };
+  const auto wraps = []<class T>(T) {
+    return lanewise(
+        [](T total, T y, bool carried) { return (carried ? total <= y : total < y) ? 1U : 0U; });
+  };
+  const Operand value = builder.apply(for_bits(type, sum), a, b, carry);
+  if (sets_carry) {
+    const Operand carries = builder.apply(for_bits(type, wraps), value, b, carry);
+    builder.assign(in.frame().carry_flag(), carries, Work::none);
+  }
+  return value;
+}
+
 void decode_add_or_subtract(Decoding& in) {
   const Type type = take_integer_type(in);
   const Operand a = in.source(1, type);
   const Operand b = in.source(2, type);
-  in.result(in.builder().apply(in.is("add") ? add_op(type) : subtract_op(type), a, b), type,
-            integer_work(type));
+  in.result(sum_of(in, a, b, type), type, integer_work(type));
 }
 
 template <class T>
@@ -44,7 +81,7 @@ T high_half(T a, T b) {
   return static_cast<T>((Product{a} * Product{b}) >> (sizeof(T) * 8));
 }
 
-/// `mul` and `mad`.
+/// `mul`, `mad` and `madc`.
 void decode_multiply(Decoding& in) {
   const Type type = take_integer_type(in);
   const bool widens = in.take("wide");
@@ -54,7 +91,8 @@ void decode_multiply(Decoding& in) {
   const Type result{type.kind, static_cast<std::uint8_t>(widens ? 2 * type.size : type.size)};
   const Operand a = in.source(1, type);
   const Operand b = in.source(2, type);
-  const Operand c = in.is("mad") ? in.source(3, result) : zero_operand;
+  const bool adds_apart = in.is("madc") || (in.is("mad") && in.has_any({"cc", "sat"}));
+  const Operand c = in.is("mad") && !adds_apart ? in.source(3, result) : zero_operand;
 
   Operand value = 0;
   if (widens && result.is_wide()) {
@@ -73,6 +111,7 @@ void decode_multiply(Decoding& in) {
     const auto pick = []<class T>(T) { return lanewise([](T x, T y, T z) { return x * y + z; }); };
     value = in.builder().apply(for_bits(type, pick), a, b, c);
   }
+  if (adds_apart) value = sum_of(in, value, in.source(3, result), result);
   in.result(value, result, multiply_work(type));
 }
 
@@ -92,7 +131,7 @@ void decode_multiply24(Decoding& in) {
   Operand value =
       in.builder().apply(type.is_signed() ? lanewise(with_sign) : lanewise(without),
                          in.source(1, type), in.source(2, type), in.word(high ? 16 : 0));
-  if (in.is("mad24")) value = in.builder().apply(add_op(type), value, in.source(3, type));
+  if (in.is("mad24")) value = sum_of(in, value, in.source(3, type), type);
   in.result(value, type, Work::multiply);
 }
 
@@ -133,8 +172,9 @@ void decode_min_or_max(Decoding& in) {
   const auto min = []<class T>(T) { return lanewise([](T a, T b) { return b < a ? b : a; }); };
   const auto max = []<class T>(T) { return lanewise([](T a, T b) { return b > a ? b : a; }); };
   const LaneOp op = in.is("min") ? for_integer(type, min) : for_integer(type, max);
-  in.result(in.builder().apply(op, in.source(1, type), in.source(2, type)), type,
-            integer_work(type));
+  Operand value = in.builder().apply(op, in.source(1, type), in.source(2, type));
+  if (in.take("relu")) value = in.builder().apply(for_integer(type, max), value, zero_operand);
+  in.result(value, type, integer_work(type));
 }
 
 void decode_negate(Decoding& in) {
@@ -160,13 +200,14 @@ void decode_distance(Decoding& in) {
 
 const Decoders& integer_decoders() {
   static const Decoders decoders = {
-      {"add", decode_add_or_subtract}, {"sub", decode_add_or_subtract},
-      {"mul", decode_multiply},        {"mad", decode_multiply},
-      {"mul24", decode_multiply24},    {"mad24", decode_multiply24},
-      {"div", decode_divide},          {"rem", decode_divide},
-      {"min", decode_min_or_max},      {"max", decode_min_or_max},
-      {"neg", decode_negate},          {"abs", decode_distance},
-      {"sad", decode_distance}};
+      {"add", decode_add_or_subtract},  {"sub", decode_add_or_subtract},
+      {"addc", decode_add_or_subtract}, {"subc", decode_add_or_subtract},
+      {"mul", decode_multiply},         {"mad", decode_multiply},
+      {"mul24", decode_multiply24},     {"mad24", decode_multiply24},
+      {"div", decode_divide},           {"rem", decode_divide},
+      {"min", decode_min_or_max},       {"max", decode_min_or_max},
+      {"neg", decode_negate},           {"abs", decode_distance},
+      {"sad", decode_distance},         {"madc", decode_multiply}};
   return decoders;
 }
 

@@ -52,7 +52,7 @@ Instruction begin_access(Decoding& in, Op op) {
   access.op = op;
   access.work = Work::memory;
   access.space = in.take_space();
-  access.type = in.take_type();
+  access.type = op == Op::atomic ? in.take_type_or_half() : in.take_type();
   access.elements = in.take_one_of<std::uint8_t>({{"v2", 2}, {"v4", 4}}).value_or(1);
   access.is_volatile = in.take("volatile");
   access.is_read_only = in.take("nc");
@@ -62,29 +62,6 @@ Instruction begin_access(Decoding& in, Op op) {
   in.take_prefixed("L1::");
   in.take_prefixed("L2::");
   return access;
-}
-
-void set_address(Decoding& in, Instruction& access, const ptx::Argument& address) {
-  if (address.kind != ptx::Argument::Kind::address) in.refuse();
-  if (address.name.empty()) {
-    access.sources[0] = in.builder().constant(address.value, true);
-  } else {
-    const auto offset = static_cast<std::int64_t>(address.value);
-    access.sources[0] = in.named(address);
-    if (std::in_range<std::int32_t>(offset)) {
-      access.offset = static_cast<std::int32_t>(offset);
-    } else {
-      access.sources[0] = in.apply([](uint64_t a, uint64_t b) { return a + b; },
-                                   resize(in.builder(), access.sources[0], true, false),
-                                   in.builder().constant(address.value, true));
-    }
-    const ptx::Variable* variable = in.variable(address);
-    if (variable != nullptr && variable->space != Space::reg) access.space = variable->space;
-  }
-  access.wide_address = in.builder().is_wide(access.sources[0]);
-  if (access.space == Space::param) {
-    access.space = in.frame().function().is_kernel ? Space::constant : Space::local;
-  }
 }
 
 /// Emits `access` with its fences; its results go to `targets`.
@@ -176,14 +153,23 @@ void decode_atomic(Decoding& in) {
                                                      {"xor", bit_xor},
                                                      {"exch", exchange},
                                                      {"cas", compare_and_swap}}));
-  if (update.elements != 1 || update.type.size == 1) in.refuse();
-  if (update.type.is_float() && update.atomic != add) in.refuse();
+  if (update.type.is_half()) in.take("noftz");
+  if (update.type.is_integer() ? update.elements != 1 : update.atomic != add) in.refuse();
   const std::size_t address = in.is("atom") ? 1 : 0;
-  for (std::size_t i = 1; i <= (update.atomic == compare_and_swap ? 2U : 1U); ++i) {
-    update.sources[update.source_count++] = in.source(address + i, update.type);
+  const auto targets = in.is("atom") ? in.items(0) : std::span<const ptx::Argument>();
+  const auto values = in.items(address + 1);
+  if (update.type.size == 1 || values.size() != update.elements ||
+      targets.size() != address * update.elements) {
+    in.refuse();
+  }
+  for (const ptx::Argument& value : values) {
+    update.sources[update.source_count++] = in.bits(value, update.type);
+  }
+  if (update.atomic == compare_and_swap) {
+    update.sources[update.source_count++] = in.source(address + 2, update.type);
   }
   set_address(in, update, in.argument(address));
-  emit_access(in, update, take_order(in), {&in.argument(0), address});
+  emit_access(in, update, take_order(in), targets);
 }
 
 /// Where a state space starts among generic addresses. Global addresses are generic already.
@@ -224,6 +210,29 @@ void decode_prefetch(Decoding& in) {
 
 }  // namespace
 
+void set_address(Decoding& in, Instruction& access, const ptx::Argument& address) {
+  if (address.kind != ptx::Argument::Kind::address) in.refuse();
+  if (address.name.empty()) {
+    access.sources[0] = in.builder().constant(address.value, true);
+  } else {
+    const auto offset = static_cast<std::int64_t>(address.value);
+    access.sources[0] = in.named(address);
+    if (std::in_range<std::int32_t>(offset)) {
+      access.offset = static_cast<std::int32_t>(offset);
+    } else {
+      access.sources[0] = in.apply([](uint64_t a, uint64_t b) { return a + b; },
+                                   resize(in.builder(), access.sources[0], true, false),
+                                   in.builder().constant(address.value, true));
+    }
+    const ptx::Variable* variable = in.variable(address);
+    if (variable != nullptr && variable->space != Space::reg) access.space = variable->space;
+  }
+  access.wide_address = in.builder().is_wide(access.sources[0]);
+  if (access.space == Space::param) {
+    access.space = in.frame().function().is_kernel ? Space::constant : Space::local;
+  }
+}
+
 const Decoders& memory_decoders() {
   static const Decoders decoders = {{"ld", decode_load},
                                     {"ldu", decode_load},
@@ -234,7 +243,8 @@ const Decoders& memory_decoders() {
                                     {"fence", decode_fence},
                                     {"cvta", decode_convert_address},
                                     {"isspacep", decode_is_in_space},
-                                    {"prefetch", decode_prefetch}};
+                                    {"prefetch", decode_prefetch},
+                                    {"cp", decode_async_copy}};
   return decoders;
 }
 

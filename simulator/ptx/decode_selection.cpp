@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "simulator/ptx/decoding.hpp"
+#include "simulator/ptx/half.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -35,14 +36,7 @@ uint32_t take_outcomes(Decoding& in) {
                                               {"nan", unordered}}));
 }
 
-Operand compare(Decoding& in, Type type) {
-  const Operand outcomes = in.word(take_outcomes(in));
-  Operand a = in.source(1, type);
-  Operand b = in.source(2, type);
-  if (in.take("ftz")) {
-    a = flush_subnormal(in, a, type);
-    b = flush_subnormal(in, b, type);
-  }
+Operand compare(Decoding& in, Operand a, Operand b, Type type, Operand outcomes) {
   const auto pick = []<class T>(T) {
     return lanewise([](T x, T y, uint32_t accepted) {
       uint32_t outcome = (x < y ? less : 0) | (x == y ? equal : 0) | (x > y ? greater : 0);
@@ -62,33 +56,57 @@ std::optional<LaneOp> take_combination(Decoding& in) {
 
 Work compare_work(Type type) { return type == types::f64 ? Work::fp64 : integer_work(type); }
 
-void decode_set_predicate(Decoding& in) {
-  const Type type = in.take_type();
-  const auto combination = take_combination(in);
-  const Operand holds = compare(in, type);
-  const auto combined = [&](Operand value) {
-    return combination ? in.builder().apply(*combination, value, in.source(3, types::pred)) : value;
+/// Whether the statement's comparison holds: once, or for each half of a pair.
+std::vector<Operand> compare_sources(Decoding& in, Type type) {
+  const Operand outcomes = in.word(take_outcomes(in));
+  const bool flushes = in.take("ftz");
+  const auto source = [&](std::size_t index, int half) {
+    if (type.is_half()) return half_source(in, index, type, half, flushes);
+    return flushes ? flush_subnormal(in, in.source(index, type), type) : in.source(index, type);
   };
-  const auto targets = in.items(0);
-  if (targets.empty()) in.refuse();
-  const Operand first = combined(holds);
-  if (targets.size() > 1) {
-    const Operand second = combined(in.apply([](uint32_t a) { return ~a; }, holds));
-    in.assign(targets[1], second, types::pred, Work::none);
+  std::vector<Operand> results;
+  for (int half = 0; half < (type.is_half() ? type.size / 2 : 1); ++half) {
+    const Operand a = source(1, half);
+    const Operand b = source(2, half);
+    results.push_back(compare(in, a, b, type.is_half() ? types::f32 : type, outcomes));
   }
-  in.assign(targets[0], first, types::pred, compare_work(type));
+  return results;
+}
+
+void combine_with_predicate(Decoding& in, std::vector<Operand>& results) {
+  const auto combination = take_combination(in);
+  if (!combination) return;
+  for (Operand& result : results) {
+    result = in.builder().apply(*combination, result, in.source(3, types::pred));
+  }
+}
+
+void decode_set_predicate(Decoding& in) {
+  const Type type = in.take_type_or_half();
+  const auto targets = in.items(0);
+  std::vector<Operand> holds = compare_sources(in, type);
+  if (targets.size() > holds.size()) {
+    holds.push_back(in.apply([](uint32_t a) { return ~a; }, holds[0]));
+  }
+  if (targets.size() != holds.size()) in.refuse();
+  combine_with_predicate(in, holds);
+  if (targets.size() > 1) in.assign(targets[1], holds[1], types::pred, Work::none);
+  in.assign(targets[0], holds[0], types::pred, compare_work(type));
 }
 
 void decode_set(Decoding& in) {
-  const Type result = in.take_type();
-  const Type type = in.take_type();
-  if (result.size != 4) in.refuse();
-  Operand holds = compare(in, type);
-  if (const auto combination = take_combination(in)) {
-    holds = in.builder().apply(*combination, holds, in.source(3, types::pred));
+  const Type result = in.take_type_or_half();
+  const Type type = in.take_type_or_half();
+  if (result.is_wide()) in.refuse();
+  std::vector<Operand> holds = compare_sources(in, type);
+  combine_with_predicate(in, holds);
+  uint32_t truth = result.is_float() ? std::bit_cast<uint32_t>(1.0F) : ~0U;
+  if (result.is_half()) truth = format_of(result).bits_of(1);
+  for (Operand& value : holds) {
+    value = in.apply([](uint32_t a, uint32_t b) { return a & b; }, value, in.word(truth));
   }
-  if (result.is_float()) holds = in.apply([](bool a) { return a ? 1.0F : 0.0F; }, holds);
-  in.result(holds, result, compare_work(type));
+  in.result(holds.size() == 1 ? holds[0] : join_halves(in, holds[0], holds[1]), result,
+            compare_work(type));
 }
 
 void decode_test(Decoding& in) {
@@ -109,8 +127,18 @@ void decode_test(Decoding& in) {
             types::pred, Work::integer);
 }
 
+/// What `slct` selects by: that its last operand is not negative.
+Operand take_sign_test(Decoding& in) {
+  const Type type = in.take_type();
+  Operand value = in.source(3, type);
+  if (in.take("ftz")) value = flush_subnormal(in, value, type);
+  return compare(in, value, zero_operand, type, in.word(greater | equal));
+}
+
+/// `selp` and `slct`.
 void decode_select(Decoding& in) {
   const Type type = in.take_type();
+  const Operand condition = in.is("slct") ? take_sign_test(in) : in.source(3, types::pred);
   const auto pick = []<class T>(T) {
     return lanewise([](T a, T b, std::int32_t chosen) {
       const auto mask = static_cast<T>(chosen);
@@ -118,7 +146,7 @@ void decode_select(Decoding& in) {
     });
   };
   in.result(in.builder().apply(for_bits(type, pick), in.bits(in.argument(1), type),
-                               in.bits(in.argument(2), type), in.source(3, types::pred)),
+                               in.bits(in.argument(2), type), condition),
             type, integer_work(type));
 }
 
@@ -149,8 +177,23 @@ void unpack(Decoding& in, Type type) {
   }
 }
 
+void move_vector(Decoding& in, Type type, std::size_t elements) {
+  if (in.items(0).size() != elements || in.items(1).size() != elements) in.refuse();
+  // The targets may be among the sources.
+  std::vector<Operand> copies;
+  for (const ptx::Argument& source : in.items(1)) {
+    copies.push_back(in.builder().new_register(type.is_wide()));
+    in.builder().assign(copies.back(), in.bits(source, type), Work::none);
+  }
+  for (std::size_t i = 0; i < elements; ++i) in.assign(in.items(0)[i], copies[i], type, Work::none);
+}
+
 void decode_move(Decoding& in) {
   const Type type = in.take_type();
+  if (const auto elements = in.take_one_of<std::size_t>({{"v2", 2}, {"v4", 4}})) {
+    move_vector(in, type, *elements);
+    return;
+  }
   if (in.items(0).size() != 1) {
     unpack(in, type);
     return;
@@ -163,11 +206,9 @@ void decode_move(Decoding& in) {
 }  // namespace
 
 const Decoders& selection_decoders() {
-  static const Decoders decoders = {{"setp", decode_set_predicate},
-                                    {"set", decode_set},
-                                    {"testp", decode_test},
-                                    {"selp", decode_select},
-                                    {"mov", decode_move}};
+  static const Decoders decoders = {{"setp", decode_set_predicate}, {"set", decode_set},
+                                    {"testp", decode_test},         {"selp", decode_select},
+                                    {"slct", decode_select},        {"mov", decode_move}};
   return decoders;
 }
 

@@ -102,23 +102,30 @@ void decode_active_mask(Decoding& in) {
   in.builder().emit(instruction);
 }
 
-void decode_trap(Decoding& in) {
-  Instruction trap;
-  trap.op = Op::trap;
-  in.builder().emit(trap);
-  in.builder().exit();
+void decode_trap(Decoding& in) { in.builder().fail(Op::trap); }
+
+// A kernel here starts only when the one before it has ended, so there is nothing to wait for.
+void decode_grid_dependency(Decoding& in) {
+  if (!in.take("wait") && !in.take("launch_dependents")) in.refuse();
 }
 
-// The sleep may last anything from no time to twice its argument.
-void decode_sleep(Decoding& in) { in.take_type(); }
+void decode_sleep(Decoding& in) {
+  in.take_type();
+  Instruction sleep;
+  sleep.op = Op::sleep;
+  sleep.sources[sleep.source_count++] = in.source(0, types::b32);
+  in.builder().emit(sleep);
+}
 
 }  // namespace
 
 const Decoders& synchronisation_decoders() {
   static const Decoders decoders = {
-      {"bar", decode_barrier},  {"barrier", decode_barrier}, {"shfl", decode_shuffle},
-      {"vote", decode_vote},    {"match", decode_match},     {"activemask", decode_active_mask},
-      {"redux", decode_reduce}, {"trap", decode_trap},       {"nanosleep", decode_sleep}};
+      {"bar", decode_barrier},     {"barrier", decode_barrier},
+      {"shfl", decode_shuffle},    {"vote", decode_vote},
+      {"match", decode_match},     {"activemask", decode_active_mask},
+      {"redux", decode_reduce},    {"trap", decode_trap},
+      {"nanosleep", decode_sleep}, {"griddepcontrol", decode_grid_dependency}};
   return decoders;
 }
 

@@ -5,16 +5,31 @@
 
 #include <algorithm>
 
+#include "simulator/ptx/address_layout.hpp"
+#include "simulator/ptx/call_graph.hpp"
 #include "simulator/ptx/decoding.hpp"
+#include "simulator/ptx/features.hpp"
 #include "simulator/ptx/names.hpp"
+#include "simulator/ptx/subroutines.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 constexpr int deepest_call = 256;
 
+// The assembler's frames are smaller than ours, so a thread gets more stack than the device gives.
+constexpr std::uint64_t stack_margin = 8;
+constexpr std::uint64_t largest_stack = 384 << 10;
+
+const Decoders& arithmetic_decoders(const Decoding& in, const std::string& opcode) {
+  if (in.has_any({"f16", "f16x2", "bf16", "bf16x2"})) return half_decoders();
+  if (in.has_any({"f32", "f64"})) return float_decoders();
+  const bool is_packed = in.has_any({"s16x2", "u16x2"}) || !integer_decoders().contains(opcode);
+  return is_packed ? packed_decoders() : integer_decoders();
+}
+
 void decode_operation(Decoding& in, const std::string& opcode) {
-  const Decoders& arithmetic = in.has_float_type() ? float_decoders() : integer_decoders();
+  const Decoders& arithmetic = arithmetic_decoders(in, opcode);
   for (const Decoders* table :
        {&arithmetic, &bit_decoders(), &selection_decoders(), &conversion_decoders(),
         &memory_decoders(), &synchronisation_decoders()}) {
@@ -29,24 +44,70 @@ void decode_operation(Decoding& in, const std::string& opcode) {
 Flow flow_of(const ptx::Statement& statement) {
   static const std::set<std::string_view> moving = {"mov", "ld",   "st",   "call", "cvt",
                                                     "and", "or",   "shl",  "shr",  "bfe",
-                                                    "bfi", "prmt", "lop3", "shf"};
+                                                    "bfi", "prmt", "lop3", "shf",  "cp"};
   if (statement.opcode == "selp") return Flow::select;
   return moving.contains(statement.opcode) ? Flow::bits : Flow::arithmetic;
 }
 
+/// A function that the driver would provide.
+Instruction builtin_call(const KernelBuilder& builder, const std::string& name,
+                         const std::vector<Pieces>& results, const std::vector<Pieces>& arguments) {
+  struct Builtin {
+    Op op;
+    std::size_t wide_arguments;  ///< Any others are ignored.
+    std::size_t result_bytes;
+  };
+  static const std::map<std::string_view, Builtin> builtins = {
+      {"vprintf", {Op::print, 2, 4}},
+      {"__assertfail", {Op::fail_assertion, 1, 0}},
+      {"malloc", {Op::allocate, 1, 8}},
+      {"free", {Op::release, 1, 0}}};
+  const auto found = builtins.find(name);
+  const auto require = [&](bool holds) {
+    if (holds) return;
+    const std::string feature = missing_feature(name);
+    throw Refusal(feature.empty() ? fmt::format("`{}` in device code", function_name(name))
+                                  : feature);
+  };
+  require(found != builtins.end());
+  const Builtin& builtin = found->second;
+  Instruction call;
+  call.op = builtin.op;
+  for (std::size_t i = 0; i < builtin.wide_arguments; ++i) {
+    require(i < arguments.size() && builder.is_wide(arguments[i][0]));
+    call.sources[call.source_count++] = arguments[i][0];
+  }
+  if (builtin.result_bytes != 0) {
+    require(results.size() == 1 && builder.is_wide(results[0][0]) == (builtin.result_bytes == 8));
+    call.destinations[call.destination_count++] = results[0][0];
+  }
+  return call;
+}
+
+/// What the functions of one kernel share while it is decoded.
+struct Context {
+  KernelBuilder builder;
+  const LinkedModule& module;
+  CallGraph calls;
+  ptx::Variable stack;
+  Subroutines* subroutines = nullptr;  ///< Set inside a recursive function.
+};
+
 class FunctionDecoder {
  public:
-  FunctionDecoder(KernelBuilder& builder, const LinkedModule& module, const ptx::Function& function,
-                  const FunctionDecoder* caller)
-      : builder_(builder),
-        module_(module),
+  FunctionDecoder(Context& context, const ptx::Function& function, std::uint32_t call_site,
+                  int depth)
+      : context_(context),
+        builder_(context.builder),
+        module_(context.module),
         function_(function),
-        caller_(caller),
-        frame_(builder, module, function),
-        after_(builder.new_block()) {
+        call_site_(call_site),
+        depth_(depth),
+        frame_(builder_, module_, function),
+        after_(builder_.new_block()) {
     for (const ptx::Scope& scope : function.scopes) {
       for (const auto& [name, statement] : scope.labels) {
-        if (!block_at_.contains(statement)) block_at_[statement] = builder.new_block();
+        if (!block_at_.contains(statement)) block_at_[statement] = builder_.new_block();
       }
     }
   }
@@ -74,16 +135,12 @@ class FunctionDecoder {
       outermost = builder_.site_of(file->second, position.line);
       if (!module_.library_files.contains(position.file)) return outermost;
     }
-    return caller_ != nullptr ? caller_->site_ : outermost;
+    return depth_ > 0 ? call_site_ : outermost;
   }
 
   void copy_addressed_parameters() {
     for (const ptx::Variable& parameter : function_.parameters) {
-      const auto takes_address = [&](const ptx::Statement& statement) {
-        return statement.opcode == "mov" && statement.arguments.size() == 2 &&
-               statement.arguments[1].name == parameter.name;
-      };
-      if (std::ranges::any_of(function_.statements, takes_address)) frame_.copy_to_local(parameter);
+      if (frame_.is_addressed(parameter)) frame_.copy_to_local(parameter);
     }
   }
 
@@ -139,7 +196,7 @@ class FunctionDecoder {
     } else if (in.is("ret")) {
       builder_.jump(after_);
     } else if (in.is("call")) {
-      decode_call(in);
+      decode_call(in, statement);
     } else {
       decode_operation(in, statement.opcode);
     }
@@ -155,45 +212,77 @@ class FunctionDecoder {
     builder_.refuse("an indexed branch past the end of its table");
   }
 
-  std::vector<Pieces> pieces_in(Decoding& in, std::size_t index) {
+  std::vector<Pieces> pieces_in(Decoding& in, const std::vector<ptx::Argument>& list) {
     std::vector<Pieces> all;
-    if (index >= in.argument_count()) return all;
-    for (const ptx::Argument& item : in.items(index)) {
+    for (const ptx::Argument& item : list) {
       const ptx::Variable* variable = in.variable(item);
-      if (variable == nullptr || variable->space != Space::param || variable->size == 0)
+      if (variable == nullptr || variable->space != Space::param || variable->size == 0) {
         in.refuse();
+      }
       all.push_back(frame_.pieces_of(*variable));
     }
     return all;
   }
 
-  void decode_call(Decoding& in) {
-    const bool has_results = in.argument(0).kind == ptx::Argument::Kind::list;
-    const std::size_t name_index = has_results ? 1 : 0;
-    const auto callee = module_.syntax.functions.find(in.argument(name_index).name);
-    if (callee == module_.syntax.functions.end()) throw Refusal("a call through a pointer");
-    const ptx::Function& function = callee->second;
-    const auto results = has_results ? pieces_in(in, 0) : std::vector<Pieces>();
-    const auto arguments = pieces_in(in, name_index + 1);
-    if (results.size() != function.results.size() ||
-        arguments.size() != function.parameters.size()) {
-      in.refuse();
-    }
-    if (function.scopes.empty()) {
-      call_builtin(function.name, results, arguments);
+  void decode_call(Decoding& in, const ptx::Statement& statement) {
+    const CallSyntax syntax(statement);
+    const auto results = pieces_in(in, syntax.results);
+    const auto arguments = pieces_in(in, syntax.arguments);
+    const CallGraph::Functions targets = context_.calls.targets(function_, statement);
+    if (module_.syntax.functions.contains(syntax.target.name)) {
+      call(*targets[0], results, arguments);
       return;
     }
+    const Operand pointer = in.bits(syntax.target, types::b64);
+    const std::uint32_t joined = builder_.new_block();
+    for (const ptx::Function* target : targets) {
+      const std::uint32_t other = builder_.new_block();
+      builder_.branch(in.apply([](std::uint64_t a, std::uint64_t b) { return a != b; }, pointer,
+                               builder_.constant(function_address(target->name), true)),
+                      false, other);
+      call(*target, results, arguments);
+      builder_.jump(joined);
+      builder_.continue_in(other);
+      builder_.begin_statement(site_, Flow::bits, false);
+    }
+    const auto is_function = [](std::uint64_t a) {
+      return a - layout::function_window < layout::shared_window - layout::function_window;
+    };
+    const std::uint32_t unknown = builder_.new_block();
+    builder_.branch(in.apply(is_function, pointer), false, unknown);
+    builder_.fail(Op::call_nowhere);
+    builder_.continue_in(unknown);
+    builder_.refuse("a call through a pointer to a function of another file or of another type");
+    builder_.continue_in(joined);
+  }
 
-    int depth = 0;
-    for (const FunctionDecoder* open = this; open != nullptr; open = open->caller_, ++depth) {
-      if (&open->function_ == &function) {
-        throw Refusal(fmt::format("recursion (`{}` calls itself)", function_name(function.name)));
+  void call(const ptx::Function& function, const std::vector<Pieces>& results,
+            const std::vector<Pieces>& arguments) {
+    try {
+      if (function.is_kernel || results.size() != function.results.size() ||
+          arguments.size() != function.parameters.size()) {
+        throw Refusal("a call whose arguments are not passed as declared");
       }
+      if (depth_ > deepest_call || builder_.is_too_large()) {
+        throw Refusal("a kernel of more than a million instructions once its calls are inlined");
+      }
+      if (function.scopes.empty()) {
+        builder_.emit(builtin_call(builder_, function.name, results, arguments));
+      } else if (!context_.calls.is_recursive(function)) {
+        inline_call(function, results, arguments);
+      } else if (context_.subroutines != nullptr) {
+        context_.subroutines->call(function, results, arguments);
+      } else {
+        begin_recursion(function, results, arguments);
+      }
+    } catch (const Refusal& refusal) {
+      builder_.refuse(refusal.what());
     }
-    if (depth > deepest_call || builder_.is_too_large()) {
-      throw Refusal("a kernel of more than a million instructions once its calls are inlined");
-    }
-    FunctionDecoder inlined(builder_, module_, function, this);
+  }
+
+  void inline_call(const ptx::Function& function, const std::vector<Pieces>& results,
+                   const std::vector<Pieces>& arguments) {
+    FunctionDecoder inlined(context_, function, site_, depth_ + 1);
     for (std::size_t i = 0; i < results.size(); ++i) {
       inlined.frame_.bind(function.results[i], results[i]);
     }
@@ -203,31 +292,32 @@ class FunctionDecoder {
     inlined.decode();
   }
 
-  void call_builtin(const std::string& name, const std::vector<Pieces>& results,
-                    const std::vector<Pieces>& arguments) {
-    const auto is_pointer = [&](std::size_t i) {
-      return i < arguments.size() && builder_.is_wide(arguments[i][0]);
-    };
-    Instruction call;
-    if (name == "vprintf" && is_pointer(0) && is_pointer(1) && results.size() == 1) {
-      call.op = Op::print;
-      call.source_count = 2;
-      call.destination_count = 1;
-      call.destinations[0] = results[0][0];
-    } else if (name == "__assertfail" && is_pointer(0)) {
-      call.op = Op::fail_assertion;
-      call.source_count = 1;
-    } else {
-      throw Refusal(fmt::format("`{}` in device code", function_name(name)));
+  void begin_recursion(const ptx::Function& function, const std::vector<Pieces>& results,
+                       const std::vector<Pieces>& arguments) {
+    Subroutines subroutines(builder_, context_.stack, function_name(function.name));
+    subroutines.call(function, results, arguments);
+    context_.subroutines = &subroutines;
+    while (const auto* subroutine = subroutines.next_undecoded()) {
+      try {
+        FunctionDecoder body(context_, *subroutine->function, subroutine->first_site, depth_ + 1);
+        const auto activation = subroutines.enter(*subroutine, body.frame_);
+        body.decode();
+        subroutines.leave(*subroutine, activation);
+      } catch (const Refusal& refusal) {
+        builder_.refuse(refusal.what());
+        builder_.exit();
+      }
     }
-    for (int i = 0; i < call.source_count; ++i) call.sources[i] = arguments[i][0];
-    builder_.emit(call);
+    context_.subroutines = nullptr;
+    subroutines.link();
   }
 
+  Context& context_;
   KernelBuilder& builder_;
   const LinkedModule& module_;
   const ptx::Function& function_;
-  const FunctionDecoder* caller_;
+  std::uint32_t call_site_;
+  int depth_;
   Frame frame_;
   std::uint32_t after_;
   std::uint32_t site_ = 0;
@@ -247,11 +337,16 @@ ParameterLayout parameter_layout(const ptx::Function& function) {
   return layout;
 }
 
-Kernel decode_kernel(const LinkedModule& module, const ptx::Function& entry) {
-  KernelBuilder builder;
-  if (entry.uses_clusters) builder.refuse("thread block clusters");
-  FunctionDecoder(builder, module, entry, nullptr).decode();
-  return builder.finish(function_name(entry.name));
+Kernel decode_kernel(const LinkedModule& module, const ptx::Function& entry,
+                     std::uint64_t stack_limit) {
+  Context context{{}, module, CallGraph(module.syntax), {}};
+  context.stack.space = Space::local;
+  context.stack.alignment = 16;
+  context.stack.size =
+      stack_margin * std::clamp(stack_limit, default_stack_limit, largest_stack / stack_margin);
+  if (entry.uses_clusters) context.builder.refuse("thread block clusters");
+  FunctionDecoder(context, entry, 0, 0).decode();
+  return context.builder.finish(function_name(entry.name));
 }
 
 }  // namespace gpulab::sim

@@ -19,6 +19,8 @@ struct LinkedModule {
   std::set<int> library_files;                     ///< Their lines are shown as the caller's.
 };
 
+inline constexpr std::uint64_t default_stack_limit = 1024;
+
 struct ParameterLayout {
   std::vector<std::uint32_t> offsets;
   std::vector<std::uint32_t> sizes;
@@ -31,6 +33,8 @@ ParameterLayout parameter_layout(const ptx::Function& function);
 std::uint64_t literal_bits(const ptx::Argument& literal, Type type);
 
 /// What cannot be simulated becomes an instruction that refuses when, and if, it is reached.
-Kernel decode_kernel(const LinkedModule& module, const ptx::Function& entry);
+/// `stack_limit` is the device's cudaLimitStackSize.
+Kernel decode_kernel(const LinkedModule& module, const ptx::Function& entry,
+                     std::uint64_t stack_limit = default_stack_limit);
 
 }  // namespace gpulab::sim

@@ -7,12 +7,15 @@
 #include <bit>
 
 #include "simulator/ptx/address_layout.hpp"
-#include "simulator/ptx/names.hpp"
+#include "simulator/ptx/call_graph.hpp"
+#include "simulator/ptx/features.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 using Kind = ptx::Argument::Kind;
+
+constexpr std::uint32_t most_resident_warps = 64;
 
 }  // namespace
 
@@ -31,7 +34,20 @@ std::uint64_t literal_bits(const ptx::Argument& literal, Type type) {
 Decoding::Decoding(Frame& frame, const ptx::Statement& statement)
     : frame_(frame),
       statement_(statement),
-      untaken_(statement.modifiers.begin(), statement.modifiers.end()) {}
+      arguments_(statement.arguments),
+      untaken_(statement.modifiers.begin(), statement.modifiers.end()) {
+  for (ptx::Argument& whole : arguments_) {
+    const bool may_be_vector = whole.kind == Kind::name && whole.name.find('.') == whole.name.npos;
+    const ptx::Variable* declared = may_be_vector ? variable(whole) : nullptr;
+    if (declared == nullptr || declared->vector_elements() == 0) continue;
+    ptx::Argument part = std::exchange(whole, {Kind::list, false, "", 0, {}});
+    part.name += ".x";
+    for (std::size_t i = 0; i < std::min<std::size_t>(declared->vector_elements(), 4); ++i) {
+      part.name.back() = "xyzw"[i];
+      whole.items.push_back(part);
+    }
+  }
+}
 
 bool Decoding::take(std::string_view modifier) {
   const auto found = std::ranges::find(untaken_, modifier);
@@ -45,10 +61,16 @@ void Decoding::take_prefixed(std::string_view prefix) {
 }
 
 Type Decoding::take_type() {
+  const Type type = take_type_or_half();
+  if (type.is_half()) refuse();
+  return type;
+}
+
+Type Decoding::take_type_or_half() {
   for (const std::string_view modifier : untaken_) {
     const auto type = type_named(modifier);
     if (!type) continue;
-    if (type->kind == Type::Kind::half || type->size > 8) refuse();
+    if (type->size > 8) refuse();
     take(modifier);
     return *type;
   }
@@ -70,8 +92,8 @@ std::optional<Rounding> Decoding::take_rounding() {
   return take_one_of<Rounding>({{"rn", nearest}, {"rz", zero}, {"rm", down}, {"rp", up}});
 }
 
-bool Decoding::has_float_type() const {
-  return std::ranges::any_of(untaken_, [](std::string_view m) { return m == "f32" || m == "f64"; });
+bool Decoding::has_any(std::initializer_list<std::string_view> modifiers) const {
+  return std::ranges::find_first_of(untaken_, modifiers) != untaken_.end();
 }
 
 void Decoding::require_all_taken() const {
@@ -79,14 +101,16 @@ void Decoding::require_all_taken() const {
 }
 
 void Decoding::refuse() const {
-  throw Refusal(fmt::format("the PTX instruction `{}{}{}`", statement_.opcode,
-                            statement_.modifiers.empty() ? "" : ".",
-                            fmt::join(statement_.modifiers, ".")));
+  const std::string name =
+      fmt::format("{}{}{}", statement_.opcode, statement_.modifiers.empty() ? "" : ".",
+                  fmt::join(statement_.modifiers, "."));
+  const std::string feature = missing_feature(name);
+  throw Refusal(feature.empty() ? fmt::format("the PTX instruction `{}`", name) : feature);
 }
 
 const ptx::Argument& Decoding::argument(std::size_t index) const {
   if (index >= argument_count()) refuse();
-  return statement_.arguments[index];
+  return arguments_[index];
 }
 
 std::span<const ptx::Argument> Decoding::items(std::size_t index) const {
@@ -114,7 +138,17 @@ Operand Decoding::special_register(const std::string& name) {
                                                                  {"%lanemask_lt", lanes_below},
                                                                  {"%lanemask_le", lanes_up_to},
                                                                  {"%lanemask_gt", lanes_above},
-                                                                 {"%lanemask_ge", lanes_from}};
+                                                                 {"%lanemask_ge", lanes_from},
+                                                                 {"%smid", multiprocessor},
+                                                                 {"%nsmid", multiprocessors},
+                                                                 {"%total_smem_size", shared_bytes},
+                                                                 {"%gridid", launch},
+                                                                 {"%clock", cycles},
+                                                                 {"%clock64", cycles},
+                                                                 {"%clock_hi", cycles},
+                                                                 {"%globaltimer", nanoseconds},
+                                                                 {"%globaltimer_lo", nanoseconds},
+                                                                 {"%globaltimer_hi", nanoseconds}};
   static const std::map<std::string_view, std::pair<Launch, int>> per_launch = {
       {"%ntid.x", {Launch::block_size, 0}},
       {"%ntid.y", {Launch::block_size, 1}},
@@ -126,24 +160,29 @@ Operand Decoding::special_register(const std::string& name) {
       {"%envreg2", {Launch::parameter, layout::grid_workspace_offset}},
       {"%dynamic_smem_size", {Launch::dynamic_shared_size, 0}}};
 
+  if (frame_.syntax().functions.contains(name)) {
+    return builder().constant(function_address(name), true);
+  }
   if (name == "WARP_SZ") return word(warp_size);
+  if (name == "%nwarpid") return word(most_resident_warps);
   if (const auto found = per_launch.find(name); found != per_launch.end()) {
     return builder().launch_constant(found->second.first, found->second.second, types::b32);
   }
   const auto found = per_thread.find(name);
   if (found == per_thread.end()) {
-    throw Refusal(name.starts_with('%')
-                      ? fmt::format("the special register `{}`", name)
-                      : fmt::format("taking the address of `{}`", function_name(name)));
+    const std::string feature = missing_feature(name);
+    if (!feature.empty()) throw Refusal(feature);
+    throw Refusal(fmt::format("the special register `{}`", name));
   }
   Instruction instruction;
   instruction.op = Op::special;
   instruction.special = found->second;
   instruction.work = Work::integer;
   instruction.destination_count = 1;
-  instruction.destinations[0] = builder().new_register(false);
+  instruction.destinations[0] = builder().new_register(found->second >= launch);
   builder().emit(instruction);
-  return instruction.destinations[0];
+  const Operand value = instruction.destinations[0];
+  return name.ends_with("_hi") ? high_word(builder(), value) : value;
 }
 
 Operand Decoding::named(const ptx::Argument& argument) {

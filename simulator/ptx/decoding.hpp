@@ -38,13 +38,14 @@ class Decoding {
     return *taken;
   }
   Type take_type();
+  Type take_type_or_half();
   Space take_space();
   std::optional<Rounding> take_rounding();
-  [[nodiscard]] bool has_float_type() const;
+  [[nodiscard]] bool has_any(std::initializer_list<std::string_view> modifiers) const;
   void require_all_taken() const;
   [[noreturn]] void refuse() const;
 
-  [[nodiscard]] std::size_t argument_count() const { return statement_.arguments.size(); }
+  [[nodiscard]] std::size_t argument_count() const { return arguments_.size(); }
   [[nodiscard]] const ptx::Argument& argument(std::size_t index) const;
   /// The members of a list, or else the argument alone.
   [[nodiscard]] std::span<const ptx::Argument> items(std::size_t index) const;
@@ -71,19 +72,26 @@ class Decoding {
 
   Frame& frame_;
   const ptx::Statement& statement_;
+  std::vector<ptx::Argument> arguments_;  ///< With each vector register as a list of its parts.
   std::vector<std::string_view> untaken_;
 };
 
 using Decoders = std::map<std::string_view, void (*)(Decoding&)>;
 
-// Opcodes that exist for both, such as `add`, are in the integer and in the float table.
+// An opcode such as `add` is in several of the first four tables; its type chooses.
 const Decoders& integer_decoders();
-const Decoders& bit_decoders();
+const Decoders& packed_decoders();
 const Decoders& float_decoders();
+const Decoders& half_decoders();
+const Decoders& bit_decoders();
 const Decoders& selection_decoders();
 const Decoders& conversion_decoders();
 const Decoders& memory_decoders();
 const Decoders& synchronisation_decoders();
+
+void decode_async_copy(Decoding& in);
+/// Makes `address` the first source of an access.
+void set_address(Decoding& in, Instruction& access, const ptx::Argument& address);
 
 /// Calls `pick` with a value of the C++ type that holds `type`'s lanes.
 template <class Pick>
@@ -108,5 +116,30 @@ inline Work integer_work(Type type) { return type.is_wide() ? Work::integer64 : 
 Operand flush_subnormal(Decoding& in, Operand value, Type type);
 /// `.sat`: a float is clamped to [0, 1], and NaN becomes 0.
 Operand saturate(Decoding& in, Operand value, Type type);
+
+/// `min` or `max` of floats, with the modifiers that say what becomes of NaN and of the sign.
+class Extreme {
+ public:
+  explicit Extreme(Decoding& in);
+  [[nodiscard]] Operand of(Operand a, Operand b, Type type) const;
+
+ private:
+  Decoding& in_;
+  bool keeps_nan_;
+  bool of_magnitudes_;
+};
+
+struct HalfLimits {
+  bool saturates = false;
+  bool rectifies = false;
+  bool stays_finite = false;
+};
+
+HalfLimits take_half_limits(Decoding& in);
+/// The low (0) or high (1) half of a source, as fp32.
+Operand half_source(Decoding& in, std::size_t index, Type type, int half, bool flushes);
+/// From fp64.
+Operand round_to_half(Decoding& in, Operand value, Type type, Rounding rounding, HalfLimits limits);
+Operand join_halves(Decoding& in, Operand low, Operand high);
 
 }  // namespace gpulab::sim

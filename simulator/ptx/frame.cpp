@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
+#include <algorithm>
 #include <utility>
 
 #include "simulator/ptx/names.hpp"
@@ -15,22 +15,6 @@ using std::uint64_t;
 
 constexpr uint64_t largest_argument = 32768;
 
-bool declares(const ptx::Variable& variable, const std::string& name) {
-  if (variable.family == 0) return variable.name == name;
-  if (!name.starts_with(variable.name)) return false;
-  uint32_t number = 0;
-  const char* end = name.data() + name.size();
-  const auto parsed = std::from_chars(name.data() + variable.name.size(), end, number);
-  return parsed.ec == std::errc() && parsed.ptr == end && number < variable.family;
-}
-
-const ptx::Variable* find_in(const std::vector<ptx::Variable>& variables, const std::string& name) {
-  for (const ptx::Variable& variable : variables) {
-    if (declares(variable, name)) return &variable;
-  }
-  return nullptr;
-}
-
 void require_inside(const ptx::Variable& variable, uint64_t offset, Type type) {
   if (offset >= variable.size || type.size > variable.size - offset || offset % type.size != 0) {
     throw Refusal("an access that straddles a function's parameter");
@@ -40,21 +24,29 @@ void require_inside(const ptx::Variable& variable, uint64_t offset, Type type) {
 }  // namespace
 
 const ptx::Variable* Frame::find(const std::string& name, int scope) const {
-  for (; scope >= 0; scope = function_.scopes[scope].parent) {
-    if (const auto* found = find_in(function_.scopes[scope].variables, name)) return found;
-  }
-  if (const auto* found = find_in(function_.parameters, name)) return found;
-  if (const auto* found = find_in(function_.results, name)) return found;
-  return find_in(module_.syntax.variables, name);
+  return ptx::find_variable(module_.syntax, function_, name, scope);
 }
 
-Operand Frame::register_for(const ptx::Variable& variable, const std::string& name) {
-  if (variable.size > 8 || variable.size != variable.type.size) {
-    throw Refusal("vector and 128-bit registers");
+Operand Frame::register_for(const ptx::Variable& variable, std::string name) {
+  if (variable.type.size > 8) throw Refusal("128-bit registers");
+  if (const std::size_t dot = name.find('.'); dot != std::string::npos) {
+    const std::size_t element = std::string_view("xyzwrgba").find(name.back()) % 4;
+    if (dot + 2 != name.size() || name.find_last_of("xyzwrgba") != dot + 1 ||
+        element >= variable.vector_elements()) {
+      throw Refusal(fmt::format("a part of a register (`{}`)", name));
+    }
+    name.back() = "xyzw"[element];
+  } else if (variable.size != variable.type.size) {
+    throw Refusal(fmt::format("this use of the whole vector register `{}`", name));
   }
-  const auto [known, is_new] = registers_.try_emplace({&variable, name});
+  const auto [known, is_new] = registers_.try_emplace({&variable, std::move(name)});
   if (is_new) known->second = builder_.new_register(variable.type.is_wide());
   return known->second;
+}
+
+Operand Frame::carry_flag() {
+  if (!carry_flag_) carry_flag_ = builder_.new_register(false);
+  return *carry_flag_;
 }
 
 std::optional<uint32_t> Frame::kernel_parameter(const ptx::Variable& variable) const {
@@ -66,6 +58,7 @@ std::optional<uint32_t> Frame::kernel_parameter(const ptx::Variable& variable) c
 }
 
 Operand Frame::address_of(const ptx::Variable& variable) {
+  if (const auto placed = places_.find(&variable); placed != places_.end()) return placed->second;
   if (const auto offset = kernel_parameter(variable)) {
     return builder_.launch_constant(LaunchConstant::Kind::parameter_address, *offset, types::b64);
   }
@@ -83,15 +76,15 @@ Operand Frame::address_of(const ptx::Variable& variable) {
 }
 
 const Pieces& Frame::pieces_of(const ptx::Variable& variable) {
-  if (variable.size > largest_argument) throw Refusal("a function argument of more than 32 KiB");
-  const auto [known, is_new] = pieces_.try_emplace(&variable);
-  if (is_new) {
-    const bool one_wide = !variable.is_array && variable.size == 8;
-    for (uint64_t at = 0; at < variable.size; at += one_wide ? 8 : 4) {
-      known->second.push_back(builder_.new_register(one_wide));
-    }
-  }
-  return known->second;
+  if (!pieces_.contains(&variable)) pieces_.emplace(&variable, new_pieces(builder_, variable));
+  return pieces_[&variable];
+}
+
+bool Frame::is_addressed(const ptx::Variable& parameter) const {
+  return std::ranges::any_of(function_.statements, [&](const ptx::Statement& statement) {
+    return statement.opcode == "mov" && statement.arguments.size() == 2 &&
+           statement.arguments[1].name == parameter.name;
+  });
 }
 
 void Frame::bind(const ptx::Variable& parameter, Pieces pieces) {
@@ -151,9 +144,35 @@ void Frame::write_piece(const ptx::Variable& variable, uint64_t offset, Type typ
     const auto insert = [](uint32_t old, uint32_t part, uint32_t mask) {
       return (old & ~mask) | ((part * (mask & (0 - mask))) & mask);
     };
+    // Only a register that is set makes the rest of an unset word count as set.
+    if (is_constant(value)) value = builder_.apply(lanewise([](uint32_t a) { return a; }), value);
     value = builder_.apply(lanewise(insert), word, value, builder_.constant(field, false));
   }
   builder_.assign(word, value, Work::none);
+}
+
+Pieces new_pieces(KernelBuilder& builder, const ptx::Variable& variable) {
+  if (variable.size > largest_argument) throw Refusal("a function argument of more than 32 KiB");
+  const bool one_wide = !variable.is_array && variable.size == 8;
+  Pieces pieces;
+  for (uint64_t at = 0; at < variable.size; at += one_wide ? 8 : 4) {
+    pieces.push_back(builder.new_register(one_wide));
+  }
+  return pieces;
+}
+
+void copy_pieces(KernelBuilder& builder, const Pieces& into, Pieces from) {
+  const auto is_one_wide = [&](const Pieces& all) {
+    return all.size() == 1 && builder.is_wide(all[0]);
+  };
+  // A call through a pointer may pass as 8 bytes what the function takes as a 64-bit number.
+  if (is_one_wide(into) && from.size() == 2) from = {join_words(builder, from[0], from[1])};
+  if (is_one_wide(from) && into.size() == 2) {
+    from = {resize(builder, from[0], false, false), high_word(builder, from[0])};
+  }
+  if (into.size() != from.size())
+    throw Refusal("a call whose arguments are not passed as declared");
+  for (std::size_t i = 0; i < into.size(); ++i) builder.assign(into[i], from[i], Work::none);
 }
 
 Operand extend_narrow(KernelBuilder& builder, Operand value, Type type) {

@@ -1,4 +1,4 @@
-// A kernel decoded for execution: every call inlined, every name resolved.
+// A kernel decoded for execution: every call inlined or made a jump, every name resolved.
 #pragma once
 
 #include <array>
@@ -36,12 +36,19 @@ enum class Op : std::uint8_t {
   load,
   store,
   fence,
+  close_copy_group,
+  await_copies,
+  sleep,
   print,
   fail_assertion,
   trap,
+  overflow_stack,
+  call_nowhere,
   refuse,
   // The rest can make a warp wait, so they end a basic block.
   atomic,
+  allocate,
+  release,
   barrier,
   collective,
 };
@@ -55,6 +62,7 @@ enum class Flow : std::uint8_t { arithmetic, bits, select };
 enum class Special : std::uint8_t {
   thread_x, thread_y, thread_z, block_x, block_y, block_z, lane, warp, active_mask,
   lanes_equal, lanes_below, lanes_up_to, lanes_above, lanes_from,
+  multiprocessor, multiprocessors, shared_bytes, launch, cycles, nanoseconds,
 };
 
 enum class Atomic : std::uint8_t {
@@ -111,8 +119,9 @@ struct Instruction {
   bool is_in_library = false;  ///< In the toolkit's headers; `site` is the line that calls it.
   bool only_arrives = false;   ///< At a barrier, without waiting.
   bool is_volatile = false;
-  bool is_read_only = false;  ///< A load that no store of the kernel can affect.
-  bool is_aligned = false;    ///< A barrier that all threads must reach at this one instruction.
+  bool is_asynchronous = false;  ///< The store of a `cp.async`.
+  bool is_read_only = false;     ///< A load that no store of the kernel can affect.
+  bool is_aligned = false;       ///< A barrier that all threads must reach at this one instruction.
 
   // Found by analysis.
   bool result_is_used = false;
@@ -198,6 +207,7 @@ struct Kernel {
   std::uint32_t local_bytes = 0;
 
   bool has_fence = false;
+  bool has_async_copies = false;
   /// Global memory is written only through pointers derived from these constants, unless...
   std::vector<Operand> written_pointers;
   bool writes_through_unknown_pointer = false;

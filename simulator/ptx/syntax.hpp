@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "simulator/ptx/types.hpp"
@@ -35,6 +36,11 @@ struct Variable {
   bool is_array = false;
   bool is_extern = false;
   std::vector<Initializer> initial;
+
+  /// Of a register such as `.reg .v4 .f32`; 0 for anything else.
+  [[nodiscard]] std::uint64_t vector_elements() const {
+    return space == Space::reg && !is_array && size > type.size ? size / type.size : 0;
+  }
 };
 
 /// A `.loc`: a source line, and the position of the call that it was inlined at, if any.
@@ -78,5 +84,9 @@ struct Module {
   std::map<int, std::string> files;
   std::vector<Position> positions;
 };
+
+/// The declaration that `name` refers to in a scope of `function`, or null. `v.x` finds `v`.
+const Variable* find_variable(const Module& module, const Function& function, std::string_view name,
+                              int scope);
 
 }  // namespace gpulab::sim::ptx

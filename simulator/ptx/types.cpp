@@ -12,8 +12,8 @@ std::optional<Type> type_named(std::string_view name) {
       {"u16", {unsigned_int, 2}}, {"u32", {unsigned_int, 4}}, {"u64", {unsigned_int, 8}},
       {"s8", {signed_int, 1}},    {"s16", {signed_int, 2}},   {"s32", {signed_int, 4}},
       {"s64", {signed_int, 8}},   {"f32", {floating, 4}},     {"f64", {floating, 8}},
-      {"f16", {half, 2}},         {"bf16", {half, 2}},        {"f16x2", {half, 4}},
-      {"bf16x2", {half, 4}},      {"pred", {predicate, 4}}};
+      {"f16", {half, 2}},         {"bf16", {bfloat, 2}},      {"f16x2", {half, 4}},
+      {"bf16x2", {bfloat, 4}},    {"pred", {predicate, 4}}};
   const auto found = known.find(name);
   return found == known.end() ? std::nullopt : std::optional(found->second);
 }

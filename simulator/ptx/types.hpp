@@ -8,13 +8,23 @@
 namespace gpulab::sim {
 
 struct Type {
-  enum class Kind : std::uint8_t { bits, unsigned_int, signed_int, floating, half, predicate };
+  enum class Kind : std::uint8_t {
+    bits,
+    unsigned_int,
+    signed_int,
+    floating,
+    half,
+    bfloat,
+    predicate
+  };
 
   Kind kind = Kind::bits;
   std::uint8_t size = 4;  ///< In bytes.
 
   [[nodiscard]] bool is_signed() const { return kind == Kind::signed_int; }
   [[nodiscard]] bool is_float() const { return kind == Kind::floating; }
+  /// Either 16-bit format. With a size of 4 it is a pair.
+  [[nodiscard]] bool is_half() const { return kind == Kind::half || kind == Kind::bfloat; }
   [[nodiscard]] bool is_integer() const { return kind <= Kind::signed_int; }
   /// Registers have 32 or 64 bits a lane; narrower values and predicates take 32.
   [[nodiscard]] bool is_wide() const { return size == 8; }

@@ -61,6 +61,8 @@ void dispatch(Exchange& call, Call which) {
       return serve_find_variable(call);
     case Call::describe_kernel:
       return serve_describe_kernel(call);
+    case Call::set_limits:
+      return serve_set_limits(call);
     case Call::allow_shared:
       return serve_allow_shared(call);
     case Call::occupancy:

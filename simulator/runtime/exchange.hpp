@@ -108,6 +108,7 @@ void serve_find_kernel(Exchange& call);
 void serve_find_variable(Exchange& call);
 void serve_describe_kernel(Exchange& call);
 void serve_allow_shared(Exchange& call);
+void serve_set_limits(Exchange& call);
 void serve_occupancy(Exchange& call);
 void serve_launch(Exchange& call);
 

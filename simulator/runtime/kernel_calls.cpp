@@ -147,6 +147,8 @@ Status crash_status(const Fault& fault) {
   switch (fault.kind) {
     case Fault::Kind::invalid_pointer:
     case Fault::Kind::read_only:
+    case Fault::Kind::stack_overflow:
+    case Fault::Kind::invalid_call:
       return Status::illegal_address;
     case Fault::Kind::misaligned:
       return Status::misaligned_address;
@@ -202,6 +204,11 @@ void serve_describe_kernel(Exchange& call) {
                         constant_bytes(*entry->module),
                         static_cast<std::uint64_t>(most_threads(call, *entry)),
                         dynamic_shared_limit(call, *entry)};
+}
+
+void serve_set_limits(Exchange& call) {
+  call.session.program.set_stack_limit(call.arguments[0]);
+  call.session.device.state.heap.limit = call.arguments[1];
 }
 
 void serve_allow_shared(Exchange& call) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "simulator/ptx/builder.hpp"
+#include "simulator/ptx/call_graph.hpp"
 #include "simulator/ptx/names.hpp"
 #include "simulator/ptx/parser.hpp"
 
@@ -35,8 +36,9 @@ void initialise(const LinkedModule& module, const ptx::Variable& variable, std::
   std::memset(bytes, 0, variable.size);
   for (const ptx::Initializer& initial : variable.initial) {
     std::uint64_t value = literal_bits(initial.value, variable.type);
-    // A function's address stays null: a call through it is refused where it is made.
-    const auto symbol = module.addresses.find(initial.value.name);
+    const std::string& name = initial.value.name;
+    if (module.syntax.functions.contains(name)) value += function_address(name);
+    const auto symbol = module.addresses.find(name);
     if (symbol != module.addresses.end()) value += symbol->second;
     if (initial.byte >= 0) value >>= 8 * initial.byte;
     std::memcpy(bytes, &value, std::min<std::size_t>(variable.type.size, sizeof value));
@@ -75,6 +77,8 @@ void Program::initialise_variables(const LinkedModule& module) {
 void Program::reset(bool keep_kernel_attributes) {
   for (const LinkedModule& module : modules_) initialise_variables(module);
   if (keep_kernel_attributes) return;
+  set_stack_limit(default_stack_limit);
+  device_.state.heap.limit = DeviceHeap(device_.memory).limit;
   for (KernelEntry& entry : kernels_) entry.dynamic_shared_limit.reset();
 }
 
@@ -117,6 +121,11 @@ Allocation* Program::find_variable(std::size_t module, const std::string& name) 
   return found == modules_[module].addresses.end() ? nullptr : device_.memory.near(found->second);
 }
 
+void Program::set_stack_limit(std::uint64_t bytes) {
+  if (std::exchange(stack_limit_, bytes) == bytes) return;
+  for (KernelEntry& entry : kernels_) entry.loaded.reset();
+}
+
 KernelEntry* Program::kernel(std::size_t number) {
   return number < kernels_.size() ? &kernels_[number] : nullptr;
 }
@@ -124,7 +133,7 @@ KernelEntry* Program::kernel(std::size_t number) {
 LoadedKernel& Program::load(KernelEntry& entry) const {
   if (!entry.loaded) {
     const auto known = info_.kernel_registers.find(entry.function->name);
-    entry.loaded = {decode_kernel(*entry.module, *entry.function),
+    entry.loaded = {decode_kernel(*entry.module, *entry.function, stack_limit_),
                     known == info_.kernel_registers.end() ? usual_registers : known->second,
                     {}};
   }

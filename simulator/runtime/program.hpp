@@ -35,6 +35,8 @@ class Program {
   /// Gives every variable its first value again.
   void reset(bool keep_kernel_attributes);
 
+  void set_stack_limit(std::uint64_t bytes);
+
   /// Null for a number that is no kernel's.
   KernelEntry* kernel(std::size_t number);
   /// Decodes it on first use.
@@ -49,6 +51,7 @@ class Program {
   HostLines host_;
   std::deque<LinkedModule> modules_;
   std::deque<KernelEntry> kernels_;
+  std::uint64_t stack_limit_ = default_stack_limit;
 };
 
 }  // namespace gpulab::sim

@@ -32,6 +32,7 @@ enum class Call : std::uint32_t {
   find_variable,       // module, whether it is managed [name] -> address, size, offset in the file
   describe_kernel,     // kernel -> registers, shared, local, constant, most threads, most dynamic
   allow_shared,        // kernel, bytes
+  set_limits,          // bytes of a thread's stack, bytes of the heap
   occupancy,           // kernel, threads, dynamic shared -> blocks for each multiprocessor
   launch,              // kernel, grid xyz, block xyz, dynamic shared, cooperative [parameters]
   allocate,            // Memory, bytes -> address, offset in the shared file

@@ -90,8 +90,9 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* cache) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   const auto lock = lock_runtime();
   if (const cudaError_t error = check_limit(limit)) return error;
-  settings().limits[limit] = value;
-  return cudaSuccess;
+  auto& limits = settings().limits;
+  limits[limit] = value;
+  return ask(Call::set_limits, {limits[cudaLimitStackSize], limits[cudaLimitMallocHeapSize]});
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

@@ -1,0 +1,13 @@
+// What a learner calls the features that the simulator leaves out.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpulab::sim {
+
+/// "tensor cores (`mma.sync`)" for an instruction, special register or library function of such a
+/// feature. Empty for any other name.
+std::string missing_feature(std::string_view name);
+
+}  // namespace gpulab::sim
