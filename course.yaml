@@ -8,6 +8,6 @@ seed: 7
 
 # What every step may include, besides common/lab.cuh and its own lab's headers.
 headers: [cuda_runtime.h, device_launch_parameters.h, math_constants.h,
-          algorithm, cassert, cfloat, climits, cmath, cstddef, cstdint, cstdio, cstdlib, cstring,
-          iostream, limits, vector,
+          algorithm, array, cassert, cfloat, climits, cmath, cstddef, cstdint, cstdio, cstdlib,
+          cstring, iostream, limits, memory, type_traits, utility, vector,
           assert.h, float.h, limits.h, math.h, stddef.h, stdint.h, stdio.h, stdlib.h, string.h]

@@ -29,7 +29,7 @@ constexpr Limits gpu_limits = {.cpu_seconds = 30,
 std::string advice_for(const ExitStatus& status) {
   switch (status.signal) {
     case 0:
-      return "a step must return to its caller";
+      return "a step must return to its caller; CUDA_CHECK ends the program when a call fails";
     case SIGSEGV:
     case SIGBUS:
       return "host code used a bad pointer; it cannot read or write device memory directly";

@@ -247,7 +247,8 @@ class CaseSession final : public judge::Session {
     throw Failure{Status::rejected,
                   fmt::format("only {} of {} bytes were copied {}", with_commas(moved),
                               with_commas(needed), direction),
-                  {"copy the data with cudaMemcpy, and do the work on the GPU"}};
+                  {"copy the data with cudaMemcpy (managed and mapped memory do not count), and do "
+                   "the work on the GPU"}};
   }
 
   void hold(const Failure& failure) {

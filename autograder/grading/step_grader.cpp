@@ -43,7 +43,7 @@ void score_correct_answer(const StepJob& job, StepResult& result) {
   const auto slowest = std::ranges::max_element(result.launches, {}, &sim::LaunchRecord::time_us);
   if (slowest != result.launches.end()) {
     result.notes.push_back(
-        fmt::format("in the model, {} is limited by {}", slowest->kernel, slowest->limited_by));
+        fmt::format("in the model, `{}` is limited by {}", slowest->kernel, slowest->limited_by));
   }
 }
 

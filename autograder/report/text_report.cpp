@@ -21,10 +21,11 @@ struct Badge {
   const char* colour;
 };
 
-Badge badge_for(Status status) {
+Badge badge_for(const StepResult& result) {
+  const Status status = result.status;
   if (status == Status::passed) return {"PASS", "1;32"};
   if (status == Status::not_started) return {"TODO", "1;34"};
-  if (status == Status::too_slow) return {"SLOW", "1;33"};
+  if (status == Status::too_slow) return {result.speedup() ? "SLOW" : "RULE", "1;33"};
   return exit_status_for(status) == 2 ? Badge{"????", "1;35"} : Badge{"FAIL", "1;31"};
 }
 
@@ -97,7 +98,7 @@ std::vector<std::string> TextReport::timing_lines(const StepResult& result) cons
 }
 
 void TextReport::step_finished(const StepResult& result) {
-  const Badge badge = badge_for(result.status);
+  const Badge badge = badge_for(result);
   const std::string score =
       run_.only_case.empty() ? fmt::format("{:>3}/{:<3} ", result.score, result.max_score) : " ";
   const std::string label = fmt::format("  {:<{}} {}", result.step.id, id_width_, score);

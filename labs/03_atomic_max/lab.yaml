@@ -49,8 +49,8 @@ steps:
         at_least: 1
         reason: Combine the lanes of a warp with shuffles.
       - counter: shared_atomics
-        per: n
-        at_most: 0.04
+        per: threads
+        at_most: 0.1
         reason: Only one lane of each warp should make a shared atomic.
       - counter: global_atomics
         per: n

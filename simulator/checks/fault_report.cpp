@@ -37,8 +37,8 @@ void explain_bounds(const Narrator& narrator, const Fault& fault, Finding& findi
     const std::string element = Narrator::element(array, fault.offset / width);
     finding.message =
         instruction.elements == 1
-            ? fmt::format("{} of {}, which has {}", noun(instruction), element, extent)
-            : fmt::format("{} of {} elements from {}, which has {}", noun(instruction),
+            ? fmt::format("{} of {}, but the array has {}", noun(instruction), element, extent)
+            : fmt::format("{} of {} elements from {}, but the array has {}", noun(instruction),
                           instruction.elements, element, extent);
     const std::int64_t beyond = fault.offset + instruction.access_size() - size;
     finding.notes.push_back(
@@ -54,7 +54,11 @@ void explain_bounds(const Narrator& narrator, const Fault& fault, Finding& findi
   } else if (fault.allocation != nullptr) {
     narrator.host().add_location(finding, fault.allocation->made_at,
                                  fmt::format("allocates {}", counted(size, "byte")));
-    finding.help.emplace_back("which threads have no element of their own, and what stops them?");
+    if (size % width == 0)
+      finding.help.emplace_back("which threads have no element of their own, and what stops them?");
+    if (fault.allocation->kind == Allocation::Kind::device)
+      finding.help.emplace_back(
+          "cudaMalloc counts bytes: is its size the elements times their sizeof?");
   }
 }
 
@@ -84,6 +88,7 @@ void explain_access(const Narrator& narrator, const Fault& fault, Finding& findi
     finding.kind = "invalid-pointer";
     finding.message = fmt::format("{} through {}", noun(instruction),
                                   is_null ? "a null pointer" : "a pointer to no device memory");
+    narrator.add_launch_site(finding, "launches it");
     if (is_null) return;
     finding.help.emplace_back(
         "a kernel cannot use the host's pointers: was this one allocated with cudaMalloc?");

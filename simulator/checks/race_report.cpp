@@ -49,9 +49,10 @@ std::string contested_element(const Narrator& narrator, const Race& race) {
 void explain_idiom(Idiom idiom, Finding& finding) {
   finding.severity = Severity::warning;
   if (idiom == Idiom::same_value) {
-    finding.notes.emplace_back("this works, because the threads store the same value");
+    finding.notes.emplace_back("this race is harmless, because the threads store the same value");
   } else if (idiom == Idiom::stale_guess) {
-    finding.notes.emplace_back("this works, because the atomic looks at the value again");
+    finding.notes.emplace_back(
+        "this race alone is harmless, because the atomic looks at the value again");
     finding.help.emplace_back("a volatile read makes it correct by the memory model too");
   } else {
     finding.notes.emplace_back("the ticket tells that the data is ready, but no fence follows it");
@@ -91,7 +92,7 @@ void explain_error(const Kernel& kernel, const Race& race, Finding& finding) {
                                   ? "can one thread change the value while another still needs it?"
                                   : "what must every thread finish before any other goes on?");
   } else {
-    finding.notes.emplace_back(one_block ? "no barrier, lock or atomic orders them"
+    finding.notes.emplace_back(one_block ? "no barrier or fence orders them"
                                          : "nothing orders them: blocks run in any order, and "
                                            "__syncthreads() works only within one");
     finding.help.emplace_back(

@@ -72,6 +72,7 @@ DeviceSpec read_spec(const YAML::Node& file) {
   read(file, "l2_read_ns", spec.l2_read_ns);
   read(file, "l2_write_ns", spec.l2_write_ns);
   read(file, "atomic_ns", spec.atomic_ns);
+  read(file, "atomic_request_ns", spec.atomic_request_ns);
   read(file, "atomic_slice_bytes", spec.atomic_slice_bytes);
   read(file, "atomic_slices", spec.atomic_slices);
   read(file, "block_start_ns", spec.block_start_ns);

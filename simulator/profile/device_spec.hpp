@@ -61,6 +61,7 @@ struct DeviceSpec {
   double l2_read_ns = 0;
   double l2_write_ns = 0;
   double atomic_ns = 0;
+  double atomic_request_ns = 0;
   int atomic_slice_bytes = 0;
   int atomic_slices = 0;
   double block_start_ns = 0;

@@ -58,7 +58,8 @@ emulated_atomic_factor: 6  # shared atomics that become a CAS loop
 dram_gb_per_s: 3100
 l2_read_ns: 0.005  # a sector
 l2_write_ns: 0.017  # a line, whole or in part
-atomic_ns: 0.64  # a sector, at the slice of L2 that owns it
+atomic_ns: 0.59  # a sector, at the slice of L2 that owns it
+atomic_request_ns: 0.76  # the least that a warp's request takes there
 atomic_slice_bytes: 512
 atomic_slices: 48
 block_start_ns: 0.6

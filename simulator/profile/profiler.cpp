@@ -84,7 +84,8 @@ class Profiler::BlockProfiler : public BlockObserver {
       }
       if (request.atomic_sectors == 0) continue;
       const std::uint64_t slice = request.line * line_bytes / owner_.spec_.atomic_slice_bytes;
-      owner_.atomic_sectors_by_slice_[slice] += request.atomic_sectors;
+      owner_.atomic_ns_by_slice_[slice] +=
+          std::max(owner_.spec_.atomic_request_ns, owner_.spec_.atomic_ns * request.atomic_sectors);
     }
     l2_requests_.clear();
   }
@@ -263,9 +264,9 @@ Profile Profiler::finish(const LaunchResult& result) const {
   counters.dram_bytes = (dram_.sectors_read + dram_.sectors_written) * sector_bytes;
   total.memory_pipe_cycles +=
       static_cast<double>(counters.shared_load_wavefronts + counters.shared_store_wavefronts);
-  for (const auto& [slice, sectors] : atomic_sectors_by_slice_) {
-    total.atomic_sectors += sectors;
-    total.busiest_atomic_sectors = std::max(total.busiest_atomic_sectors, sectors);
+  for (const auto& [slice, ns] : atomic_ns_by_slice_) {
+    total.atomic_ns += ns;
+    total.busiest_atomic_ns = std::max(total.busiest_atomic_ns, ns);
   }
   return total;
 }

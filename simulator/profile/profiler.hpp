@@ -29,9 +29,9 @@ struct Profile {
   std::uint64_t merged_loads = 0;
   std::uint64_t l2_read_sectors = 0;
   std::uint64_t l2_written_lines = 0;
-  std::uint64_t atomic_sectors = 0;
-  std::uint64_t busiest_atomic_sectors = 0;  ///< At any one slice of L2.
-  std::vector<RequestDepth> depths;          ///< By instruction.
+  double atomic_ns = 0;
+  double busiest_atomic_ns = 0;      ///< At any one slice of L2.
+  std::vector<RequestDepth> depths;  ///< By instruction.
 };
 
 class Profiler : public LaunchObserver {
@@ -50,7 +50,7 @@ class Profiler : public LaunchObserver {
   L2Cache& l2_;
   std::vector<MergedLoad> merged_;
   DramTraffic dram_;
-  std::unordered_map<std::uint64_t, std::uint64_t> atomic_sectors_by_slice_;
+  std::unordered_map<std::uint64_t, double> atomic_ns_by_slice_;
   std::vector<std::unique_ptr<BlockProfiler>> blocks_;
 };
 

@@ -125,9 +125,8 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Launc
                               real(profile.l2_written_lines) * spec.l2_write_ns) *
                                  per_thousand},
       Demand{"DRAM bandwidth", dram_time(spec, profile.counters.dram_bytes)},
-      Demand{"atomics that queue in L2", (real(profile.busiest_atomic_sectors) +
-                                          real(profile.atomic_sectors) / spec.atomic_slices) *
-                                             spec.atomic_ns * per_thousand},
+      Demand{"atomics that queue in L2",
+             (profile.busiest_atomic_ns + profile.atomic_ns / spec.atomic_slices) * per_thousand},
       Demand{"starting blocks", blocks * spec.block_start_ns * per_thousand},
       Demand{"latency, with too few warps to hide it", latency * cycle}};
 
