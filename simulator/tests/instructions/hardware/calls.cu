@@ -1,4 +1,5 @@
 // Arguments and results of every shape, calls through pointers, recursion and the device heap.
+// No clang-tidy: clang 14 does not know __noinline__.
 #include "probe.cuh"
 
 struct Mixed {
