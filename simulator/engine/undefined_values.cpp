@@ -117,7 +117,9 @@ UndefinedValues::Value UndefinedValues::result_of(const Warp& warp, const Instru
   }
   LaneMask in_all = lanes;
   for (int i = 0; i < instruction.source_count; ++i) {
-    if (is_constant(instruction.sources[i])) continue;
+    const Operand operand = instruction.sources[i];
+    if (operand == zero_operand || (is_constant(operand) && instruction.flow != Flow::merge))
+      continue;
     in_all &= source(i).lanes;
     include(source(i));
   }

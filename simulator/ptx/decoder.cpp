@@ -42,9 +42,12 @@ void decode_operation(Decoding& in, const std::string& opcode) {
 }
 
 Flow flow_of(const ptx::Statement& statement) {
-  static const std::set<std::string_view> moving = {"mov", "ld",   "st",   "call", "cvt",
-                                                    "and", "or",   "shl",  "shr",  "bfe",
-                                                    "bfi", "prmt", "lop3", "shf",  "cp"};
+  static const std::set<std::string_view> moving = {"mov", "ld",  "st",  "call", "cvt",
+                                                    "and", "shl", "shr", "bfe",  "cp"};
+  static const std::set<std::string_view> merging = {"or", "bfi", "prmt", "lop3", "shf"};
+  const bool packs = statement.opcode == "mov" && statement.arguments.size() == 2 &&
+                     statement.arguments[1].kind == ptx::Argument::Kind::list;
+  if (packs || merging.contains(statement.opcode)) return Flow::merge;
   if (statement.opcode == "selp") return Flow::select;
   return moving.contains(statement.opcode) ? Flow::bits : Flow::arithmetic;
 }

@@ -55,8 +55,9 @@ enum class Op : std::uint8_t {
 
 enum class Rounding : std::uint8_t { nearest, zero, down, up };
 enum class Scope : std::uint8_t { block, device };
-/// How a result depends on its sources: on all of each, on some bits, or on the one selected.
-enum class Flow : std::uint8_t { arithmetic, bits, select };
+/// How a result depends on its sources: on all of each, on some of their bits, on some bits of
+/// constants too, or on the one selected.
+enum class Flow : std::uint8_t { arithmetic, bits, merge, select };
 
 // clang-format off
 enum class Special : std::uint8_t {

@@ -186,5 +186,12 @@ TEST(Rounds, ANamedBarrierThatTooFewReachIsADeadlock) {
             std::string::npos);
 }
 
+TEST(Rounds, AConstantPutIntoAnUnsetWordIsSet) {
+  const std::string use = "and.b32 %r1, %r1, 255; red.global.add.u32 [%m], %r1;";
+  EXPECT_EQ(findings_of(run("bfi.b32 %r1, 7, %r0, 0, 8;" + use, {})), "");
+  EXPECT_NE(findings_of(run("shr.u32 %r1, %r0, 8;" + use, {})).find("error[uninitialized]"),
+            std::string::npos);
+}
+
 }  // namespace
 }  // namespace gpulab::sim

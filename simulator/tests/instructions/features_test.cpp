@@ -19,7 +19,7 @@ std::string on_heap(const std::string& body) { return run({body, heap_functions}
 TEST(DeviceHeap, ExplainsEachMisuse) {
   EXPECT_EQ(on_heap(allocate + "st.b32 [%d0+4], 1; ld.b32 %r0, [%d0+4];" + release), "");
   EXPECT_EQ(on_heap(allocate + "st.b32 [%d0+8], 1;"),
-            "out-of-bounds: write of `malloc(8)[2]`, which has 2 elements");
+            "out-of-bounds: write of `malloc(8)[2]`, but the array has 2 elements");
   EXPECT_EQ(on_heap(allocate + "ld.b32 %r0, [%d0];"),
             "uninitialized: `malloc(8)` is read where nothing has been written");
   EXPECT_EQ(on_heap(allocate + release + "st.b32 [%d0], 1;"),
