@@ -34,7 +34,7 @@ __global__ void nbody_tiled(const float4* bodies, float* out, int sources) {
     tile[threadIdx.x] = bodies[base + threadIdx.x];
     __syncthreads();
 #pragma unroll 8
-    for (int j = 0; j < 256; ++j) pull<true>(self, tile[j], acc);
+    for (int j = 0; j < 256; ++j) pull<true>(self, tile[j], acc);  // NOLINT: as it was measured.
     __syncthreads();
   }
   out[global_id()] = norm2(acc);
