@@ -123,6 +123,7 @@ void Block::run_group(Warp& warp, LaneGroup group, std::uint32_t rival) {
     const BasicBlock& block = kernel.blocks[group.basic_block];
     BasicBlockCount& count = counts_[group.basic_block];
     ++count.warps;
+    warp.path.push_back(group.basic_block);
     count.lanes += lane_count;
     warp.allowance -= block.statements;
     const bool may_wait = block.ending == BasicBlock::End::wait;
@@ -199,7 +200,11 @@ void Block::run() {
     if (live_threads_ == 0 || has_halted_) break;
     if (!barriers_.release(live_threads_) && !abandon_waits()) break;
   }
-  for (const Warp& warp : state_.warps) round_instructions_ += round_allowance - warp.allowance;
+  for (Warp& warp : state_.warps) {
+    round_instructions_ += round_allowance - warp.allowance;
+    for (BlockObserver* observer : state_.observers) observer->ran(warp.index, warp.path);
+    warp.path.clear();
+  }
 }
 
 void Block::commit_atomics(Warp& warp, bool unpark, Progress& progress) {
@@ -225,7 +230,10 @@ void Block::commit(bool unpark, Progress& progress, LaunchResult& result) {
   progress.changed_memory |= !state_.stores.empty();
   state_.stores.commit();
   for (Warp& warp : state_.warps) commit_atomics(warp, unpark, progress);
-  for (BlockObserver* observer : state_.observers) observer->commit();
+  for (BlockObserver* observer : state_.observers) {
+    observer->commit();
+    if (is_finished()) observer->end();
+  }
 
   state_.launch.device.cycles = std::max(state_.launch.device.cycles, state_.cycles());
   progress.instructions += round_instructions_;

@@ -35,6 +35,7 @@ struct Warp {
   std::array<std::uintptr_t, 2> operand_bases{};  ///< Registers; constants, less their flag.
   LaneMask alive = 0;
   std::vector<LaneGroup> groups;
+  std::vector<std::uint32_t> path;  ///< The basic blocks that it has run in this round.
   bool awaits_memory = false;
   bool has_undefined = false;    ///< In any register.
   std::int64_t allowance = 0;    ///< Instructions left to it in this round.

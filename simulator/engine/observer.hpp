@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "simulator/engine/access_pattern.hpp"
 #include "simulator/engine/global_memory.hpp"
@@ -46,9 +47,13 @@ class BlockObserver {
   virtual void named_barrier(int /*name*/, LaneMask /*warps*/) {}
   virtual void warp_barrier(int /*warp*/, LaneMask /*lanes*/) {}
   virtual void fence(int /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
+  /// The basic blocks that a warp has run in this round, in order.
+  virtual void ran(int /*warp*/, std::span<const std::uint32_t> /*basic_blocks*/) {}
   /// The end of a round, called for one block at a time in a fixed order: the place to update
   /// whatever blocks share.
   virtual void commit() = 0;
+  /// Follows the last `commit` of a block that has finished, in the same order.
+  virtual void end() {}
 };
 
 class LaunchObserver {

@@ -100,8 +100,18 @@ void KernelBuilder::begin_statement(std::uint32_t site, Flow flow, bool is_in_li
   ++kernel_.blocks[block_].statements;
 }
 
+void KernelBuilder::note_syntax(const ptx::Statement& statement) {
+  std::string opcode = statement.opcode;
+  for (const std::string& modifier : statement.modifiers) opcode += '.' + modifier;
+  const auto [known, is_new] = opcodes_.try_emplace(opcode, kernel_.opcodes.size());
+  if (is_new) kernel_.opcodes.push_back(opcode);
+  opcode_ = known->second;
+  kernel_.blocks[block_].stays_rolled |= statement.stays_rolled;
+}
+
 void KernelBuilder::emit(Instruction instruction) {
   instruction.site = site_;
+  instruction.opcode = opcode_;
   instruction.flow = flow_;
   instruction.is_in_library = is_in_library_;
   if (instruction.destination_count > 0) instruction.wide = is_wide(instruction.destinations[0]);
@@ -221,6 +231,7 @@ Kernel KernelBuilder::finish(std::string name) {
   order_blocks(kernel_);
   propagate_constants(kernel_, wide_registers_.size());
   trace_origins(kernel_, wide_registers_, wide_constants_);
+  kernel_.listing = {kernel_.blocks, kernel_.instructions, wide_registers_.size()};
   allocate_registers(kernel_, wide_registers_);
   return std::move(kernel_);
 }

@@ -32,6 +32,8 @@ class KernelBuilder {
   std::uint32_t site_of(const std::string& file, int line);
   /// What is emitted from now on belongs to one PTX statement at `site`.
   void begin_statement(std::uint32_t site, Flow flow, bool is_in_library);
+  /// Keeps for the time model what the statement was.
+  void note_syntax(const ptx::Statement& statement);
   [[nodiscard]] std::uint32_t site() const { return site_; }
 
   /// An instruction that may make the warp wait also ends the basic block.
@@ -67,10 +69,12 @@ class KernelBuilder {
   std::uint32_t block_ = 0;
   std::uint32_t site_ = 0;
   Flow flow_ = Flow::bits;
+  std::uint16_t opcode_ = 0;
   bool is_in_library_ = false;
   Operand last_temporary_ = zero_operand;
   std::vector<bool> wide_registers_;
   std::map<Operand, bool> wide_constants_;
+  std::map<std::string, std::uint16_t> opcodes_;
   std::map<std::pair<std::uint64_t, bool>, Operand> literals_;
   std::map<std::tuple<LaunchConstant::Kind, std::uint32_t, int, bool>, Operand> launch_constants_;
   std::map<const ptx::Variable*, Operand> arrays_;

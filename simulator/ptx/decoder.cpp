@@ -166,6 +166,7 @@ class FunctionDecoder {
         statement.position >= 0 &&
         module_.library_files.contains(module_.syntax.positions[statement.position].file);
     builder_.begin_statement(site_, flow_of(statement), is_in_library);
+    builder_.note_syntax(statement);
     Decoding in(frame_, statement);
     std::optional<std::uint32_t> skipped;
     try {

@@ -108,6 +108,7 @@ struct Instruction {
   /// Accesses through one address register share a pattern cache. For `refuse`: the reason.
   std::uint32_t table_index = 0;
   std::uint32_t site = 0;
+  std::uint16_t opcode = 0;  ///< Of its PTX statement, in Kernel::opcodes.
   Space space = Space::generic;
   Work work = Work::none;
   Rounding rounding = Rounding::nearest;
@@ -154,6 +155,7 @@ struct BasicBlock {
   std::uint32_t next = 0;
   std::uint32_t statements = 0;  ///< The PTX instructions that it stands for.
   std::uint32_t site = 0;        ///< Of its last statement.
+  bool stays_rolled = false;     ///< A loop that the assembler is told not to unroll.
 
   [[nodiscard]] std::vector<std::uint32_t> successors() const {
     if (ending == End::exit) return {};
@@ -186,6 +188,13 @@ struct Array {
   bool is_dynamic = false;  ///< `extern __shared__`: the launch gives its size.
 };
 
+/// A kernel's code with each register still under its own number, as the assembler gets it.
+struct Listing {
+  std::vector<BasicBlock> blocks;
+  std::vector<Instruction> instructions;  ///< In the same order as the kernel's.
+  std::size_t registers = 0;
+};
+
 struct Kernel {
   std::string name;  ///< Demangled, without the parameter list.
   /// Block 0 is the entry. A block comes after all that lead to it, back edges aside, and after
@@ -194,6 +203,8 @@ struct Kernel {
   std::vector<Instruction> instructions;
   std::vector<Location> sites;  ///< The user's own lines. Site 0 is unknown.
   std::vector<std::string> refusals;
+  std::vector<std::string> opcodes = {""};  ///< With their modifiers: "mul.wide.s32".
+  Listing listing;
 
   std::vector<std::byte> constants;
   std::vector<LaunchConstant> launch_constants;

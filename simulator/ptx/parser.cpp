@@ -266,6 +266,7 @@ class Parser {
       parse_label(function, scope, statement.opcode);
       return;
     }
+    statement.stays_rolled = std::exchange(follows_nounroll_, false);
     while (in_.at(Kind::directive)) statement.modifiers.emplace_back(in_.next().text);
     try {
       while (!in_.accept(';')) {
@@ -292,6 +293,7 @@ class Parser {
       } else if (in_.accept(Kind::directive, "loc")) {
         parse_loc();
       } else if (in_.accept(Kind::directive, "pragma") || in_.at(';')) {
+        follows_nounroll_ = in_.peek().text.find("nounroll") != std::string_view::npos;
         skip_statement();
       } else if (in_.at(Kind::directive)) {
         parse_variables(function.scopes[scope].variables, false);
@@ -358,6 +360,7 @@ class Parser {
   Lexer in_;
   Module module_;
   int position_ = -1;
+  bool follows_nounroll_ = false;
   std::map<std::tuple<int, int, int>, int> latest_position_;
 };
 
