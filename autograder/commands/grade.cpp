@@ -44,7 +44,8 @@ int grade_command(const GradeArguments& arguments) {
 
   GradeOptions options = {.answers = answers_folder(arguments, course),
                           .seed = arguments.seed.value_or(course.seed),
-                          .only_case = arguments.case_name};
+                          .only_case = arguments.case_name,
+                          .optional_steps_must_pass = arguments.solutions};
   const Compiler compiler(toolchain);
   std::string note;
   options.gpu = choose_gpu(arguments.backend, compiler, note);

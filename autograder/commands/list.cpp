@@ -52,7 +52,8 @@ std::string lab_text(const Lab& lab, bool in_detail, bool hints) {
   for (const Step& step : lab.steps) same_headers &= step.headers == lab.steps.front().headers;
   for (const Step& step : lab.steps) {
     if (in_detail) text += '\n';
-    text += fmt::format("  {:<18} {:>3} points  {}\n", step.id, step.points, step.title);
+    const std::string worth = step.optional ? "optional" : fmt::format("{} points", step.points);
+    text += fmt::format("  {:<18} {:>10}  {}\n", step.id, worth, step.title);
     if (!in_detail) continue;
     text += hints ? hints_text(step) : rules_text(lab, step);
     if (!hints && !same_headers) text += paragraph("    headers: ", join(step.headers, ", "));

@@ -28,6 +28,7 @@ struct Rule {
 struct Step {
   std::string id;
   std::string title;
+  bool optional = false;  ///< A challenge: checked like any step, but it has no points.
   int points = 0;
   int correctness_points = 0;
   std::string function;

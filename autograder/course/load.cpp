@@ -196,6 +196,18 @@ Rule read_rule(const Entry& entry, const Case& last_case) {
   return rule;
 }
 
+void read_points(Step& step, const Entry& entry) {
+  if (const auto optional = entry.find("optional")) step.optional = optional->truth();
+  if (!step.optional) {
+    step.points = static_cast<int>(entry.get("points").whole(0, 10'000));
+  } else if (const auto points = entry.find("points")) {
+    points->fail("an optional step has no points");
+  }
+  if (const auto points = entry.find("correctness_points")) {
+    step.correctness_points = static_cast<int>(points->whole(0, step.points));
+  }
+}
+
 void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& lab) {
   const auto speedup = entry.find("speedup");
   if (!speedup) return;
@@ -215,7 +227,7 @@ void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& 
 }
 
 Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
-  entry.allow_only({"id", "title", "points", "correctness_points", "function", "cases",
+  entry.allow_only({"id", "title", "optional", "points", "correctness_points", "function", "cases",
                     "timed_case", "baseline", "speedup", "rules", "headers", "compare_with_cpu",
                     "stall_limit", "hints"});
   Step step;
@@ -226,10 +238,7 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
     if (names_id(number_of(step.id), earlier.id)) id.fail("it has the number of " + earlier.id);
   }
   step.title = entry.get("title").text();
-  step.points = static_cast<int>(entry.get("points").whole(0, 10'000));
-  if (const auto points = entry.find("correctness_points")) {
-    step.correctness_points = static_cast<int>(points->whole(0, step.points));
-  }
+  read_points(step, entry);
   const Entry function = entry.get("function", &top);
   step.function = function.text();
   if (!is_identifier(step.function)) function.fail("function must be a plain name");

@@ -17,6 +17,7 @@ GradeReport describe_run(const Compiler& compiler, const Course& course,
   report.nvcc = compiler.nvcc_version();
   report.seed = options.seed;
   report.only_case = options.only_case;
+  report.optional_steps_must_pass = options.optional_steps_must_pass;
   if (report.backend != course.backend) report.practice.push_back("backend " + course.backend);
   if (!(report.nvcc + '.').starts_with(course.nvcc + '.')) {
     report.practice.push_back("nvcc " + course.nvcc);

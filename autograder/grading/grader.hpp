@@ -17,6 +17,7 @@ struct GradeOptions {
   std::uint64_t seed = 0;
   std::optional<Gpu> gpu{};
   std::string only_case{};  ///< Set where the labs were narrowed to one case.
+  bool optional_steps_must_pass = false;
 };
 
 /// Hears of the work as it goes on.

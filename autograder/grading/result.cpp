@@ -43,10 +43,14 @@ int LabResult::max_score() const { return sum(steps, &StepResult::max_score); }
 int GradeReport::score() const { return sum(labs, &LabResult::score); }
 int GradeReport::max_score() const { return sum(labs, &LabResult::max_score); }
 
+int GradeReport::exit_status_of(const StepResult& result) const {
+  return result.step.optional && !optional_steps_must_pass ? 0 : exit_status_for(result.status);
+}
+
 int GradeReport::exit_status() const {
   int worst = 0;
   for (const LabResult& lab : labs) {
-    for (const StepResult& step : lab.steps) worst = std::max(worst, exit_status_for(step.status));
+    for (const StepResult& step : lab.steps) worst = std::max(worst, exit_status_of(step));
   }
   return worst;
 }

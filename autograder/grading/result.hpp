@@ -103,10 +103,13 @@ struct GradeReport {
   std::uint64_t seed = 0;
   std::vector<std::string> practice;  ///< How this run differs from the grade of record.
   std::string only_case;              ///< Where one case was run alone, which scores nothing.
+  bool optional_steps_must_pass = false;
   std::vector<LabResult> labs;
 
   [[nodiscard]] int score() const;
   [[nodiscard]] int max_score() const;
+  /// What this step alone makes of the exit status.
+  [[nodiscard]] int exit_status_of(const StepResult& result) const;
   [[nodiscard]] int exit_status() const;
 };
 

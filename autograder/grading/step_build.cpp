@@ -24,6 +24,11 @@ void check_includes(const SourceFacts& facts, const Step& step, const fs::path& 
   }
 }
 
+Failure not_started(const std::vector<int>& todo_lines) {
+  return {Status::not_started,
+          fmt::format("not started (LAB_TODO at line {})", todo_lines.front())};
+}
+
 /// Runs `get`, turning a failure to build into a fault of the lab and not of the student.
 template <typename Get>
 auto from_the_lab(const std::string& what, Get get) {
@@ -79,6 +84,7 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
   check_includes(facts, step, file);
   todo_lines_ = facts.todo_lines;
   if (!todo_lines_.empty()) {
+    if (step.optional) throw not_started(todo_lines_);  // Most never begin: spare them the wait.
     answer_.sim = queue_cuda(source, simulated_architecture, false);
     return;
   }
@@ -112,8 +118,7 @@ Object StepBuild::object() const {
   if (early_failure_) std::rethrow_exception(early_failure_);
   Object object = answer_.sim.get();
   if (todo_lines_.empty()) return object;
-  throw Failure{Status::not_started,
-                fmt::format("not started (LAB_TODO at line {})", todo_lines_.front())};
+  throw not_started(todo_lines_);
 }
 
 Executable StepBuild::link(const Object& object, Backend backend) const {

@@ -80,6 +80,7 @@ Json rule_json(const RuleResult& result) {
 Json step_json(const StepResult& step) {
   const std::string& output = step.program_output;
   return {{"id", step.step.id},
+          {"optional", step.step.optional},
           {"score", step.score},
           {"max_score", step.max_score},
           {"status", name_of(step.status)},

@@ -99,8 +99,10 @@ std::vector<std::string> TextReport::timing_lines(const StepResult& result) cons
 
 void TextReport::step_finished(const StepResult& result) {
   const Badge badge = badge_for(result);
-  const std::string score =
-      run_.only_case.empty() ? fmt::format("{:>3}/{:<3} ", result.score, result.max_score) : " ";
+  const std::string points = result.step.optional
+                                 ? " extra  "
+                                 : fmt::format("{:>3}/{:<3} ", result.score, result.max_score);
+  const std::string score = run_.only_case.empty() ? points : " ";
   const std::string label = fmt::format("  {:<{}} {}", result.step.id, id_width_, score);
   std::string text =
       "  " + paint(badge.word, badge.colour) + label + printable(result.message) + '\n';
@@ -178,7 +180,7 @@ void TextReport::finish(const GradeReport& report) {
               : "\n"));
   for (const LabResult& lab : report.labs) {
     for (const StepResult& step : lab.steps) {
-      if (exit_status_for(step.status) != 1) continue;
+      if (report.exit_status_of(step) != 1) continue;
       const std::string edit =
           step.status == Status::not_started ? "write " + shown_path(step.file) + ", then " : "";
       write_("Next:  " + edit + command_for(lab.id, step) + '\n');

@@ -52,6 +52,8 @@ TEST_F(CourseFiles, NamesTheFileLineAndCauseOfAMistake) {
            {"    points: 10", "    pionts: 10", ":10: unknown key 'pionts'"},
            {"    points: 10", "    points: -3", ":10: points must be a whole number"},
            {"    points: 10", "    points: 10\n    points: 9", ":11: points is given twice"},
+           {"    points: 10", "    optional: true\n    points: 10", ":11: an optional step has no"},
+           {"    points: 10", "    optional: false", ":8: points is missing"},
            {"    title: A full grid\n", "", ":13: title is missing"},
            {"id: 2_fast", "id: 01_fast", ":13: it has the number of 1_plain"},
            {"id: 2_fast", "id: 2_../x", ":13: an id is a number"},

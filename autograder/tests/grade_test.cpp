@@ -102,6 +102,28 @@ TEST_F(Grade, ShowsTheSmallestFailingCaseAndACommandThatRepeatsIt) {
   EXPECT_EQ(lucky.at("/score"), "0");
 }
 
+TEST_F(Grade, AnOptionalStepIsCheckedButCountsOnlyAmongTheSolutions) {
+  use_copy_of_course("course");
+  const fs::path lab_file = course / "labs/01_scale/lab.yaml";
+  write_file(lab_file,
+             edited(read_file(lab_file), {{"points: 10\n    hints", "optional: true\n    hints"},
+                                          {"points: 20", "optional: true"}}));
+  hand_in("1_plain", edited(solution("2_fast"), {{"ceil_div(n, 256)", "1"}}));
+  hand_in("2_fast", solution("2_fast"));
+  hand_in("3_host", "This is never compiled: LAB_TODO(\"01.3\");");
+  const Outcome outcome = grade({});
+  EXPECT_EQ(outcome.step("status") + " " + outcome.step("status", 2), "wrong not-started");
+  EXPECT_EQ(outcome.step("optional") + " " + outcome.step("optional", 1), "true false");
+  EXPECT_EQ(outcome.at("/score") + "/" + outcome.at("/max_score"), "50/50");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_FALSE(has(outcome.out, "Next:"));
+
+  const Outcome unsolved =
+      run_on_simulator(scratch.path(), {"grade", "--course", course, "--solutions", "--step", "1"});
+  EXPECT_EQ(unsolved.step("status"), "not-started");
+  EXPECT_EQ(unsolved.status, 1);
+}
+
 TEST_F(Grade, GivesPartialCredit) {
   hand_in("2_fast", read_file(test_course() / "labs/01_scale/baseline.cu"));
   const Outcome same = grade({"--step", "2"});

@@ -89,6 +89,15 @@ class EveryLab : public testing::TestWithParam<std::string> {
     return run_on_simulator(scratch.path(), {"grade", lab.id, "--step", step.id, "--from", "."});
   }
 
+  /// The grader leaves an optional step's skeleton uncompiled.
+  void expect_to_compile(Step step) {
+    step.optional = false;
+    const Compiler compiler(configured_toolchain());
+    BuildQueue queue(1);
+    const StepBuild build(compiler, queue, lab, step, lab.folder / step.file_name(), std::nullopt);
+    EXPECT_THROW(static_cast<void>(build.object()), Failure) << step.id;  // Not a BuildFailure.
+  }
+
   const Lab lab = load_lab(load_course(source_root()), GetParam());
   const ScratchFolder scratch;
 };
@@ -102,7 +111,8 @@ TEST_P(EveryLab, SkeletonsCompileAndScoreNothing) {
     EXPECT_EQ(outcome.step("status"), "not-started") << outcome.out;
     EXPECT_TRUE(has(outcome.step("message"), "LAB_TODO"));
     EXPECT_EQ(outcome.step("score"), "0");
-    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(outcome.status, step.optional ? 0 : 1);
+    if (step.optional) expect_to_compile(step);
   }
   if (untouched == 0) GTEST_SKIP() << "every step of this lab has been edited";
 }

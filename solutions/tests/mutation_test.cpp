@@ -100,7 +100,9 @@ std::vector<std::string> all_steps() {
   std::vector<std::string> names;
   for (const std::string& id : course.lab_ids) {
     const Lab lab = load_lab(course, id);
-    for (const Step& step : lab.steps) names.push_back(id + "/" + step.id);
+    for (const Step& step : lab.steps) {
+      if (!step.optional) names.push_back(id + "/" + step.id);
+    }
   }
   return names;
 }
