@@ -72,3 +72,16 @@ steps:
       - Start each thread at its element of step 1. Which is the first element that no thread has then?
       - The grid has gridDim.x blocks of blockDim.x threads.
       - If it is right but slow, count your blocks. An H100 has room for 132 x 8 blocks of 256 threads.
+
+  - id: 4_challenge
+    title: As fast as a copy
+    optional: true
+    speedup: {sim: 20, H100: 20}
+    rules:
+      - counter: global_load_requests
+        per: n
+        at_most: 0.02
+        reason: Each lane should load two doubles with one instruction.
+    hints:
+      - Start from step 1, with one thread for each pair. make_double2 builds the value to store.
+      - If n is odd, one thread has a single double left, and must not load a pair.

@@ -103,3 +103,29 @@ steps:
       - >-
         A block that counts 256 bytes and then hands in 256 bins has saved nothing. Use a grid-stride
         loop, with about 1,000 blocks of 256 threads.
+
+  - id: 5_challenge
+    title: A histogram at the speed of memory
+    optional: true
+    function: histogram
+    baseline: baseline.cu
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 16}
+      - {n: 255}
+      - {n: 20003, data: one_bin}
+      - {n: 600011}
+    timed_case: {n: 8388608}
+    speedup: {sim: 100, H100: 100}
+    rules:
+      - counter: global_load_requests
+        per: n
+        at_most: 0.003
+        reason: Each lane should load 16 bytes with one instruction.
+    hints:
+      - Byte j of a word is (word >> 8 * j) & 0xff. Up to 15 bytes are left after the last uint4.
+      - The counts are still atomic, since every warp of the block has a lane l.
+      - >-
+        The columns take 32 KiB to clear and add up, so use few, large blocks. When a thread adds up a
+        bin's 32 columns, let it start at its own lane's, or the whole warp reads one bank.

@@ -68,3 +68,30 @@ steps:
       - >-
         If it is right but slow, give every inner loop constant bounds so that it unrolls, and check
         with --profile that local_requests is 0 and that the stores to C are coalesced.
+
+  - id: 4_challenge
+    title: Close to cuBLAS
+    optional: true
+    cases:
+      - {m: 0, n: 3, k: 2}
+      - {m: 3, n: 0, k: 2}
+      - {m: 2, n: 4, k: 0}
+      - {m: 1, n: 1, k: 1}
+      - {m: 3, n: 8, k: 5}
+      - {m: 3, n: 5, k: 8}
+      - {m: 131, n: 148, k: 36}  # Rows of whole float4s, in tiles that do not fit.
+      - {m: 131, n: 150, k: 35}
+    speedup: {sim: 21, H100: 18}
+    rules:
+      - counter: shared_load_requests
+        per: [m, n, k]
+        at_most: 0.003
+        reason: Read shared memory as float4, and keep at least 8 x 8 sums in each thread.
+    hints:
+      - >-
+        With 8 x 8 sums and 16 x 16 threads, let thread (x, y) own columns 4x to 4x + 3 and the same four
+        64 further on, and likewise rows. Tiles 8 deep along k are enough.
+      - Pad each row of the transposed A tile by 4 floats. That keeps float4s aligned and spreads the banks.
+      - >-
+        Make the kernel a template on one bool that says whether k and n are multiples of 4, and let
+        only the functions that touch global memory look at it.

@@ -9,7 +9,7 @@
 constexpr int warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
 constexpr int block_size = 256;
-constexpr int max_blocks = 132 * 8;  // An H100 has 132 multiprocessors; each holds 8 such blocks.
+constexpr int values_per_thread = 16;  // Few atomics, yet short blocks that finish close together.
 
 __global__ void reset(int* result) { *result = INT_MIN; }
 
@@ -55,7 +55,7 @@ __global__ void max_by_warp(const int* values, int n, int* result) {
 
 void find_max(const int* values, int n, int* result) {
   reset<<<1, 1>>>(result);
-  const int blocks = min(ceil_div(n, 4 * block_size), max_blocks);
+  const int blocks = ceil_div(n, values_per_thread * block_size);
   if (n > 0) max_by_warp<<<blocks, block_size>>>(values, n, result);
   CUDA_CHECK(cudaGetLastError());
 }

@@ -1,0 +1,61 @@
+// Lab 02, challenge: a histogram at the speed of memory.
+// Step 4 loads one byte at a time, and its lanes queue wherever their bins share a bank. Here a
+// load brings 16 bytes, and lane l counts into column l of the bins, all of which lies in bank l.
+// No two lanes of a warp ever meet, whatever the data.
+#include <cstdint>
+
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int warp_size = 32;
+constexpr int block_size = 1024;
+constexpr int max_blocks = 132 * 2;  // An H100 has 132 multiprocessors; each holds 2 such blocks.
+constexpr int chunk_size = sizeof(uint4);
+
+// The bytes from `head` on lie at a multiple of 16, as a uint4 must.
+__global__ void histogram_by_lane(const unsigned char* bytes, int n, int head, int* bins) {
+  __shared__ int columns[bin_count][warp_size];
+  const int lane = threadIdx.x % warp_size;
+
+  for (int bin = threadIdx.x / warp_size; bin < bin_count; bin += block_size / warp_size) {
+    columns[bin][lane] = 0;
+  }
+  __syncthreads();  // No thread counts into a bin that is still to be cleared.
+
+  // Still atomic: the block's other warps have a lane l too.
+  const auto count = [&](unsigned byte) { atomicAdd(&columns[byte][lane], 1); };
+
+  const int thread = blockIdx.x * block_size + threadIdx.x;
+  const uint4* const chunks = reinterpret_cast<const uint4*>(bytes + head);
+  const int chunk_count = (n - head) / chunk_size;
+  for (int i = thread; i < chunk_count; i += gridDim.x * block_size) {
+    const uint4 chunk = chunks[i];
+    const unsigned words[] = {chunk.x, chunk.y, chunk.z, chunk.w};
+    for (const unsigned word : words) {
+      for (int shift = 0; shift < 32; shift += 8) count((word >> shift) & 0xff);
+    }
+  }
+
+  // Up to 15 bytes lie before the chunks, and up to 15 after. The first threads take one of each.
+  const int tail = head + chunk_count * chunk_size + thread;
+  if (thread < head) count(bytes[thread]);
+  if (tail < n) count(bytes[tail]);
+  __syncthreads();  // No thread reads a bin that is still being counted into.
+
+  const int bin = threadIdx.x;
+  if (bin < bin_count) {
+    // Each lane starts at its own column, so that these reads too fall in 32 different banks.
+    int total = 0;
+    for (int i = 0; i < warp_size; ++i) total += columns[bin][(lane + i) % warp_size];
+    atomicAdd(&bins[bin], total);
+  }
+}
+
+void histogram(const unsigned char* bytes, int n, int* bins) {
+  CUDA_CHECK(cudaMemset(bins, 0, bin_count * sizeof(int)));
+  if (n == 0) return;
+  const int to_boundary = -reinterpret_cast<std::uintptr_t>(bytes) % chunk_size;
+  const int blocks = min(ceil_div(n, chunk_size * block_size), max_blocks);
+  histogram_by_lane<<<blocks, block_size>>>(bytes, n, min(to_boundary, n), bins);
+  CUDA_CHECK(cudaGetLastError());
+}
