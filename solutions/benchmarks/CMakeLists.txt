@@ -1,0 +1,38 @@
+# Races the solution files against NVIDIA's libraries. Building needs no GPU; running does.
+set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+set(CMAKE_CUDA_HOST_COMPILER ${GPULAB_CUDA_HOST_COMPILER})
+set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile for; 90 is an H100")
+set(CMAKE_CUDA_STANDARD 17)
+enable_language(CUDA)
+
+# nvcc does not know g++'s options.
+get_directory_property(host_options COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
+
+# main() and the grader's own stopwatch, whose weak symbols an archive would not supply.
+add_library(gpulab_race OBJECT race.cpp ${PROJECT_SOURCE_DIR}/autograder/harness/stopwatch.cu)
+target_include_directories(gpulab_race PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(gpulab_race PUBLIC benchmark::benchmark CUDA::cudart_static)
+target_link_options(gpulab_race INTERFACE
+  LINKER:--wrap=cudaStreamCreateWithFlags,--wrap=cudaStreamCreateWithPriority)
+
+add_executable(solutions_benchmark solutions_benchmark.cpp cub_peers.cu)
+target_link_libraries(solutions_benchmark PRIVATE gpulab_race)
+
+# The last step of each lab.
+foreach(step IN ITEMS
+    01_vector_sqrt/4_challenge 02_races_cas/5_challenge 03_atomic_max/3_shuffle
+    04_matmul/4_challenge)
+  set(file ${PROJECT_SOURCE_DIR}/solutions/${step}.cu)
+  cmake_path(GET step PARENT_PATH lab)
+  target_sources(solutions_benchmark PRIVATE ${file})
+  set_source_files_properties(${file} PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/labs/${lab})
+endforeach()
+
+if(TARGET CUDA::cublas)
+  target_sources(solutions_benchmark PRIVATE cublas_benchmark.cpp)
+  target_link_libraries(solutions_benchmark PRIVATE CUDA::cublas)
+else()
+  message(WARNING "This CUDA toolkit has no cuBLAS, so solutions_benchmark will lack the matrix "
+                  "product and the transpose. The package is libcublas-dev.")
+endif()
