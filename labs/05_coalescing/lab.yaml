@@ -1,0 +1,111 @@
+format: 1
+title: Coalescing and bank conflicts
+
+# Steps 1 and 2 have jobs of their own.
+function: transpose
+baseline: baseline_transpose.cu
+cases:
+  - {rows: 0, cols: 3}
+  - {rows: 3, cols: 0}
+  - {rows: 1, cols: 1}
+  - {rows: 2, cols: 3}
+  - {rows: 32, cols: 32}
+  - {rows: 1, cols: 70}
+  - {rows: 70, cols: 1}
+  - {rows: 64, cols: 128}
+  - {rows: 131, cols: 201}  # Several tiles each way, and none of them fits.
+timed_case: {rows: 2048, cols: 2048}
+
+steps:
+  - id: 1_rows
+    title: Repair a strided kernel
+    points: 25
+    function: center_rows
+    baseline: baseline_rows.cu
+    cases:
+      - {rows: 0, cols: 3}
+      - {rows: 3, cols: 0}
+      - {rows: 1, cols: 1}
+      - {rows: 2, cols: 3}
+      - {rows: 9, cols: 32}
+      - {rows: 70, cols: 33}
+      - {rows: 3, cols: 1027}
+      - {rows: 131, cols: 256}
+    timed_case: {rows: 16384, cols: 256}
+    speedup: {sim: 3, H100: 3}
+    rules:
+      - counter: [global_load_sectors, global_store_sectors]
+        per: [rows, cols]
+        at_most: 0.5
+        reason: The lanes of a warp should load and store neighbours in one row (a sector holds 8).
+    hints:
+      - With dim3 block(32, 8), threadIdx.x is the lane and threadIdx.y picks one of the block's rows.
+      - Lane 5 takes columns 5, 37, 69 and so on. It is a grid-stride loop whose grid is one warp.
+      - >-
+        Shuffle between the two loops, where all 32 lanes are together. With __shfl_down_sync only
+        lane 0 gets the total; with __shfl_xor_sync all do.
+
+  - id: 2_arrays
+    title: A structure of arrays
+    points: 25
+    function: shake_rope
+    baseline: baseline_rope.cu
+    cases:
+      - {n: 0, ticks: 2}
+      - {n: 3, ticks: 0}
+      - {n: 1, ticks: 1}
+      - {n: 2, ticks: 1}
+      - {n: 256, ticks: 2}
+      - {n: 257, ticks: 3}
+      - {n: 5003, ticks: 8}
+    timed_case: {n: 524288, ticks: 8}
+    speedup: {sim: 1.5, H100: 1.5}
+    rules:
+      - counter: global_load_sectors
+        per: [n, ticks]
+        at_most: 1.8
+        reason: Between the split and the merge, every field that a tick reads should come from an array.
+    hints:
+      - A tick reads three fields. Each gets n of the 3 n floats in scratch.
+      - Build the Rope on the host, from scratch plus offsets, and pass it to the kernels by value.
+      - beads[i].height becomes rope.height[i]. Keep the split and the merge outside the loop of ticks.
+
+  - id: 3_tile
+    title: Transpose through a shared tile
+    points: 30
+    speedup: {sim: 1.6, H100: 1.6}
+    rules:
+      - &coalesced_loads
+        counter: global_load_sectors
+        per: [rows, cols]
+        at_most: 0.2
+        reason: The lanes of a warp should load neighbours in a row of `in`.
+      - &coalesced_stores
+        counter: global_store_sectors
+        per: [rows, cols]
+        at_most: 0.2
+        reason: The lanes of a warp should store neighbours in a row of `out`.
+    hints:
+      - A thread does not store the elements that it loaded. That is what the tile is for.
+      - >-
+        If the tile's corner is in[first_row][first_col], it goes to out[first_col][first_row]. In both
+        phases threadIdx.x is added to the second index.
+      - >-
+        What went in as tile[y][x] comes out as tile[x][y], after a barrier. Guard the load and the
+        store separately, and let no thread return early.
+
+  - id: 4_banks
+    title: Remove the bank conflicts
+    points: 20
+    speedup: {sim: 3, H100: 3}
+    rules:
+      - *coalesced_loads
+      - *coalesced_stores
+      - counter: shared_bank_conflicts
+        per: [rows, cols]
+        at_most: 0.01
+        reason: The lanes of a warp should use 32 different banks, along a row and down a column.
+    hints:
+      - Word w of shared memory lies in bank w % 32. Which word is tile[y][x]?
+      - Going down a column moves by the length of a row. Which lengths visit all 32 banks in 32 moves?
+      - Only the declaration of the tile has to change.

@@ -1,0 +1,26 @@
+// Lab 05: the functions that you write. Every pointer comes from cudaMalloc, and any size may be 0.
+#pragma once
+
+// Step 1. Sets each element of `out` to that of `in` minus the mean of its row. Both matrices are
+// rows x cols, stored row by row, with at most 2^25 elements. `out` starts as garbage.
+void center_rows(const float* in, float* out, int rows, int cols);
+
+// One bead on a rope. It moves only up and down, and takes 64 bytes.
+struct Bead {
+  float height;
+  float speed;
+  float mass;
+
+  // Only for drawing.
+  float radius;
+  float colour[4];
+  char label[32];
+};
+
+// Step 2. Takes the n beads through `ticks` ticks of length dt, as baseline_rope.cu does. Only
+// their heights and speeds change. `scratch` has room for 3 n floats, and starts as garbage.
+void shake_rope(Bead* beads, int n, float dt, int ticks, float* scratch);
+
+// Steps 3 and 4. Sets out[col][row] = in[row][col], where `in` is rows x cols and `out` is
+// cols x rows, both stored row by row. Each size is at most 32,768. `out` starts as garbage.
+void transpose(const float* in, float* out, int rows, int cols);
