@@ -1,0 +1,16 @@
+// Lab 06, step 2: a tree sum with sequential addressing.
+// Set *result to the sum of the n values, or to 0 if n is 0.
+// Check: ./gpulab grade 06 --step 2
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+__global__ void sum_sequential(const float* values, int n, float* result) {
+  // TODO: Start from baseline_sum.cu. Pair the sums off so that, in every round, the threads that
+  // add are neighbours and so are the words that they read.
+}
+
+void array_sum(const float* values, int n, float* result) {
+  CUDA_CHECK(cudaMemset(result, 0, sizeof(float)));
+  // TODO: Launch sum_sequential, then check the launch.
+  LAB_TODO("06.2");  // Delete this line when you begin.
+}

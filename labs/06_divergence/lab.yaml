@@ -1,0 +1,81 @@
+format: 1
+title: Divergence
+
+steps:
+  - id: 1_regroup
+    title: Regroup a branch by warp
+    points: 25
+    function: hash_fields
+    baseline: baseline_fields.cu
+    cases: [{n: 0}, {n: 1}, {n: 4}, {n: 7}, {n: 33}, {n: 128}, {n: 130}, {n: 5003}]
+    timed_case: {n: 1048576}
+    speedup: {sim: 2, H100: 2}
+    rules:
+      - counter: thread_instructions
+        per: warp_instructions
+        at_least: 28
+        reason: Nearly all 32 lanes should be active in every instruction.
+    hints:
+      - 128 words are 32 records. How would four warps share them, so that each has one kind of field?
+      - Within a block, threadIdx.x / 32 is the warp and threadIdx.x % 32 the lane.
+      - Let the warp choose the field and the lane the record. Guard the word's index, not the thread's.
+
+  - id: 2_tree_sum
+    title: A tree sum with sequential addressing
+    points: 30
+    function: array_sum
+    baseline: baseline_sum.cu
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 2}
+      - {n: 33, data: fractions}
+      - {n: 512}
+      - {n: 513}
+      - {n: 1025, data: fractions}
+      - {n: 20011}
+    timed_case: {n: 4194304}
+    speedup: {sim: 1.4, H100: 1.4}
+    rules:
+      - counter: divergent_branches
+        per: threads
+        at_most: 0.1
+        reason: The threads that add should be neighbours, so that most warps are all busy or all idle.
+      - counter: shared_bank_conflicts
+        per: threads
+        at_most: 0.01
+        reason: Neighbouring threads should add neighbouring words.
+    hints:
+      - With 512 sums there are 256 additions to make. Give them to threads 0 to 255.
+      - Thread t keeps its result in sums[t]. Which word should it add, so that none is used twice?
+      - >-
+        Every thread must reach the barrier of every round. If it is right but slow, keep the blocks
+        large, since each ends with an atomic on the same float.
+
+  - id: 3_uneven
+    title: Group uneven work
+    points: 45
+    function: stretch_keys
+    baseline: baseline_keys.cu
+    cases:
+      - {n: 0}
+      - {n: 1}
+      - {n: 33, jobs: longest}
+      - {n: 257, jobs: any}
+      - {n: 1024}
+      - {n: 1025, jobs: longest}
+      - {n: 5003, jobs: any}
+    timed_case: {n: 262144}
+    speedup: {sim: 1.4, H100: 1.4}
+    rules:
+      - counter: thread_instructions
+        per: warp_instructions
+        at_least: 14
+        reason: The lanes of a warp should have jobs of about the same length.
+    hints:
+      - atomicAdd returns the count as it was. That gives each job of a group a different number from 0.
+      - A job's place is that number plus the sizes of all the groups before its own.
+      - >-
+        You need three barriers, after clearing the counts, after counting and after writing the
+        indices. Let a thread past the end sort its index as a short job, and skip it at the very end.
+      - If it is right but slow, use larger blocks. A block needs enough long jobs to fill a warp.
