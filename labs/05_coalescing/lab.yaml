@@ -109,3 +109,18 @@ steps:
       - Word w of shared memory lies in bank w % 32. Which word is tile[y][x]?
       - Going down a column moves by the length of a row. Which lengths visit all 32 banks in 32 moves?
       - Only the declaration of the tile has to change.
+
+  - id: 5_challenge
+    title: Ahead of cuBLAS
+    optional: true
+    speedup: {sim: 3, H100: 3}
+    rules:
+      - *coalesced_loads
+      - *coalesced_stores
+      - counter: blocks
+        per: [rows, cols]
+        at_most: 0.0003
+        reason: A block should move at least 64 x 64 elements.
+    hints:
+      - With 64 x 8 threads, the loops of step 4 stay as they are, and one word of padding still does.
+      - If only cases with rows different from cols fail, the grid still has its old shape.

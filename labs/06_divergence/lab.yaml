@@ -79,3 +79,23 @@ steps:
         You need three barriers, after clearing the counts, after counting and after writing the
         indices. Let a thread past the end sort its index as a short job, and skip it at the very end.
       - If it is right but slow, use larger blocks. A block needs enough long jobs to fill a warp.
+
+  - id: 4_challenge
+    title: A sum at the speed of memory
+    optional: true
+    function: array_sum
+    baseline: baseline_sum.cu
+    cases: [{n: 0}, {n: 1}, {n: 4}, {n: 35, data: fractions}, {n: 8192}, {n: 8193}, {n: 20011}]
+    timed_case: {n: 4194304}
+    speedup: {sim: 2, H100: 2}
+    rules:
+      - counter: global_load_requests
+        per: n
+        at_most: 0.01
+        reason: Each lane should load four values with one instruction.
+      - counter: warp_collectives
+        at_least: 1
+        reason: Combine the lanes of a warp with shuffles.
+    hints:
+      - A thread's four float4s lie a block's width apart, so that each load is coalesced.
+      - A thread past the end loads nothing, but it still takes part in the shuffles, with a sum of 0.

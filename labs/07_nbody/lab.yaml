@@ -86,3 +86,20 @@ steps:
       - >-
         A race means that one block moves a body while another still reads it. Only the end of a kernel
         is a barrier for the whole grid.
+
+  - id: 4_challenge
+    title: Two trillion pairs a second
+    optional: true
+    speedup: {sim: 9, H100: 9}
+    rules:
+      - counter: shared_load_requests
+        per: [n, m]
+        at_most: 0.01
+        reason: Each read of a source should serve at least four targets.
+      - counter: shared_load_requests
+        at_least: 1
+        reason: Keep the sources in a shared tile.
+    hints:
+      - A thread's targets lie a block's width apart, so that their loads and stores are coalesced.
+      - Keep the targets and their sums in arrays with constant bounds, as in lab 04, and try 4 to 8.
+      - If blocks add their parts, clear the accelerations first, even when m is 0.

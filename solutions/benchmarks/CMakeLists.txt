@@ -22,7 +22,8 @@ target_link_libraries(solutions_benchmark PRIVATE gpulab_race)
 # The last step of each lab.
 foreach(step IN ITEMS
     01_vector_sqrt/4_challenge 02_races_cas/5_challenge 03_atomic_max/3_shuffle
-    04_matmul/4_challenge)
+    04_matmul/4_challenge 05_coalescing/5_challenge 06_divergence/4_challenge
+    07_nbody/4_challenge)
   set(file ${PROJECT_SOURCE_DIR}/solutions/${step}.cu)
   cmake_path(GET step PARENT_PATH lab)
   target_sources(solutions_benchmark PRIVATE ${file})

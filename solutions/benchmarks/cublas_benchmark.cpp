@@ -8,6 +8,7 @@
 
 #include "autograder/judge/random.hpp"
 #include "labs/04_matmul/steps.hpp"
+#include "labs/05_coalescing/steps.hpp"
 #include "solutions/benchmarks/race.hpp"
 
 namespace gpulab::race {
@@ -51,6 +52,20 @@ void matmul_vs_cublas(benchmark::State& state) {
   require(state, std::ranges::equal(c.to_host(), expected.to_host(), close));
 }
 BENCHMARK(matmul_vs_cublas)->Apply(turns<21>);
+
+void transpose_vs_cublas(benchmark::State& state) {
+  constexpr int n = 8192;
+  const DeviceArray in(Random(5).values(n * n, -1.0F, 1.0F));
+  const DeviceArray<float> out(n * n);
+  const DeviceArray<float> expected(n * n);
+  const auto geam = [&] {
+    check(cublasSgeam(cublas(), CUBLAS_OP_T, CUBLAS_OP_N, n, n, &one, in.data(), n, &zero,
+                      expected.data(), n, expected.data(), n));
+  };
+  run(state, on_gpu([&] { transpose(in.data(), out.data(), n, n); }), on_gpu(geam), 1.0);
+  require(state, out.to_host() == expected.to_host());
+}
+BENCHMARK(transpose_vs_cublas)->Apply(turns<101>);
 
 }  // namespace
 }  // namespace gpulab::race

@@ -7,3 +7,7 @@ set_target_properties(mutation_test PROPERTIES LINK_DEPENDS "${labs}")
 
 gtest_discover_tests(mutation_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                      PROPERTIES LABELS mutation TIMEOUT 600)
+
+add_test(NAME Challenges.TakeUnalignedArrays
+         COMMAND gpulab run solutions/tests/unaligned.cu -I. -Ilabs/02_races_cas --backend sim
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
