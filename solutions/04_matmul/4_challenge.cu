@@ -117,10 +117,12 @@ __device__ void read_quad(const float* from, float* to) {
 // `row` and `col` are where the thread's patch starts in the tile.
 __device__ Factors read_factors(const Slab& slab, int i, int row, int col) {
   Factors factors;
-  for (int p = 0; p < patch_rows; p += 4)
+  for (int p = 0; p < patch_rows; p += 4) {
     read_quad(&slab.a[i][row + p * lanes_down], &factors.a[p]);
-  for (int q = 0; q < patch_cols; q += 4)
+  }
+  for (int q = 0; q < patch_cols; q += 4) {
     read_quad(&slab.b[i][col + q * lanes_across], &factors.b[q]);
+  }
   return factors;
 }
 

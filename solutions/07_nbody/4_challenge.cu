@@ -54,8 +54,9 @@ __global__ void __launch_bounds__(block_size, 1)
 #pragma unroll 4
   for (int j = 0; j < count; ++j) {
     const float4 source = tile[j];
-    for (int t = 0; t < targets_per_thread; ++t)
+    for (int t = 0; t < targets_per_thread; ++t) {
       add_pull(source, mine[t], softening_squared, sums[t]);
+    }
   }
 
   for (int t = 0; t < targets_per_thread; ++t) {
