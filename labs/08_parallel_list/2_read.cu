@@ -1,0 +1,15 @@
+// Lab 08, step 2: read by position.
+// Set out[i] to the element at positions[i], or at position i if `positions` is null.
+// order[p] is the slot of the element at position p.
+// Check: ./gpulab grade 08 --step 2
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+__global__ void gather(List list, const int* order, const int* positions, int count, int* out) {
+  // TODO: Go from this thread's position to its slot, and from there to its value.
+}
+
+void read_at(List list, const int* order, const int* positions, int count, int* out) {
+  // TODO: Launch a thread for each position, then check the launch.
+  LAB_TODO("08.2");  // Delete this line when you begin.
+}
