@@ -1,0 +1,134 @@
+// List ranking in O(n) work, after Helman and JáJá. One slot in each group of 32 is a splitter,
+// and the splitters cut the list into short sublists. A thread measures each; pointer jumping over
+// the sublists alone places them; and a second walk writes the index.
+#pragma once
+
+#include "pool.cuh"
+
+namespace gpulab::list_detail {
+
+/// Chosen by a hash, so that no regular pattern of links or of erasures avoids the splitters. That
+/// of group 0 is the anchor.
+__device__ inline Slot splitter_of(unsigned group) {
+  unsigned hash = group * 0x9E3779B1U;
+  hash = (hash ^ hash >> 15) * 0x85EBCA77U;
+  return group * group_size + __umulhi(hash, group_size);
+}
+
+__device__ inline bool is_splitter(Slot slot) { return slot == splitter_of(slot / group_size); }
+
+/// Jumps in one launch. A launch multiplies every link's reach by one more than this, at least.
+constexpr unsigned jumps_per_launch = 15;
+
+/// How many launches of pointer jumping take every splitter to its goal.
+template <typename T>
+unsigned jump_launches(const Pool<T>& pool) {
+  unsigned launches = 0;
+  for (std::uint64_t reach = 1; reach < pool.groups(); reach *= jumps_per_launch + 1) ++launches;
+  return launches;
+}
+
+template <typename T>
+unsigned group_blocks(const Pool<T>& pool) {
+  return divide_up(pool.groups(), block_size);
+}
+
+/// A later splitter's group, and the distance to it. In one word, so that they change together.
+__device__ inline std::uint64_t make_jump(unsigned group, unsigned distance) {
+  return std::uint64_t{distance} << 32 | group;
+}
+__device__ inline unsigned target_of(std::uint64_t jump) { return static_cast<unsigned>(jump); }
+__device__ inline unsigned distance_of(std::uint64_t jump) { return jump >> 32; }
+
+/// A group whose splitter is not in the list gets distance 0.
+template <typename T>
+__global__ void measure_sublists(Pool<T> pool) {
+  const unsigned group = thread_index();
+  if (group >= pool.groups()) return;
+  Slot slot = splitter_of(group);
+  if (slot >= pool.used || pool.is_vacant(slot)) {
+    pool.scratch[group] = make_jump(0, 0);
+    return;
+  }
+  unsigned length = 0;
+  do {
+    slot = __ldg(&pool.next[slot]);
+    ++length;
+  } while (!is_splitter(slot));
+  pool.scratch[group] = make_jump(slot / group_size, length);
+}
+
+/// Jumps in place, with no barrier: whichever version of another's jump a thread reads, it is true.
+template <typename T>
+__global__ void jump_to_anchor(Pool<T> pool) {
+  const unsigned group = thread_index();
+  if (group >= pool.groups()) return;
+  volatile std::uint64_t* const jumps = pool.scratch;
+  std::uint64_t mine = jumps[group];
+  for (unsigned i = 0; i < jumps_per_launch && target_of(mine) != 0; ++i) {
+    const std::uint64_t theirs = jumps[target_of(mine)];
+    mine = make_jump(target_of(theirs), distance_of(mine) + distance_of(theirs));
+    jumps[group] = mine;
+  }
+}
+
+template <typename T>
+__global__ void write_index(Pool<T> pool) {
+  const unsigned group = thread_index();
+  if (group >= pool.groups()) return;
+  const unsigned distance = distance_of(pool.scratch[group]);
+  if (distance == 0) return;
+
+  // Each lane writes to a place of its own, so a store costs the same at any width. Fill 16 bytes.
+  const unsigned start = pool.size + 1 - distance;
+  Slot slot = splitter_of(group);
+  bool more = true;
+  for (unsigned at = start / 4 * 4; more; at += 4) {
+    Slot quad[4] = {};
+    unsigned filled = 0;
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      if (!more || at + i < start) continue;
+      quad[i] = slot;
+      filled |= 1U << i;
+      slot = __ldg(&pool.next[slot]);
+      more = !is_splitter(slot);
+    }
+    if (filled == 0xf) {
+      *reinterpret_cast<uint4*>(pool.order + at) = make_uint4(quad[0], quad[1], quad[2], quad[3]);
+      continue;
+    }
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      if ((filled >> i & 1) != 0) pool.order[at + i] = quad[i];
+    }
+  }
+}
+
+/// The positions first, first + 1, and so on, in the place of an array of them.
+struct PositionsFrom {
+  unsigned first;
+  __device__ unsigned operator[](unsigned i) const { return first + i; }
+};
+
+/// Calls visit(i, slot) for the element at each positions[i], and reports any past the end.
+template <typename T, typename Positions, typename Visit>
+__device__ void for_each_position(const Pool<T>& pool, Positions positions, unsigned count,
+                                  Visit visit) {
+  for (unsigned i = thread_index(); i < count; i += thread_count()) {
+    const auto position = static_cast<std::uint64_t>(positions[i]);
+    if (position < pool.size) {
+      visit(i, pool.order[1 + position]);
+    } else {
+      pool.raise(&Counters::bad_position);
+    }
+  }
+}
+
+template <typename T, typename Positions>
+__global__ void read_positions(Pool<T> pool, Positions positions, unsigned count, T* out) {
+  for_each_position(pool, positions, count,
+                    [&](unsigned i, Slot slot) { out[i] = pool.values[slot]; });
+}
+
+}  // namespace gpulab::list_detail
