@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -183,11 +184,11 @@ class ParallelList {
   /// Ranks the list now, unless the index is up to date. Does not wait.
   void build_index() const {
     if (indexed_) return;
-    launch(list_detail::measure_sublists<T>, group_blocks(pool()));
+    launch(list_detail::measure_sublists<T>, walker_blocks(pool()));
     for (unsigned i = jump_launches(pool()); i > 0; --i) {
       launch(list_detail::jump_to_anchor<T>, group_blocks(pool()));
     }
-    launch(list_detail::write_index<T>, group_blocks(pool()));
+    launch(list_detail::write_index<T>, walker_blocks(pool()));
     indexed_ = true;
   }
 
@@ -353,7 +354,7 @@ class ParallelList {
   }
 
   std::size_t unlink_freed() {
-    launch(list_detail::bypass_freed<T>, strip_blocks(pool()), list_detail::longest_walk);
+    launch(list_detail::bypass_freed<T, list_detail::Walk::limited>, strip_blocks(pool()));
     const Counters counters = take_counters();
     if (counters.bad_position != 0) throw_past_the_end();
     if (counters.selected == 0) return 0;
@@ -366,7 +367,7 @@ class ParallelList {
       for (unsigned i = jump_launches(pool()); i > 0; --i) {
         launch(list_detail::shorten_runs<T>, group_blocks(pool()));
       }
-      launch(list_detail::bypass_freed<T>, strip_blocks(pool()), ~0U);
+      launch(list_detail::bypass_freed<T, list_detail::Walk::to_the_end>, strip_blocks(pool()));
     }
     pool().size -= counters.selected;
     indexed_ = false;

@@ -37,3 +37,6 @@ else()
   message(WARNING "This CUDA toolkit has no cuBLAS, so solutions_benchmark will lack the matrix "
                   "product and the transpose. The package is libcublas-dev.")
 endif()
+
+add_executable(list_benchmark list_benchmark.cu)
+target_link_libraries(list_benchmark PRIVATE gpulab_race)

@@ -9,6 +9,7 @@ namespace gpulab::list_detail {
 
 /// A longer run of erased nodes is not walked by one thread, but shortened by many first.
 constexpr unsigned longest_walk = 64;
+enum class Walk { limited, to_the_end };
 
 template <typename T>
 __device__ void free_slots(const Pool<T>& pool, unsigned bits) {
@@ -39,9 +40,10 @@ __global__ void __launch_bounds__(block_size) free_marked(Pool<T> pool) {
 }
 
 /// Only freed nodes' links are followed and only survivors' are written, so there is no race.
-template <typename T>
-__global__ void __launch_bounds__(block_size) bypass_freed(Pool<T> pool, unsigned hop_limit) {
-  if (hop_limit == longest_walk) pool.report_counts();
+template <typename T, Walk Kind>
+__global__ void __launch_bounds__(block_size) bypass_freed(Pool<T> pool) {
+  constexpr unsigned hop_limit = Kind == Walk::limited ? longest_walk : ~0U;
+  if (Kind == Walk::limited) pool.report_counts();
   if (thread_index() >= pool.strips()) return;
   const Strip<Slot> links = reinterpret_cast<const Strip<Slot>*>(pool.next)[thread_index()];
   const unsigned linked = linked_bits(pool);
@@ -61,7 +63,7 @@ __global__ void __launch_bounds__(block_size) bypass_freed(Pool<T> pool, unsigne
       slot = pool.next[slot];
     } while (++hops < hop_limit && pool.is_vacant(slot));
     pool.next[survivor] = slot;
-    if (hops == hop_limit) pool.raise(&Counters::long_run);
+    if (hops == hop_limit) pool.raise_flag(&Counters::long_run);
   }
 }
 

@@ -20,10 +20,15 @@ using Slot = std::uint32_t;
 constexpr Slot anchor = 0;
 
 constexpr unsigned max_elements = 0x7fffffff;
+constexpr unsigned warp_size = 32;
+constexpr unsigned all_lanes = 0xffffffff;
 constexpr unsigned block_size = 256;
 /// In a pass over the pool, a thread takes a strip of neighbouring slots, with a bit for each.
-using StripBits = std::uint16_t;
+using StripBits = std::uint8_t;
 constexpr unsigned strip_size = 8 * sizeof(StripBits);
+/// Small values are fetched a whole strip at a time. Of wide ones, only what a predicate reads.
+template <typename T>
+constexpr bool fetched_by_strip = sizeof(T) <= 16;
 /// Each group of slots has one word of scratch, and one splitter (see rank.cuh).
 constexpr unsigned group_size = 32;
 
@@ -88,7 +93,7 @@ struct Pool {
   }
 
   /// However many threads raise a flag, it crosses the bus once.
-  __device__ void raise(unsigned Counters::*flag) const {
+  __device__ void raise_flag(unsigned Counters::*flag) const {
     if (atomicExch(&(counters->*flag), 1) == 0) report->*flag = 1;
   }
 };
@@ -119,9 +124,8 @@ template <typename T>
 struct Layout {
   static constexpr std::size_t padded(std::size_t bytes) { return (bytes + 127) / 128 * 128; }
 
-  // Small values are loaded a strip at a time, so the last strip must be whole.
   explicit constexpr Layout(std::size_t slots)
-      : next(padded((sizeof(T) <= 8 ? slots + strip_size : slots) * sizeof(T))),
+      : next(padded((fetched_by_strip<T> ? slots + strip_size : slots) * sizeof(T))),
         order(next + padded(slots * sizeof(Slot))),
         scratch(order + padded(slots * sizeof(Slot))),
         vacant(scratch + padded((slots / group_size + 1) * sizeof(std::uint64_t))),

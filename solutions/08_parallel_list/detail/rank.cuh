@@ -3,6 +3,8 @@
 // the sublists alone places them; and a second walk writes the index.
 #pragma once
 
+#include <algorithm>
+
 #include "pool.cuh"
 
 namespace gpulab::list_detail {
@@ -33,6 +35,16 @@ unsigned group_blocks(const Pool<T>& pool) {
   return divide_up(pool.groups(), block_size);
 }
 
+/// Fewer walkers than the device could hold, so that the lines they are on stay in its caches.
+template <typename T>
+unsigned walker_blocks(const Pool<T>& pool) {
+  int device = 0;
+  int multiprocessors = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  return std::min(group_blocks(pool), 6U * multiprocessors);
+}
+
 /// A later splitter's group, and the distance to it. In one word, so that they change together.
 __device__ inline std::uint64_t make_jump(unsigned group, unsigned distance) {
   return std::uint64_t{distance} << 32 | group;
@@ -43,19 +55,19 @@ __device__ inline unsigned distance_of(std::uint64_t jump) { return jump >> 32; 
 /// A group whose splitter is not in the list gets distance 0.
 template <typename T>
 __global__ void measure_sublists(Pool<T> pool) {
-  const unsigned group = thread_index();
-  if (group >= pool.groups()) return;
-  Slot slot = splitter_of(group);
-  if (slot >= pool.used || pool.is_vacant(slot)) {
-    pool.scratch[group] = make_jump(0, 0);
-    return;
+  for (unsigned group = thread_index(); group < pool.groups(); group += thread_count()) {
+    Slot slot = splitter_of(group);
+    if (slot >= pool.used || pool.is_vacant(slot)) {
+      pool.scratch[group] = make_jump(0, 0);
+      continue;
+    }
+    unsigned length = 0;
+    do {
+      slot = __ldg(&pool.next[slot]);
+      ++length;
+    } while (!is_splitter(slot));
+    pool.scratch[group] = make_jump(slot / group_size, length);
   }
-  unsigned length = 0;
-  do {
-    slot = __ldg(&pool.next[slot]);
-    ++length;
-  } while (!is_splitter(slot));
-  pool.scratch[group] = make_jump(slot / group_size, length);
 }
 
 /// Jumps in place, with no barrier: whichever version of another's jump a thread reads, it is true.
@@ -72,35 +84,38 @@ __global__ void jump_to_anchor(Pool<T> pool) {
   }
 }
 
+/// Each lane walks a sublist, a stretch at a time, and the warp stores the stretches together.
+/// Lanes that stored for themselves would write parts of sectors, which takes twice as long.
 template <typename T>
 __global__ void write_index(Pool<T> pool) {
-  const unsigned group = thread_index();
-  if (group >= pool.groups()) return;
-  const unsigned distance = distance_of(pool.scratch[group]);
-  if (distance == 0) return;
+  constexpr unsigned stretch = 16;
+  constexpr unsigned slots_in_a_sector = 8;
+  __shared__ Slot walked[block_size][stretch + 1];  // One more, against bank conflicts.
+  const unsigned lane = threadIdx.x % warp_size;
 
-  // Each lane writes to a place of its own, so a store costs the same at any width. Fill 16 bytes.
-  const unsigned start = pool.size + 1 - distance;
-  Slot slot = splitter_of(group);
-  bool more = true;
-  for (unsigned at = start / 4 * 4; more; at += 4) {
-    Slot quad[4] = {};
-    unsigned filled = 0;
-#pragma unroll
-    for (unsigned i = 0; i < 4; ++i) {
-      if (!more || at + i < start) continue;
-      quad[i] = slot;
-      filled |= 1U << i;
-      slot = __ldg(&pool.next[slot]);
-      more = !is_splitter(slot);
-    }
-    if (filled == 0xf) {
-      *reinterpret_cast<uint4*>(pool.order + at) = make_uint4(quad[0], quad[1], quad[2], quad[3]);
-      continue;
-    }
-#pragma unroll
-    for (unsigned i = 0; i < 4; ++i) {
-      if ((filled >> i & 1) != 0) pool.order[at + i] = quad[i];
+  for (unsigned group = thread_index(); group - lane < pool.groups(); group += thread_count()) {
+    const unsigned distance = group < pool.groups() ? distance_of(pool.scratch[group]) : 0;
+    unsigned at = pool.size + 1 - distance;
+    Slot slot = splitter_of(group);
+    for (bool more = distance != 0; __any_sync(all_lanes, more);) {
+      unsigned count = 0;
+      while (more && count < stretch - at % slots_in_a_sector) {
+        walked[threadIdx.x][count++] = slot;
+        slot = __ldg(&pool.next[slot]);
+        more = !is_splitter(slot);
+      }
+      __syncwarp();  // Every lane's stretch is in.
+
+#pragma unroll 4
+      for (unsigned owner = lane / stretch; owner < warp_size; owner += warp_size / stretch) {
+        const unsigned first = __shfl_sync(all_lanes, at, owner);
+        const unsigned i = lane % stretch;
+        if (i < __shfl_sync(all_lanes, count, owner)) {
+          pool.order[first + i] = walked[threadIdx.x - lane + owner][i];
+        }
+      }
+      __syncwarp();  // They are stored before the next ones replace them.
+      at += count;
     }
   }
 }
@@ -120,7 +135,7 @@ __device__ void for_each_position(const Pool<T>& pool, Positions positions, unsi
     if (position < pool.size) {
       visit(i, pool.order[1 + position]);
     } else {
-      pool.raise(&Counters::bad_position);
+      pool.raise_flag(&Counters::bad_position);
     }
   }
 }

@@ -17,7 +17,6 @@ struct Sums {
 /// The block's prefix sum. All its threads call this, with a barrier between one call and the next.
 template <typename Number>
 __device__ Sums<Number> block_scan(Number mine) {
-  constexpr unsigned warp_size = 32;
   constexpr unsigned warps = block_size / warp_size;
   __shared__ Number warp_totals[warps];
   const unsigned lane = threadIdx.x % warp_size;
@@ -26,7 +25,7 @@ __device__ Sums<Number> block_scan(Number mine) {
   Number through_me = mine;
 #pragma unroll
   for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-    const Number theirs = __shfl_up_sync(0xffffffff, through_me, distance);
+    const Number theirs = __shfl_up_sync(all_lanes, through_me, distance);
     if (lane >= distance) through_me += theirs;
   }
   if (lane == warp_size - 1) warp_totals[warp] = through_me;
@@ -43,7 +42,7 @@ __device__ Sums<Number> block_scan(Number mine) {
 
 /// A strip's entries of an array, aligned for the widest loads.
 template <typename T>
-struct alignas(16) alignas(T) Strip {
+struct alignas(sizeof(T) % 2 == 0 ? 16 : 8) alignas(T) Strip {
   T items[strip_size];
 };
 
@@ -64,8 +63,7 @@ __device__ unsigned linked_bits(const Pool<T>& pool) {
 template <typename T, typename Predicate>
 __device__ unsigned matching_bits(const Pool<T>& pool, Predicate predicate) {
   if (thread_index() >= pool.strips()) return 0;
-  // Small values are fetched at once, beside the mask. Of wide ones, only what the predicate reads.
-  using Values = std::conditional_t<sizeof(T) <= 8, const Strip<T>, const Strip<T>&>;
+  using Values = std::conditional_t<fetched_by_strip<T>, const Strip<T>, const Strip<T>&>;
   Values values = reinterpret_cast<const Strip<T>*>(pool.values)[thread_index()];
   const unsigned elements = linked_bits(pool) & ~(thread_index() == 0 ? 1U << anchor : 0U);
 

@@ -1,6 +1,6 @@
 // Checks ParallelList against std::list. From the repository's root:
 //   ./gpulab run solutions/08_parallel_list/tests/list_test.cu -I. [-- SIZE [SEED]]
-// The default size suits the simulator. On a GPU, add --no-checks and try 3000000.
+// The default size suits the simulator. On a GPU, add --no-checks and try 1000000.
 #include <random>
 #include <set>
 
