@@ -5,6 +5,10 @@ set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile for; 90 is an 
 set(CMAKE_CUDA_STANDARD 17)
 enable_language(CUDA)
 
+# The project's g++ links, and must not meet the libraries of nvcc's, which may be another.
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES "")
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+
 # nvcc does not know g++'s options.
 get_directory_property(host_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
