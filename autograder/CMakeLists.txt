@@ -26,7 +26,8 @@ add_library(gpulab_autograder STATIC
   course/load.cpp course/selection.cpp
   grading/case_run.cpp grading/grader.cpp grading/on_gpu.cpp grading/on_simulator.cpp
   grading/result.cpp grading/rules.cpp grading/step_build.cpp grading/step_grader.cpp
-  report/json_report.cpp report/layout.cpp report/terminal.cpp report/text_report.cpp
+  report/json_report.cpp report/layout.cpp report/profile_report.cpp
+  report/terminal.cpp report/text_report.cpp
   system/digest.cpp system/files.cpp system/interrupt.cpp system/process.cpp system/text.cpp)
 target_include_directories(gpulab_autograder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(gpulab_autograder

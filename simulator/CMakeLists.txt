@@ -34,10 +34,18 @@ add_library(
   engine/thread_pool.cpp
   engine/undefined_values.cpp
   engine/written_bytes.cpp
+  profile/atomic_queues.cpp
+  profile/block_sample.cpp
   profile/device_spec.cpp
+  profile/explanation.cpp
   profile/footprint.cpp
+  profile/instruction_selection.cpp
   profile/load_merging.cpp
+  profile/machine_code.cpp
+  profile/memory_path.cpp
+  profile/multiprocessor.cpp
   profile/profiler.cpp
+  profile/scheduling.cpp
   profile/time_model.cpp
   ptx/block_order.cpp
   ptx/builder.cpp

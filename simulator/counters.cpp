@@ -43,4 +43,15 @@ Counters& Counters::operator+=(const Counters& other) {
   return *this;
 }
 
+AccessTotals& AccessTotals::operator+=(const AccessTotals& other) {
+  using T = AccessTotals;
+  for (const auto field :
+       {&T::global_requests, &T::sectors, &T::fewest_sectors, &T::shared_requests, &T::wavefronts,
+        &T::conflicts, &T::local_requests, &T::constant_requests, &T::constant_addresses,
+        &T::global_atomics, &T::shared_atomics, &T::atomic_turns, &T::retry_turns}) {
+    this->*field += other.*field;
+  }
+  return *this;
+}
+
 }  // namespace gpulab::sim

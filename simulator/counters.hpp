@@ -45,6 +45,25 @@ struct Counters {
   Counters& operator+=(const Counters& other);
 };
 
+/// Sums over all the requests of one instruction or line.
+struct AccessTotals {
+  std::uint64_t global_requests = 0;  ///< Atomics included, here and in `shared_requests`.
+  std::uint64_t sectors = 0;
+  std::uint64_t fewest_sectors = 0;  ///< That could have held the same bytes.
+  std::uint64_t shared_requests = 0;
+  std::uint64_t wavefronts = 0;
+  std::uint64_t conflicts = 0;
+  std::uint64_t local_requests = 0;
+  std::uint64_t constant_requests = 0;
+  std::uint64_t constant_addresses = 0;
+  std::uint64_t global_atomics = 0;
+  std::uint64_t shared_atomics = 0;
+  std::uint64_t atomic_turns = 0;  ///< The most lanes of a request that share an address or a bank.
+  std::uint64_t retry_turns = 0;   ///< Of a shared atomic that becomes a CAS loop, in sixteenths.
+
+  AccessTotals& operator+=(const AccessTotals& other);
+};
+
 /// A counter under the name that reports and lab files use for it.
 struct CounterField {
   std::string_view name;

@@ -11,20 +11,13 @@
 #include <string>
 #include <vector>
 
-#include "simulator/counters.hpp"
+#include "simulator/assembler_report.hpp"
 #include "simulator/finding.hpp"
+#include "simulator/launch_record.hpp"
 
 namespace gpulab::sim {
 
 using DeviceAddress = std::uint64_t;
-
-struct Dim3 {
-  std::uint32_t x = 1;
-  std::uint32_t y = 1;
-  std::uint32_t z = 1;
-
-  [[nodiscard]] std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
-};
 
 /// What the compiler said about a program, beyond the PTX that the program carries.
 struct ProgramInfo {
@@ -34,20 +27,9 @@ struct ProgramInfo {
   std::function<std::string(const std::string&)> user_path = std::identity();
   /// Code from files below these folders is reported at the user's line that calls it.
   std::vector<std::filesystem::path> library_folders;
-  /// Registers a thread, from `ptxas -v`, by mangled kernel name.
-  std::map<std::string, int> kernel_registers;
+  std::map<std::string, AssemblerReport> assembled;  ///< By mangled kernel name.
   /// When not empty, this runs in place of the program's own PTX: the same file built with -G.
   std::string replacement_ptx;
-};
-
-struct LaunchRecord {
-  std::string kernel;  ///< Demangled, without its parameter list.
-  Dim3 grid;
-  Dim3 block;
-  Counters counters;
-  double time_us = 0;      ///< Modelled.
-  std::string limited_by;  ///< The busiest resource: "DRAM bandwidth", "atomics on one line".
-  double occupancy = 0;    ///< Resident warps as a share of a multiprocessor's most.
 };
 
 /// What happened on a device since its record was last taken.
@@ -63,9 +45,12 @@ struct Activity {
   bool reached_unchecked_code = false;
 };
 
+struct DeviceSpec;
+
 struct DeviceOptions {
   unsigned host_threads = 0;  ///< 0 for every core that the process may use. Results never differ.
   std::size_t memory_limit = std::size_t{4} << 30;  ///< Past this, cudaMalloc fails.
+  const DeviceSpec* spec = nullptr;  ///< Null for an H100. It must outlive the device.
 };
 
 struct RunSettings {

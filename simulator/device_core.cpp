@@ -10,7 +10,8 @@
 #include "simulator/checks/lost_update_check.hpp"
 #include "simulator/checks/race_check.hpp"
 #include "simulator/checks/reports.hpp"
-#include "simulator/profile/time_model.hpp"
+#include "simulator/profile/explanation.hpp"
+#include "simulator/profile/profiler.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -31,11 +32,11 @@ Finding cut_output_warning(const Kernel& kernel) {
 }  // namespace
 
 Device::Core::Core(const DeviceOptions& options)
-    : spec(default_device_spec()),
+    : spec(options.spec != nullptr ? *options.spec : default_device_spec()),
       memory(options.memory_limit + layout::parameter_bank_bytes),
       state{DeviceHeap(memory), static_cast<std::uint32_t>(spec.limits.multiprocessors),
             static_cast<std::uint32_t>(spec.limits.clock_mhz)},
-      l2(spec.l2_lines),
+      l2(static_cast<std::uint64_t>(spec.l2_kept_bytes)),
       pool_(options.host_threads),
       parameters_(memory.allocate(Allocation::Kind::constant, layout::parameter_bank_bytes)) {
   parameters_->name = "the kernel's parameters";
@@ -52,8 +53,9 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   Launch launch(kernel.code, memory, state, call.grid, call.block, call.dynamic_shared_bytes,
                 *parameters_);
   launch.tracks_undefined_values = settings.checks;
-  const int blocks_each = std::max(
-      1, resident_blocks(spec.limits, launch.threads(), kernel.registers, launch.shared_bytes));
+  const int blocks_each =
+      std::max(1, resident_blocks(spec.limits, launch.threads(), kernel.assembled.registers,
+                                  launch.shared_bytes));
   LaunchLimits limits;
   limits.resident_blocks = std::uint64_t{1} * blocks_each * spec.limits.multiprocessors;
   limits.stall = settings.stall_limit;
@@ -63,7 +65,9 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   }
 
   RaceList races;
-  Profiler profiler(launch, spec, l2);
+  if (!kernel.machine_code) kernel.machine_code = assemble(kernel.code, kernel.assembled, spec);
+  const MachineCode& code = *kernel.machine_code;
+  Profiler profiler(launch, code, limits.resident_blocks, spec, l2);
   RaceCheck race_check(launch, races);
   LostUpdateCheck lost_update_check(launch, races);
   std::vector<LaunchObserver*> observers = {&profiler};
@@ -77,9 +81,8 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   note_coverage(kernel, result);
 
   const Profile profile = profiler.finish(result);
-  const KernelTime time = kernel_time(spec, launch, result, profile, blocks_each);
-  activity_.launches.push_back({kernel.code.name, call.grid, call.block, profile.counters,
-                                time.microseconds, std::string(time.limited_by), time.occupancy});
+  const KernelTime time = kernel_time(spec, launch, code, profile, profiler.sample(), blocks_each);
+  record(explain_launch(spec, launch, code, result, profile, time));
   spend(time.microseconds + spec.launch_gap_us);
   activity_.simulation_seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -90,6 +93,17 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   }
   if (result.output_was_cut) report(cut_output_warning(kernel.code));
   return result;
+}
+
+void Device::Core::record(LaunchRecord launch) {
+  std::vector<LaunchRecord>& launches = activity_.launches;
+  const auto [slowest, is_first] = slowest_launches_.try_emplace(launch.kernel, launches.size());
+  launches.push_back(std::move(launch));
+  if (is_first) return;
+  std::size_t faster = launches.size() - 1;
+  if (launches[faster].time_us > launches[slowest->second].time_us)
+    std::swap(faster, slowest->second);
+  launches[faster].lines = std::vector<LineCost>();
 }
 
 void Device::Core::note_coverage(LoadedKernel& kernel, const LaunchResult& result) {
@@ -129,6 +143,7 @@ void Device::Core::count_transfer(std::uint64_t bytes, bool to_device, double mi
 
 Activity Device::Core::take_activity() {
   activity_instructions_ = 0;
+  slowest_launches_.clear();
   return std::exchange(activity_, {});
 }
 

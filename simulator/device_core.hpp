@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,13 +13,15 @@
 #include "simulator/host_lines.hpp"
 #include "simulator/profile/caches.hpp"
 #include "simulator/profile/device_spec.hpp"
+#include "simulator/profile/machine_code.hpp"
 
 namespace gpulab::sim {
 
 struct LoadedKernel {
   Kernel code;
-  int registers = 0;
+  AssemblerReport assembled;
   std::vector<bool> checked_sites;  ///< The lines whose accesses a checked launch has reached.
+  std::optional<MachineCode> machine_code = {};  ///< Made at the first launch.
 };
 
 struct LaunchCall {
@@ -55,11 +59,13 @@ class Device::Core {
   std::size_t live_program_allocations = 0;
 
  private:
+  void record(LaunchRecord launch);
   void note_coverage(LoadedKernel& kernel, const LaunchResult& result);
 
   ThreadPool pool_;
   Allocation* parameters_;
   Activity activity_;
+  std::map<std::string, std::size_t> slowest_launches_;  ///< In the activity, by kernel.
   std::uint64_t activity_instructions_ = 0;
   double clock_us_ = 0;
 };

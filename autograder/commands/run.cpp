@@ -11,6 +11,7 @@
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/layout.hpp"
+#include "autograder/report/profile_report.hpp"
 #include "autograder/report/terminal.hpp"
 #include "autograder/system/text.hpp"
 

@@ -305,7 +305,7 @@ sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug
   }
   info.library_folders.emplace_back("/usr/include");
   for (const Object& object : executable.objects) {
-    info.kernel_registers.merge(kernel_registers_in(object.log));
+    info.assembled.merge(assembler_reports_in(object.log));
   }
   if (debug) info.replacement_ptx = read_file(executable.objects.front().folder / "debug");
   return info;

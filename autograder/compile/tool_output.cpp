@@ -39,17 +39,25 @@ std::string nvcc_version_in(std::string_view output) {
   return std::string(between(output, ", V", " \r\n"));
 }
 
-std::map<std::string, int> kernel_registers_in(std::string_view output) {
-  std::map<std::string, int> registers;
+std::map<std::string, sim::AssemblerReport> assembler_reports_in(std::string_view output) {
+  std::map<std::string, sim::AssemblerReport> reports;
   std::string kernel;
+  sim::AssemblerReport report;
   for (const std::string_view line : lines_of(output)) {
+    const auto number_after = [&](std::string_view start) {
+      return parse_number<int>(between(line, start, " "));
+    };
+    report.spill_store_bytes = number_after(" stack frame, ").value_or(report.spill_store_bytes);
+    report.spill_load_bytes = number_after(" spill stores, ").value_or(report.spill_load_bytes);
     if (!line.starts_with("ptxas info")) continue;
     const std::string_view entry = between(line, "Compiling entry function '", "'");
     if (!entry.empty()) kernel = entry;
-    const auto count = parse_number<int>(between(line, ": Used ", " "));
-    if (count && !kernel.empty()) registers.emplace(kernel, *count);
+    const auto registers = number_after(": Used ");
+    if (!registers || kernel.empty()) continue;
+    report.registers = *registers;
+    reports.emplace(kernel, report);
   }
-  return registers;
+  return reports;
 }
 
 std::string without_statistics(std::string_view output) {

@@ -6,13 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include "simulator/assembler_report.hpp"
+
 namespace gpulab {
 
 /// "13.0.88" from `nvcc --version`; empty if it is not there.
 std::string nvcc_version_in(std::string_view output);
 
-/// Registers a thread by mangled kernel name, from `ptxas -v`.
-std::map<std::string, int> kernel_registers_in(std::string_view output);
+/// By mangled kernel name, from `ptxas -v`.
+std::map<std::string, sim::AssemblerReport> assembler_reports_in(std::string_view output);
 
 /// The warnings and errors alone.
 std::string without_statistics(std::string_view output);

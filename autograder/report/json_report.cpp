@@ -42,6 +42,28 @@ Json finding_json(const sim::Finding& finding) {
           {"notes", finding.notes},     {"help", finding.help}};
 }
 
+Json accesses_json(const sim::AccessTotals& totals) {
+  return {{"global_requests", totals.global_requests}, {"sectors", totals.sectors},
+          {"ideal_sectors", totals.fewest_sectors},    {"shared_requests", totals.shared_requests},
+          {"wavefronts", totals.wavefronts},           {"bank_conflicts", totals.conflicts},
+          {"local_requests", totals.local_requests}};
+}
+
+Json line_json(const sim::LineCost& line) {
+  return {{"file", shown_path(line.location.file)},
+          {"line", line.location.line},
+          {"time_share", rounded(line.time_share)},
+          {"warp_instructions", line.warp_instructions},
+          {"thread_instructions", line.thread_instructions},
+          {"loads", accesses_json(line.loads)},
+          {"stores", accesses_json(line.stores)},
+          {"atomics",
+           {{"global", line.atomics.global_atomics},
+            {"shared", line.atomics.shared_atomics},
+            {"turns", line.atomics.atomic_turns},
+            {"at_one_sector", line.hottest_updates}}}};
+}
+
 Json launch_json(const sim::LaunchRecord& launch) {
   Json json = {{"kernel", launch.kernel},
                {"grid", {launch.grid.x, launch.grid.y, launch.grid.z}},
@@ -49,7 +71,14 @@ Json launch_json(const sim::LaunchRecord& launch) {
                {"time_us", rounded(launch.time_us)},
                {"time_source", "modelled"},
                {"limited_by", launch.limited_by},
-               {"occupancy", launch.occupancy}};
+               {"occupancy", launch.occupancy},
+               {"occupancy_limited_by", launch.occupancy_limited_by},
+               {"machine_instructions", launch.machine_instructions},
+               {"registers", launch.registers},
+               {"spilled_bytes", launch.spilled_bytes},
+               {"flops", launch.roofline.flops},
+               {"flops_precision", launch.roofline.is_fp64 ? "fp64" : "fp32"},
+               {"lines", list_of(launch.lines, line_json)}};
   for (const sim::CounterField& field : sim::counter_fields()) {
     json[std::string(field.name)] = launch.counters.*field.value;
   }

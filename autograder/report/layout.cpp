@@ -13,25 +13,6 @@ namespace {
 constexpr std::size_t page_width = 100;
 constexpr std::size_t longest_excerpt_line = 400;
 
-std::string shape_text(const sim::Dim3& shape) {
-  if (shape.z != 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
-  return shape.y != 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
-}
-
-std::string launch_text(const sim::LaunchRecord& launch) {
-  std::string text =
-      fmt::format("\n  {}<<<{}, {}>>>\n    modelled time {}, limited by {}; occupancy {:.0f}%\n",
-                  launch.kernel, shape_text(launch.grid), shape_text(launch.block),
-                  duration_text(launch.time_us), launch.limited_by, 100 * launch.occupancy);
-  int shown = 0;
-  for (const sim::CounterField& field : sim::counter_fields()) {
-    if (field.value == &sim::Counters::launches) continue;
-    text += fmt::format("    {:<24}{:>15}{}", field.name, with_commas(launch.counters.*field.value),
-                        ++shown % 2 == 0 ? "\n" : "");
-  }
-  return shown % 2 == 0 ? text : text + '\n';
-}
-
 }  // namespace
 
 std::string program_name() {
@@ -88,18 +69,6 @@ std::string findings_text(std::span<const sim::Finding> findings, bool colour) {
       }
       text += '\n' + sim::render(finding, options);
     }
-  }
-  return text;
-}
-
-std::string profile_text(std::span<const sim::LaunchRecord> launches) {
-  if (launches.empty()) return "\n  no kernel was launched\n";
-  std::string text;
-  for (std::size_t first = 0, next = 0; first < launches.size(); first = next) {
-    const std::string one = launch_text(launches[first]);
-    for (++next; next < launches.size() && launch_text(launches[next]) == one;) ++next;
-    text += one;
-    if (next - first > 1) text += fmt::format("    ({} such launches in a row)\n", next - first);
   }
   return text;
 }

@@ -26,7 +26,4 @@ std::string excerpt(std::string_view text, std::string_view prefix, std::size_t 
 /// Errors before warnings, each after an empty line. The first of a kind points to its lesson.
 std::string findings_text(std::span<const sim::Finding> findings, bool colour);
 
-/// Each launch's modelled time, limiter, occupancy and counters. Repeats are counted, not printed.
-std::string profile_text(std::span<const sim::LaunchRecord> launches);
-
 }  // namespace gpulab

@@ -7,6 +7,7 @@
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
 #include "autograder/report/layout.hpp"
+#include "autograder/report/profile_report.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -145,6 +146,8 @@ std::string TextReport::details(const std::string& lab, const StepResult& result
                           rule.holds ? "holds" : "fails", quantity_of(rule.rule),
                           quantity_text(rule.value), limits_of(rule.rule));
     }
+  } else if (result.status == Status::too_slow) {
+    text += bottleneck_text(result.launches);
   }
 
   std::string closing;

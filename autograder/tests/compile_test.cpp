@@ -57,8 +57,11 @@ TEST(SourceScan, LineEndsNeverChangeWhatIsFound) {
 TEST(ToolOutput, SplitsPtxasStatisticsFromWarnings) {
   const char* const output =
       "a.cu(3): warning #177-D: unused\n\nptxas info    : Compiling entry function '_Z1kv' for "
-      "'sm_90'\n    0 bytes stack frame, 0 bytes spill stores\nptxas info    : Used 32 registers\n";
-  EXPECT_EQ(kernel_registers_in(output), (std::map<std::string, int>{{"_Z1kv", 32}}));
+      "'sm_90'\n    8 bytes stack frame, 4 bytes spill stores, 12 bytes spill loads\n"
+      "ptxas info    : Used 40 registers\n";
+  const sim::AssemblerReport report = assembler_reports_in(output).at("_Z1kv");
+  EXPECT_EQ(std::tuple(report.registers, report.spill_store_bytes, report.spill_load_bytes),
+            std::tuple(40, 4, 12));
   EXPECT_EQ(without_statistics(output), "a.cu(3): warning #177-D: unused");
 }
 

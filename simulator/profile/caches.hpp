@@ -1,27 +1,28 @@
-// Which sectors L1 and L2 hold. They store no data: they only tell hits from misses.
+// Which sectors L1 and L2 hold while a launch runs. They store no data: they tell hits from misses.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "simulator/profile/device_spec.hpp"
 #include "simulator/profile/footprint.hpp"
 
 namespace gpulab::sim {
 
-/// As one block sees it: blocks that share a multiprocessor do not warm it for each other.
-class L1Cache {
- public:
-  explicit L1Cache(unsigned lines)
-      : entries_(std::bit_ceil(lines)), shift_(64 - std::countr_zero(entries_.size())) {}
+inline constexpr std::uint64_t hash_factor = 0x9E3779B97F4A7C15;
 
+/// As one block sees it. It spares L2's model the traffic that plainly never gets there.
+class L1Filter {
+ public:
   void clear() { generation_ += std::uint64_t{1} << 44; }
 
   /// Returns the sectors that were missing.
   std::uint32_t read(std::uint64_t line, std::uint32_t sectors) {
-    std::uint64_t& entry = entries_[line * 0x9E3779B97F4A7C15 >> shift_];
+    std::uint64_t& entry = entries_[line * hash_factor >> (64 - index_bits)];
     const std::uint64_t tag = generation_ + (line << 4);
     const std::uint32_t present = (entry & ~std::uint64_t{15}) == tag ? entry & 15 : 0;
     entry = tag | present | sectors;
@@ -29,44 +30,119 @@ class L1Cache {
   }
 
  private:
-  std::vector<std::uint64_t> entries_;
-  int shift_;
+  static constexpr int index_bits = 10;
+
+  std::array<std::uint64_t, 1 << index_bits> entries_{};
   std::uint64_t generation_ = 0;
 };
 
-struct DramTraffic {
-  std::uint64_t sectors_read = 0;
-  std::uint64_t sectors_written = 0;
+/// Prices transfers: they move whole bursts, and opening a page for a few bytes wastes time.
+class Dram {
+ public:
+  struct Traffic {
+    std::uint64_t sectors = 0;
+    double ns = 0;
+  };
+
+  explicit Dram(const DeviceSpec& spec)
+      : sector_ns_(static_cast<float>(sector_bytes / spec.dram_gb_per_s)),
+        page_ns_(static_cast<float>(spec.dram_page_ns)) {}
+
+  float read(std::uint64_t line, std::uint32_t sectors) { return move(line, sectors, false); }
+  void write(std::uint64_t line, std::uint32_t sectors) { move(line, sectors, true); }
+  /// Sectors come in pairs.
+  static std::uint32_t bursts_of(std::uint32_t sectors) {
+    return sectors | (sectors & 5) << 1 | (sectors & 10) >> 1;
+  }
+
+  Traffic reads;
+  Traffic writes;
+
+ private:
+  struct OpenPage {
+    std::uint32_t page = ~0U;
+    float unused_ns = 0;
+  };
+
+  float move(std::uint64_t line, std::uint32_t sectors, bool is_write) {
+    const auto page = static_cast<std::uint32_t>(line / 2);
+    OpenPage& open = pages_[is_write ? 1 : 0][page % pages_[0].size()];
+    float ns = 0;
+    if (open.page != page) {
+      open = {page, page_ns_};
+      ns = page_ns_;
+    }
+    const float busy = static_cast<float>(sector_count(bursts_of(sectors))) * sector_ns_;
+    ns += std::max(0.0F, busy - open.unused_ns);
+    open.unused_ns = std::max(0.0F, open.unused_ns - busy);
+    Traffic& traffic = is_write ? writes : reads;
+    traffic.sectors += sector_count(sectors);
+    traffic.ns += ns;
+    return ns;
+  }
+
+  float sector_ns_;
+  float page_ns_;
+  std::array<std::array<OpenPage, 1021>, 2> pages_{};
 };
 
 /// Four ways, least recently used. Writes reach DRAM when their line is evicted.
 class L2Cache {
  public:
-  explicit L2Cache(unsigned lines) : set_bits_(std::bit_width(lines / ways) - 1) {}
+  /// Blocks of one wave run side by side, and at about the same step at the same time.
+  struct Moment {
+    std::uint16_t wave = 0;
+    std::uint16_t step = 0;
+  };
+  struct Request {
+    std::uint32_t line = 0;
+    std::uint16_t step = 0;
+    std::uint8_t read : 4 = 0;
+    std::uint8_t written : 4 = 0;
+    std::uint8_t written_bytes = 0;
+  };
+  static constexpr float hit = -1;
+
+  /// The size is rounded to a power of two.
+  explicit L2Cache(std::uint64_t bytes)
+      : set_bits_(std::max<int>(std::bit_width(bytes * 3 / 2 / line_bytes / ways) - 1, 10)) {}
 
   void clear() { sets_.clear(); }
+  /// Returns the number of the first.
+  std::uint16_t begin_waves(std::uint64_t count) { return std::exchange(waves_, waves_ + count); }
 
-  /// Returns whether it had to read from DRAM.
-  bool access(std::uint64_t line, std::uint32_t read, std::uint32_t written, DramTraffic& traffic) {
+  /// Returns `hit`, or the time that DRAM spends on it: 0 if the data is on its way already.
+  float access(const Request& request, std::uint16_t wave, Dram& dram) {
     if (sets_.empty()) sets_.resize(std::size_t{1} << set_bits_);
-    auto& set = sets_[line & (sets_.size() - 1)];
-    const auto tag = static_cast<std::uint16_t>(line >> set_bits_);
+    const auto tag = static_cast<std::uint16_t>(request.line >> set_bits_);
+    const std::uint32_t index = mix(request.line, tag);
+    auto& set = sets_[index];
     int way = 0;
     while (way < ways - 1 && set[way].tag != tag) ++way;
     Way entry = set[way];
     if (entry.tag != tag) {
-      traffic.sectors_written += sector_count(entry.dirty);
-      entry = {tag, 0, 0};
+      if (entry.dirty != 0) write_back(entry, index, dram);
+      entry = {.tag = tag, .fetched = {static_cast<std::uint16_t>(wave - 1), 0}};
     }
-    // DRAM delivers sectors in pairs.
-    const std::uint32_t wanted = read & ~entry.valid;
-    const std::uint32_t fetched = (wanted | (wanted & 5) << 1 | (wanted & 10) >> 1) & ~entry.valid;
-    traffic.sectors_read += sector_count(fetched);
-    entry.valid |= fetched | written;
-    entry.dirty |= written;
+    float result = hit;
+    if (const std::uint32_t wanted = request.read & ~entry.valid; wanted != 0) {
+      const std::uint32_t fetched = Dram::bursts_of(wanted) & ~entry.valid;
+      result = dram.read(request.line, fetched);
+      entry.valid |= fetched;
+      entry.held_bytes =
+          std::min(line_bytes, entry.held_bytes + sector_count(fetched) * sector_bytes);
+      entry.fetched = {wave, request.step};
+    } else if (request.read != 0 && entry.fetched.wave == wave &&
+               request.step <= entry.fetched.step) {
+      result = 0;
+    }
+    entry.valid |= request.written;
+    entry.dirty |= request.written;
+    entry.held_bytes =
+        std::min<std::uint64_t>(line_bytes, entry.held_bytes + request.written_bytes);
     for (; way > 0; --way) set[way] = set[way - 1];
     set[0] = entry;
-    return fetched != 0;
+    return result;
   }
 
  private:
@@ -74,11 +150,26 @@ class L2Cache {
 
   struct Way {
     std::uint16_t tag = 0;
-    std::uint8_t valid = 0;
-    std::uint8_t dirty = 0;
+    std::uint8_t valid : 4 = 0;
+    std::uint8_t dirty : 4 = 0;
+    std::uint8_t held_bytes = 0;
+    Moment fetched;
   };
 
+  /// Neighbours stay together, and strides that are powers of two spread out. Its own inverse.
+  [[nodiscard]] std::uint32_t mix(std::uint32_t line, std::uint16_t tag) const {
+    return (line ^ static_cast<std::uint32_t>(tag * hash_factor >> 40) << 3) & (sets_.size() - 1);
+  }
+
+  /// A sector that is only partly written must first be completed from DRAM.
+  void write_back(const Way& entry, std::uint32_t index, Dram& dram) const {
+    const std::uint32_t line = entry.tag << set_bits_ | mix(index, entry.tag);
+    if (entry.held_bytes < sector_count(entry.valid) * sector_bytes) dram.read(line, entry.dirty);
+    dram.write(line, entry.dirty);
+  }
+
   int set_bits_;
+  std::uint16_t waves_ = 0;
   std::vector<std::array<Way, ways>> sets_;
 };
 

@@ -1,8 +1,11 @@
 #include "simulator/profile/device_spec.hpp"
 
+#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <map>
+#include <stdexcept>
 #include <string_view>
 
 #include "simulator/default_device_file.hpp"
@@ -10,80 +13,158 @@
 namespace gpulab::sim {
 namespace {
 
+constexpr int format = 1;
+constexpr double largest_number = 2e9;
+
 constexpr std::array<std::string_view, pipe_count> pipe_names = {
-    "issue", "integer", "multiply", "fp32", "fp64", "special", "memory"};
-constexpr std::array<const char*, work_kinds> work_names = {
-    "none",    "integer",     "integer64",  "multiply", "multiply64",  "divide",    "divide64",
-    "fp32",    "fp32_divide", "fp32_root",  "fp64",     "fp64_divide", "fp64_root", "special",
-    "convert", "memory",      "collective", "barrier",  "fence",       "branch"};
+    "none", "either", "integer", "multiply", "fp32", "fp64", "special", "memory"};
+// clang-format off
+constexpr std::array<std::string_view, op_kinds> op_names = {
+    "", "uniform", "thread_index", "add", "logic", "compare", "multiply", "multiply64",
+    "divide", "divide_again", "divide64", "fp32", "fp32_divide", "fp32_reciprocal", "fp32_root",
+    "special", "scaled_special", "fp64", "fp64_divide", "fp64_reciprocal", "fp64_root",
+    "memory", "spill_load", "spill_store", "shuffle", "reduce", "match", "barrier", "fence",
+    "branch"};
+// clang-format on
 
-template <class T>
-void read(const YAML::Node& from, const char* key, T& value) {
-  value = from[key].as<T>();
+const std::map<std::string, int DeviceLimits::*>& limit_fields() {
+  static const std::map<std::string, int DeviceLimits::*> fields = {
+      {"multiprocessors", &DeviceLimits::multiprocessors},
+      {"clock_mhz", &DeviceLimits::clock_mhz},
+      {"memory_clock_mhz", &DeviceLimits::memory_clock_mhz},
+      {"memory_bus_bits", &DeviceLimits::memory_bus_bits},
+      {"l2_bytes", &DeviceLimits::l2_bytes},
+      {"warps_per_multiprocessor", &DeviceLimits::warps_per_multiprocessor},
+      {"blocks_per_multiprocessor", &DeviceLimits::blocks_per_multiprocessor},
+      {"registers_per_multiprocessor", &DeviceLimits::registers_per_multiprocessor},
+      {"shared_per_multiprocessor", &DeviceLimits::shared_per_multiprocessor},
+      {"shared_reserved_per_block", &DeviceLimits::shared_reserved_per_block},
+      {"shared_per_block", &DeviceLimits::shared_per_block},
+      {"shared_per_block_opt_in", &DeviceLimits::shared_per_block_opt_in}};
+  return fields;
 }
 
-DeviceLimits read_limits(const YAML::Node& file) {
-  DeviceLimits limits;
-  read(file, "multiprocessors", limits.multiprocessors);
-  read(file, "clock_mhz", limits.clock_mhz);
-  read(file, "memory_clock_mhz", limits.memory_clock_mhz);
-  read(file, "memory_bus_bits", limits.memory_bus_bits);
-  read(file, "l2_bytes", limits.l2_bytes);
-  read(file, "warps_per_multiprocessor", limits.warps_per_multiprocessor);
-  read(file, "blocks_per_multiprocessor", limits.blocks_per_multiprocessor);
-  read(file, "registers_per_multiprocessor", limits.registers_per_multiprocessor);
-  read(file, "shared_per_multiprocessor", limits.shared_per_multiprocessor);
-  read(file, "shared_reserved_per_block", limits.shared_reserved_per_block);
-  read(file, "shared_per_block", limits.shared_per_block);
-  read(file, "shared_per_block_opt_in", limits.shared_per_block_opt_in);
-  return limits;
+const std::map<std::string, double DeviceSpec::*>& speed_fields() {
+  static const std::map<std::string, double DeviceSpec::*> fields = {
+      {"l1_kept_bytes", &DeviceSpec::l1_kept_bytes},
+      {"l2_kept_bytes", &DeviceSpec::l2_kept_bytes},
+      {"constant_cache_bytes", &DeviceSpec::constant_cache_bytes},
+      {"shared_latency", &DeviceSpec::shared_latency},
+      {"l1_latency", &DeviceSpec::l1_latency},
+      {"l2_latency", &DeviceSpec::l2_latency},
+      {"dram_latency", &DeviceSpec::dram_latency},
+      {"atomic_latency", &DeviceSpec::atomic_latency},
+      {"latency_spread", &DeviceSpec::latency_spread},
+      {"dram_collision_latency", &DeviceSpec::dram_collision_latency},
+      {"dram_turnaround_latency", &DeviceSpec::dram_turnaround_latency},
+      {"l1_queue_cycles", &DeviceSpec::l1_queue_cycles},
+      {"shared_retry_cycles", &DeviceSpec::shared_retry_cycles},
+      {"constant_cycles", &DeviceSpec::constant_cycles},
+      {"constant_miss_cycles", &DeviceSpec::constant_miss_cycles},
+      {"block_turnaround", &DeviceSpec::block_turnaround},
+      {"warp_start_cycles", &DeviceSpec::warp_start_cycles},
+      {"port_sectors_a_cycle", &DeviceSpec::port_sectors_a_cycle},
+      {"l2_request_ns", &DeviceSpec::l2_request_ns},
+      {"l2_read_ns", &DeviceSpec::l2_read_ns},
+      {"l2_write_ns", &DeviceSpec::l2_write_ns},
+      {"dram_page_ns", &DeviceSpec::dram_page_ns},
+      {"atomic_ns", &DeviceSpec::atomic_ns},
+      {"float_atomic_ns", &DeviceSpec::float_atomic_ns},
+      {"slice_atomic_ns", &DeviceSpec::slice_atomic_ns},
+      {"spread_reduction_ns", &DeviceSpec::spread_reduction_ns},
+      {"spread_atomic_ns", &DeviceSpec::spread_atomic_ns},
+      {"block_start_ns", &DeviceSpec::block_start_ns},
+      {"slice_bytes", &DeviceSpec::slice_bytes},
+      {"dram_gb_per_s", &DeviceSpec::dram_gb_per_s},
+      {"kernel_us", &DeviceSpec::kernel_us},
+      {"launch_gap_us", &DeviceSpec::launch_gap_us},
+      {"copy_us", &DeviceSpec::copy_us},
+      {"pageable_to_device_gb_per_s", &DeviceSpec::pageable_to_device_gb_per_s},
+      {"pageable_to_host_gb_per_s", &DeviceSpec::pageable_to_host_gb_per_s},
+      {"pinned_to_device_gb_per_s", &DeviceSpec::pinned_to_device_gb_per_s},
+      {"pinned_to_host_gb_per_s", &DeviceSpec::pinned_to_host_gb_per_s}};
+  return fields;
 }
 
-WorkCost read_cost(const YAML::Node& entry) {
-  WorkCost cost;
-  read(entry, "instructions", cost.instructions);
-  read(entry, "on_pipe", cost.on_pipe);
-  read(entry, "latency", cost.latency);
-  const auto* pipe = std::ranges::find(pipe_names, entry["pipe"].as<std::string>());
-  if (pipe == pipe_names.end()) throw YAML::Exception(entry.Mark(), "unknown pipe");
-  cost.pipe = static_cast<Pipe>(pipe - pipe_names.begin());
-  return cost;
+[[noreturn]] void reject(const YAML::Node& at, const std::string& problem) {
+  throw YAML::Exception(at.Mark(), problem);
 }
 
-DeviceSpec read_spec(const YAML::Node& file) {
-  DeviceSpec spec;
-  spec.limits = read_limits(file);
-  for (std::size_t i = 0; i < pipe_count; ++i)
-    read(file["pipes"], pipe_names[i].data(), spec.pipes[i]);
-  for (std::size_t i = 1; i < work_kinds; ++i)
-    spec.work[i] = read_cost(file["work"][work_names[i]]);
-  read(file, "name", spec.name);
-  read(file, "product", spec.product);
-  read(file, "l1_lines", spec.l1_lines);
-  read(file, "l2_lines", spec.l2_lines);
-  read(file, "l1_latency", spec.l1_latency);
-  read(file, "l2_latency", spec.l2_latency);
-  read(file, "dram_latency", spec.dram_latency);
-  read(file, "block_start_latency", spec.block_start_latency);
-  read(file, "constant_cycles", spec.constant_cycles);
-  read(file, "shared_atomic_cycles", spec.shared_atomic_cycles);
-  read(file, "emulated_atomic_factor", spec.emulated_atomic_factor);
-  read(file, "dram_gb_per_s", spec.dram_gb_per_s);
-  read(file, "l2_read_ns", spec.l2_read_ns);
-  read(file, "l2_write_ns", spec.l2_write_ns);
-  read(file, "atomic_ns", spec.atomic_ns);
-  read(file, "atomic_request_ns", spec.atomic_request_ns);
-  read(file, "atomic_slice_bytes", spec.atomic_slice_bytes);
-  read(file, "atomic_slices", spec.atomic_slices);
-  read(file, "block_start_ns", spec.block_start_ns);
-  read(file, "overlap", spec.overlap);
-  read(file, "kernel_us", spec.kernel_us);
-  read(file, "launch_gap_us", spec.launch_gap_us);
-  read(file, "copy_us", spec.copy_us);
-  read(file, "pageable_to_device_gb_per_s", spec.pageable_to_device_gb_per_s);
-  read(file, "pageable_to_host_gb_per_s", spec.pageable_to_host_gb_per_s);
-  read(file, "pinned_to_device_gb_per_s", spec.pinned_to_device_gb_per_s);
-  read(file, "pinned_to_host_gb_per_s", spec.pinned_to_host_gb_per_s);
+/// The value of one entry of a map.
+double number_in(const YAML::Node& key, const YAML::Node& value, double least) {
+  double number = 0;
+  if (!YAML::convert<double>::decode(value, number) ||
+      !(number >= least && number <= largest_number)) {
+    reject(key,
+           fmt::format("`{}` must be a number from {} to {}", key.Scalar(), least, largest_number));
+  }
+  return number;
+}
+
+template <std::size_t Count>
+std::size_t place_of(const YAML::Node& word, const std::array<std::string_view, Count>& names,
+                     std::string_view what) {
+  const auto* found = std::ranges::find(names, word.Scalar());
+  if (found == names.end() || found->empty()) {
+    reject(word, fmt::format("there is no {} `{}`", what, word.Scalar()));
+  }
+  return found - names.begin();
+}
+
+void read_cost(const YAML::Node& entries, OpCost& cost) {
+  if (!entries.IsMap()) reject(entries, "an operation needs keys and values");
+  for (const auto& entry : entries) {
+    const std::string& key = entry.first.Scalar();
+    if (key == "instructions") {
+      cost.instructions = number_in(entry.first, entry.second, 1);
+    } else if (key == "cycles" || key == "latency") {
+      (key == "cycles" ? cost.cycles : cost.latency) = number_in(entry.first, entry.second, 0);
+    } else if (key == "pipe") {
+      cost.pipe = static_cast<Pipe>(place_of(entry.second, pipe_names, "pipe"));
+    } else if (key != "stalls") {
+      reject(entry.first, fmt::format("an operation has no key `{}`", key));
+    } else if (!YAML::convert<bool>::decode(entry.second, cost.stalls)) {
+      reject(entry.first, "`stalls` must be true or false");
+    }
+  }
+}
+
+void read_entry(const YAML::Node& key, const YAML::Node& value, DeviceSpec& spec) {
+  const std::string& name = key.Scalar();
+  if (const auto limit = limit_fields().find(name); limit != limit_fields().end()) {
+    const double least = limit->second == &DeviceLimits::shared_reserved_per_block ? 0 : 1;
+    spec.limits.*limit->second = static_cast<int>(number_in(key, value, least));
+  } else if (const auto speed = speed_fields().find(name); speed != speed_fields().end()) {
+    // Sizes and rates are divided by.
+    const double least = name.ends_with("_bytes") ? 32 : name.ends_with("_s") ? 0.1 : 0;
+    spec.*speed->second = number_in(key, value, name.ends_with("_a_cycle") ? 0.1 : least);
+  } else if (name == "name" || name == "product") {
+    if (value.Scalar().empty()) reject(key, fmt::format("`{}` must be some text", name));
+    (name == "name" ? spec.name : spec.product) = value.Scalar();
+  } else if (name == "operations") {
+    if (!value.IsMap()) reject(key, "`operations` needs keys and values");
+    for (const auto& entry : value) {
+      read_cost(entry.second, spec.ops[place_of(entry.first, op_names, "operation")]);
+    }
+  } else if (name != "format") {
+    reject(key, fmt::format("a device file has no key `{}`", name));
+  }
+}
+
+DeviceSpec overlay(DeviceSpec spec, const std::string& text) {
+  try {
+    const YAML::Node file = YAML::Load(text);
+    if (!file.IsMap() || !file["format"] || !file["name"]) {
+      throw std::runtime_error("1: a device file needs a `format` and a `name`");
+    }
+    if (file["format"].Scalar() != std::to_string(format)) {
+      reject(file["format"], fmt::format("this gpulab reads only format {}", format));
+    }
+    spec.product = file["name"].Scalar();
+    for (const auto& entry : file) read_entry(entry.first, entry.second, spec);
+  } catch (const YAML::Exception& error) {
+    throw std::runtime_error(fmt::format("{}: {}", std::max(error.mark.line, 0) + 1, error.msg));
+  }
   return spec;
 }
 
@@ -94,20 +175,24 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
 }  // namespace
 
 const DeviceSpec& default_device_spec() {
-  static const DeviceSpec spec = read_spec(YAML::Load(default_device_file));
+  static const DeviceSpec spec = overlay({}, default_device_file);
   return spec;
+}
+
+DeviceSpec parse_device_spec(const std::string& text) {
+  return overlay(default_device_spec(), text);
 }
 
 int resident_blocks(const DeviceLimits& limits, int threads, int registers, std::uint64_t shared) {
   // Each of the four schedulers hands out its quarter of the registers, eight to a thread at a
   // time.
-  constexpr int schedulers = 4;
   const int warps = (threads + warp_size - 1) / warp_size;
   const int warp_registers = static_cast<int>(round_up(std::max(registers, 1), 8)) * warp_size;
   const int warps_that_fit =
       limits.registers_per_multiprocessor / schedulers / warp_registers * schedulers;
   const auto by_shared =
-      limits.shared_per_multiprocessor / round_up(shared + limits.shared_reserved_per_block, 128);
+      limits.shared_per_multiprocessor /
+      round_up(std::max<std::uint64_t>(shared + limits.shared_reserved_per_block, 1), 128);
   return std::min({limits.blocks_per_multiprocessor, limits.warps_per_multiprocessor / warps,
                    warps_that_fit / warps, static_cast<int>(by_shared)});
 }

@@ -1,6 +1,7 @@
 // A device file: the limits and speeds of one GPU. h100.yaml explains the fields.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -9,14 +10,29 @@
 
 namespace gpulab::sim {
 
-enum class Pipe : std::uint8_t { issue, integer, multiply, fp32, fp64, special, memory };
+inline constexpr int schedulers = 4;  ///< Of a multiprocessor.
+
+/// `either` is `integer` or `multiply`, whichever is free. All schedulers share `memory`.
+enum class Pipe : std::uint8_t { none, either, integer, multiply, fp32, fp64, special, memory };
 inline constexpr std::size_t pipe_count = static_cast<std::size_t>(Pipe::memory) + 1;
 
-struct WorkCost {
+/// The machine instructions, or fixed sequences of them, that a device file prices.
+// clang-format off
+enum class OpKind : std::uint8_t {
+  folded, uniform, thread_index, add, logic, compare, multiply, multiply64,
+  divide, divide_again, divide64, fp32, fp32_divide, fp32_reciprocal, fp32_root,
+  special, scaled_special, fp64, fp64_divide, fp64_reciprocal, fp64_root,
+  memory, spill_load, spill_store, shuffle, reduce, match, barrier, fence, branch,
+};
+// clang-format on
+inline constexpr std::size_t op_kinds = static_cast<std::size_t>(OpKind::branch) + 1;
+
+struct OpCost {
   double instructions = 0;
-  Pipe pipe = Pipe::issue;
-  double on_pipe = 0;
+  Pipe pipe = Pipe::none;
+  double cycles = 0;
   double latency = 0;
+  bool stalls = false;
 };
 
 /// What a program can ask about its device. It crosses to the program's process as it is.
@@ -44,29 +60,43 @@ struct DeviceSpec {
   std::string name;
   std::string product;
   DeviceLimits limits;
-  int l1_lines = 0;
-  int l2_lines = 0;
-  std::array<double, pipe_count> pipes{};
-  std::array<WorkCost, work_kinds> work{};
+  std::array<OpCost, op_kinds> ops{};
 
+  double l1_kept_bytes = 0;
+  double l2_kept_bytes = 0;
+  double constant_cache_bytes = 0;
+
+  double shared_latency = 0;
   double l1_latency = 0;
   double l2_latency = 0;
   double dram_latency = 0;
-  double block_start_latency = 0;
+  double atomic_latency = 0;
+  double latency_spread = 0;
+  double dram_collision_latency = 0;
+  double dram_turnaround_latency = 0;
+  double l1_queue_cycles = 0;
+  double shared_retry_cycles = 0;
   double constant_cycles = 0;
-  double shared_atomic_cycles = 0;
-  double emulated_atomic_factor = 0;
+  double constant_miss_cycles = 0;
+  double block_turnaround = 0;
+  double warp_start_cycles = 0;
 
-  double dram_gb_per_s = 0;
+  double port_sectors_a_cycle = 0;
+
+  double l2_request_ns = 0;
   double l2_read_ns = 0;
   double l2_write_ns = 0;
+  double dram_page_ns = 0;
   double atomic_ns = 0;
-  double atomic_request_ns = 0;
-  int atomic_slice_bytes = 0;
-  int atomic_slices = 0;
+  double float_atomic_ns = 0;
+  double slice_atomic_ns = 0;
+  double spread_reduction_ns = 0;
+  double spread_atomic_ns = 0;
   double block_start_ns = 0;
+  double slice_bytes = 0;
 
-  double overlap = 0;
+  double dram_gb_per_s = 0;
+
   double kernel_us = 0;
   double launch_gap_us = 0;
   double copy_us = 0;
@@ -75,10 +105,17 @@ struct DeviceSpec {
   double pinned_to_device_gb_per_s = 0;
   double pinned_to_host_gb_per_s = 0;
 
-  [[nodiscard]] const WorkCost& cost(Work kind) const { return work[static_cast<int>(kind)]; }
+  [[nodiscard]] const OpCost& cost(OpKind kind) const { return ops[static_cast<int>(kind)]; }
+  /// For bytes of one line, far from the last.
+  [[nodiscard]] double dram_ns_for(double bytes) const {
+    return std::max(dram_page_ns, bytes / dram_gb_per_s);
+  }
 };
 
 const DeviceSpec& default_device_spec();
+/// Reads a device file's text; what it leaves out is as on the default device. Throws
+/// std::runtime_error, whose message starts with the line.
+DeviceSpec parse_device_spec(const std::string& text);
 
 /// How many such blocks one multiprocessor holds; 0 if not even one fits.
 int resident_blocks(const DeviceLimits& limits, int threads, int registers, std::uint64_t shared);

@@ -55,9 +55,16 @@ GPULAB_VECTORISED int sorted_offsets(const AccessPattern& pattern, PerLane<std::
 Footprint::Footprint(const AccessPattern& pattern, std::uint32_t size) {
   PerLane<std::uint32_t> sorted{};
   const int lanes = sorted_offsets(pattern, sorted);
+  // Each lane gets its own copy of the bytes, a word in a cycle.
+  bank_passes_ = (size + bank_bytes - 1) / bank_bytes;
+  std::array<std::uint8_t, bank_count> depths{};
   for (int i = 0; i < lanes; ++i) {
     if (i > 0 && sorted[i] == sorted[i - 1]) continue;
     ++distinct_;
+    if (i == 0 || sorted[i] / bank_bytes != sorted[i - 1] / bank_bytes) {
+      bank_passes_ =
+          std::max<std::uint32_t>(bank_passes_, ++depths[sorted[i] / bank_bytes % bank_count]);
+    }
     if (count_ == 0 || ranges_[count_ - 1].end != sorted[i]) ranges_[count_++].begin = sorted[i];
     ranges_[count_ - 1].end = sorted[i] + size;
   }

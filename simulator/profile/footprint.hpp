@@ -1,6 +1,7 @@
 // What a warp's pattern of addresses costs: sectors and lines, and passes over the banks.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -8,6 +9,8 @@
 #include "simulator/engine/global_memory.hpp"
 
 namespace gpulab::sim {
+
+inline constexpr std::uint32_t l1_lines_a_cycle = 4;
 
 /// The bytes that a pattern touches, as sorted ranges. It holds for any base address.
 class Footprint {
@@ -42,6 +45,13 @@ class Footprint {
 
   [[nodiscard]] std::uint32_t distinct_addresses() const { return distinct_; }
 
+  [[nodiscard]] bool is_dense() const { return count_ == 1; }
+  /// L1 looks up a few lines at a time, and its data has banks as shared memory does.
+  [[nodiscard]] std::uint8_t l1_cycles(std::uint32_t lines) const {
+    const std::uint32_t lookups = (lines + l1_lines_a_cycle - 1) / l1_lines_a_cycle;
+    return std::max(bank_passes_, lookups + (bank_passes_ - 1) * 3 / 4);
+  }
+
  private:
   struct Range {
     std::uint32_t begin;
@@ -51,6 +61,7 @@ class Footprint {
   std::array<Range, warp_size> ranges_{};
   int count_ = 0;
   std::uint32_t distinct_ = 0;
+  std::uint32_t bank_passes_ = 1;
 };
 
 /// How many of a line's four sectors a mask names.

@@ -1,4 +1,4 @@
-# An H100 80GB HBM3 (SXM), as the simulator sees it. docs/simulator.md explains the model.
+# An H100 80GB HBM3 (SXM), as the simulator sees it. docs/time-model.md explains the model.
 format: 1
 name: H100
 product: NVIDIA H100 80GB HBM3
@@ -16,59 +16,80 @@ shared_reserved_per_block: 1024
 shared_per_block: 49152
 shared_per_block_opt_in: 232448
 
-# What caches keep in practice. Each half of L2 holds its own copy of what both halves read.
-l1_lines: 1024
-l2_lines: 262144
+# What each operation costs a scheduler: issue slots, cycles of its pipe, and cycles until its result
+# is ready. One that stalls holds its warp until then.
+operations:
+  uniform: {instructions: 1, pipe: none, cycles: 0, latency: 6}
+  thread_index: {instructions: 1, pipe: none, cycles: 0, latency: 25}
+  add: {instructions: 1, pipe: either, cycles: 2, latency: 5}
+  logic: {instructions: 1, pipe: integer, cycles: 2, latency: 5}
+  compare: {instructions: 1, pipe: integer, cycles: 2, latency: 10}
+  multiply: {instructions: 1, pipe: multiply, cycles: 2, latency: 5}
+  multiply64: {instructions: 4, pipe: multiply, cycles: 8, latency: 16}
+  divide: {instructions: 22, pipe: integer, cycles: 29, latency: 130}
+  divide_again: {instructions: 11, pipe: integer, cycles: 15, latency: 64}
+  divide64: {instructions: 28, pipe: integer, cycles: 39, latency: 180, stalls: true}
+  fp32: {instructions: 1, pipe: fp32, cycles: 1, latency: 4}
+  fp32_divide: {instructions: 10, pipe: special, cycles: 18, latency: 58, stalls: true}
+  fp32_reciprocal: {instructions: 10, pipe: special, cycles: 12, latency: 77, stalls: true}
+  fp32_root: {instructions: 10, pipe: special, cycles: 12, latency: 56, stalls: true}
+  special: {instructions: 1, pipe: special, cycles: 8, latency: 18}
+  scaled_special: {instructions: 4, pipe: special, cycles: 8, latency: 39}
+  fp64: {instructions: 1, pipe: fp64, cycles: 2, latency: 8}
+  fp64_divide: {instructions: 17, pipe: fp64, cycles: 28, latency: 125, stalls: true}
+  fp64_reciprocal: {instructions: 12, pipe: fp64, cycles: 17, latency: 74, stalls: true}
+  fp64_root: {instructions: 18, pipe: fp64, cycles: 28, latency: 93, stalls: true}
+  memory: {instructions: 1, pipe: memory, cycles: 0, latency: 0}
+  spill_load: {instructions: 1, pipe: memory, cycles: 0, latency: 0}
+  spill_store: {instructions: 1, pipe: memory, cycles: 0, latency: 0}
+  shuffle: {instructions: 1, pipe: memory, cycles: 4, latency: 24}
+  reduce: {instructions: 2, pipe: special, cycles: 8, latency: 44}
+  match: {instructions: 1, pipe: memory, cycles: 64, latency: 100}
+  barrier: {instructions: 1, pipe: special, cycles: 8, latency: 20}
+  fence: {instructions: 3, pipe: none, cycles: 0, latency: 670, stalls: true}
+  branch: {instructions: 1, pipe: none, cycles: 0, latency: 12, stalls: true}
 
-# Warp instructions that a multiprocessor starts in a cycle.
-pipes: {issue: 4, integer: 2, multiply: 2, fp32: 4, fp64: 2, special: 0.5, memory: 1}
-
-# What one PTX instruction becomes: machine instructions in all, those on its main pipe, and cycles
-# until its result is ready. Memory adds its own latency.
-work:
-  integer: {instructions: 1, pipe: integer, on_pipe: 0.7, latency: 5}
-  integer64: {instructions: 1.2, pipe: integer, on_pipe: 0.8, latency: 6}
-  multiply: {instructions: 1, pipe: multiply, on_pipe: 1, latency: 5}
-  multiply64: {instructions: 4, pipe: multiply, on_pipe: 4, latency: 15}
-  divide: {instructions: 18, pipe: special, on_pipe: 3, latency: 120}
-  divide64: {instructions: 30, pipe: special, on_pipe: 3, latency: 160}
-  fp32: {instructions: 1, pipe: fp32, on_pipe: 1, latency: 4}
-  fp32_divide: {instructions: 11, pipe: special, on_pipe: 2, latency: 60}
-  fp32_root: {instructions: 10, pipe: special, on_pipe: 1, latency: 50}
-  fp64: {instructions: 1, pipe: fp64, on_pipe: 1, latency: 8}
-  fp64_divide: {instructions: 17, pipe: fp64, on_pipe: 8, latency: 120}
-  fp64_root: {instructions: 18, pipe: fp64, on_pipe: 8, latency: 110}
-  special: {instructions: 3, pipe: special, on_pipe: 1, latency: 25}
-  convert: {instructions: 1, pipe: special, on_pipe: 1, latency: 18}
-  memory: {instructions: 1, pipe: memory, on_pipe: 0, latency: 0}
-  collective: {instructions: 1, pipe: memory, on_pipe: 1, latency: 25}
-  barrier: {instructions: 1, pipe: issue, on_pipe: 0, latency: 40}
-  fence: {instructions: 3, pipe: issue, on_pipe: 0, latency: 700}
-  branch: {instructions: 1, pipe: issue, on_pipe: 0, latency: 12}
+# What caches keep in practice. L1 gives up what blocks use as shared memory, and each half of L2
+# holds its own copy of what both halves read.
+l1_kept_bytes: 229376
+l2_kept_bytes: 33554432
+constant_cache_bytes: 4096
 
 # In cycles.
-l1_latency: 32
-l2_latency: 280
-dram_latency: 760
-block_start_latency: 300
-constant_cycles: 2  # for each further address that a warp reads
-shared_atomic_cycles: 1  # for each lane on the busiest bank
-emulated_atomic_factor: 6  # shared atomics that become a CAS loop
+shared_latency: 24
+l1_latency: 33
+l2_latency: 285
+dram_latency: 685
+atomic_latency: 440
+latency_spread: 90  # either way, between the nearest slice of L2 and the farthest
+dram_collision_latency: 150  # added when DRAM is fully used
+dram_turnaround_latency: 1200  # added too, times the share of its time that goes to writes
+l1_queue_cycles: 16  # how far a scheduler may run ahead of L1
+shared_retry_cycles: 3.5  # a try of a shared atomic that becomes a CAS loop
+constant_cycles: 2  # for each address that a warp reads
+constant_miss_cycles: 40
+block_turnaround: 280  # from one block's end to the start of the next in its place
+warp_start_cycles: 2
 
-dram_gb_per_s: 3100
-l2_read_ns: 0.005  # a sector
-l2_write_ns: 0.017  # a line, whole or in part
-atomic_ns: 0.59  # a sector, at the slice of L2 that owns it
-atomic_request_ns: 0.76  # the least that a warp's request takes there
-atomic_slice_bytes: 512
-atomic_slices: 48
-block_start_ns: 0.6
+port_sectors_a_cycle: 2  # from L2 to one multiprocessor
 
-# Resources never overlap perfectly: their times combine as a norm with this exponent.
-overlap: 4
+# In nanoseconds, for the whole device.
+l2_request_ns: 0.0073  # the least that a read of one line takes
+l2_read_ns: 0.0041  # a sector
+l2_write_ns: 0.007  # a sector, and once more for the line
+dram_page_ns: 0.031  # the least that a visit to 256 bytes takes
+atomic_ns: 0.74  # an update of one and the same sector
+float_atomic_ns: 1.77
+slice_atomic_ns: 0.58  # updates of different sectors in one slice of L2
+spread_reduction_ns: 0.012  # updates all over L2, whose result is unused
+spread_atomic_ns: 0.017
+block_start_ns: 0.61
+slice_bytes: 512
+
+dram_gb_per_s: 3150
+
 kernel_us: 2.0  # what any kernel takes
 launch_gap_us: 1.2  # between one operation and the next
-
 copy_us: 7
 pageable_to_device_gb_per_s: 5.8
 pageable_to_host_gb_per_s: 10.3

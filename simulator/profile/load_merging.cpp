@@ -19,7 +19,7 @@ void merge(const Kernel& kernel, const Neighbours& loads, std::vector<MergedLoad
       }
       for (std::int32_t at = 0; is_complete && at < size; at += width) {
         merged[loads.at(offset + at)] = {static_cast<std::uint8_t>(size),
-                                         static_cast<std::uint8_t>(at)};
+                                         static_cast<std::uint8_t>(at), leader};
       }
     }
   }

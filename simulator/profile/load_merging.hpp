@@ -12,6 +12,7 @@ namespace gpulab::sim {
 struct MergedLoad {
   std::uint8_t size = 0;  ///< Of the wide load; 0 for a load that stays as it is.
   std::uint8_t position = 0;
+  std::uint32_t leader = 0;  ///< The instruction at position 0.
 };
 
 /// One entry for each instruction.

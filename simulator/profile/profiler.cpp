@@ -1,20 +1,53 @@
 #include "simulator/profile/profiler.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace gpulab::sim {
 namespace {
 
-/// The assembler lets one lane do a warp's integer atomic on one address.
-bool is_combined(const Instruction& instruction) {
-  return instruction.address_is_uniform && !instruction.type.is_float() &&
-         instruction.atomic != Atomic::exchange && instruction.atomic != Atomic::compare_and_swap &&
-         instruction.atomic != Atomic::increment && instruction.atomic != Atomic::decrement &&
-         (!instruction.result_is_used || instruction.atomic == Atomic::add);
+using Kind = TracedRequest::Kind;
+
+// A block is traced until it passes either limit. The rest of it is taken to be alike.
+constexpr std::uint64_t most_traced_instructions = 500'000;
+constexpr std::size_t most_traced_bytes = std::size_t{1} << 20;
+// In a block's effort, against an instruction of any warp.
+constexpr double weight_of_longest_warp = 16;
+constexpr double weight_of_l1_cycle = 4;
+// The engine keeps about this many blocks resident, so a CAS has fewer rivals than on a GPU.
+constexpr std::uint64_t engine_resident_blocks = 64;
+
+void count_access(const Instruction& instruction, const AccessTotals& totals, Counters& counters) {
+  counters.local_requests += totals.local_requests;
+  if (is_update(instruction)) {
+    counters.global_atomic_requests += totals.global_requests;
+    counters.global_atomics += totals.global_atomics;
+    counters.shared_atomic_requests += totals.shared_requests;
+    counters.shared_atomics += totals.shared_atomics;
+    if (instruction.atomic == Atomic::compare_and_swap) {
+      counters.compare_and_swaps += totals.global_atomics + totals.shared_atomics;
+    }
+    counters.shared_load_wavefronts += totals.retry_turns / 16;
+    return;
+  }
+  counters.shared_bank_conflicts += totals.conflicts;
+  if (instruction.writes_memory()) {
+    counters.global_store_requests += totals.global_requests;
+    counters.global_store_sectors += totals.sectors;
+    counters.shared_store_requests += totals.shared_requests;
+    counters.shared_store_wavefronts += totals.wavefronts;
+  } else {
+    counters.global_load_requests += totals.global_requests;
+    counters.global_load_sectors += totals.sectors;
+    counters.shared_load_requests += totals.shared_requests;
+    counters.shared_load_wavefronts += totals.wavefronts;
+  }
 }
 
-void count_instructions(const Launch& launch, const LaunchResult& result, Counters& counters) {
+void count_instructions(const Launch& launch, const MachineCode& code, const LaunchResult& result,
+                        Profile& profile) {
   const Kernel& kernel = launch.kernel;
+  Counters& counters = profile.counters;
   counters.launches = 1;
   counters.blocks = launch.grid.volume();
   counters.threads = counters.blocks * launch.threads();
@@ -32,8 +65,27 @@ void count_instructions(const Launch& launch, const LaunchResult& result, Counte
       if (instruction.collective != Collective::none && instruction.op == Op::collective) {
         counters.warp_collectives += count.warps;
       }
+      if (instruction.accesses_memory()) {
+        count_access(instruction, profile.accesses[code.access_numbers[i]], counters);
+      }
     }
   }
+}
+
+/// The share of a CAS's lanes that will fail: at most one wins each address.
+float failing_share(const Access& access) {
+  const Instruction& instruction = *access.instruction;
+  PerLane<std::uint32_t> won{};
+  int wins = 0;
+  for (const int lane : LanesOf(access.lanes())) {
+    const std::uint32_t offset = access.pattern->offsets[lane];
+    const std::uint64_t expected = lane_value(access.values[0], instruction.type.is_wide(), lane);
+    if (std::memcmp(access.memory + offset, &expected, instruction.type.size) == 0 &&
+        std::find(won.begin(), won.begin() + wins, offset) == won.begin() + wins) {
+      won[wins++] = offset;
+    }
+  }
+  return 1 - static_cast<float>(wins) / static_cast<float>(count_lanes(access.lanes()));
 }
 
 }  // namespace
@@ -41,65 +93,88 @@ void count_instructions(const Launch& launch, const LaunchResult& result, Counte
 class Profiler::BlockProfiler : public BlockObserver {
  public:
   explicit BlockProfiler(Profiler& owner)
-      : owner_(owner), l1_(owner.spec_.l1_lines), memos_(owner.launch_.kernel.pattern_count) {
-    profile_.depths.resize(owner.launch_.kernel.instructions.size());
+      : owner_(owner),
+        memos_(owner.launch_.kernel.pattern_count),
+        totals_(owner.code_.accesses),
+        progress_(owner.launch_.warps()) {}
+
+  void add_to(Profile& profile) const {
+    for (std::size_t i = 0; i < totals_.size(); ++i) profile.accesses[i] += totals_[i];
+    profile.counters.l2_sectors += l2_sectors_;
+    profile.bus_bytes += bus_sectors_ * sector_bytes;
   }
 
-  [[nodiscard]] const Profile& profile() const { return profile_; }
-
-  void begin(std::uint64_t /*block*/) override { l1_.clear(); }
+  void begin(std::uint64_t block) override {
+    l1_.clear();
+    wave_ = owner_.first_wave_ + block / owner_.resident_blocks_;
+    std::ranges::fill(progress_, WarpProgress{});
+    l1_cycles_ = 0;
+    is_tracing_ = true;
+    trace_.warps.resize(progress_.size());
+    trace_.cold_lines.clear();
+    clear_warps();
+  }
 
   void access(const Access& access) override {
     const std::uint32_t index = owner_.launch_.index_of(*access.instruction);
-    const bool is_update =
-        access.instruction->op == Op::atomic && access.instruction->atomic > Atomic::store;
-    const std::uint64_t requests = access.continues ? 0 : 1;
-    profile_.depths[index].requests += requests;
-    if (is_update) {
-      update(access, index, requests);
-    } else if (access.space == Space::shared) {
-      access_shared(access, index, requests);
+    const std::uint32_t number = owner_.code_.access_numbers[index];
+    if (access.space == Space::shared) {
+      if (is_update(*access.instruction)) {
+        update_shared(access, totals_[number]);
+      } else {
+        access_shared(access, owner_.code_.merged[index], totals_[number]);
+      }
     } else if (access.space == Space::global) {
-      access_global(access, index, requests);
+      if (is_update(*access.instruction)) {
+        update_global(access, number);
+      } else {
+        access_global(access, number);
+      }
     } else if (access.space == Space::local) {
-      // Threads' frames are interleaved word by word, so each offset is a line of its own.
-      const std::uint64_t lines =
-          footprint_of(access).distinct_addresses() * ((access.instruction->access_size() + 3) / 4);
-      profile_.counters.local_requests += requests;
-      profile_.memory_pipe_cycles += static_cast<double>(lines);
-      if (access.instruction->writes_memory()) profile_.l2_written_lines += lines;
-    } else if (const std::uint32_t addresses = footprint_of(access).distinct_addresses();
-               addresses > 1) {
-      profile_.constant_cycles += owner_.spec_.constant_cycles * addresses;
+      access_local(access, number);
+    } else {
+      load_constant(access, number);
     }
+  }
+
+  void ran(int warp, std::span<const std::uint32_t> basic_blocks) override {
+    const std::vector<BasicBlock>& blocks = owner_.launch_.kernel.blocks;
+    for (const std::uint32_t block : basic_blocks) {
+      progress_[warp].instructions += blocks[block].statements;
+    }
+    if (!is_tracing_) return;
+    std::vector<std::uint32_t>& path = trace_.warps[warp].path;
+    path.insert(path.end(), basic_blocks.begin(), basic_blocks.end());
   }
 
   void commit() override {
-    bool has_missed = false;
-    for (const L2Request& request : l2_requests_) {
-      if (request.is_first) has_missed = false;
-      if (owner_.l2_.access(request.line, request.read, request.written, owner_.dram_)) {
-        if (!has_missed) ++profile_.depths[request.instruction].to_dram;
-        has_missed = true;
-      }
-      if (request.atomic_sectors == 0) continue;
-      const std::uint64_t slice = request.line * line_bytes / owner_.spec_.atomic_slice_bytes;
-      owner_.atomic_ns_by_slice_[slice] +=
-          std::max(owner_.spec_.atomic_request_ns, owner_.spec_.atomic_ns * request.atomic_sectors);
+    for (const L2Cache::Request& request : l2_requests_) {
+      const float ns = owner_.l2_.access(request, wave_, owner_.dram_);
+      if (ns == L2Cache::hit) continue;
+      owner_.dram_fetch_ns_ += ns;
+      if (is_tracing_) trace_.cold_lines.push_back({request.line, ns});
     }
     l2_requests_.clear();
+    for (const AtomicQueues::Update& update : updates_) owner_.atomics_.add(update);
+    updates_.clear();
+
+    std::uint64_t all = 0;
+    std::uint64_t longest = 0;
+    for (const WarpProgress& warp : progress_) {
+      all += warp.instructions;
+      longest = std::max(longest, warp.instructions);
+    }
+    trace_.effort = static_cast<double>(all) +
+                    weight_of_longest_warp * static_cast<double>(longest) +
+                    weight_of_l1_cycle * static_cast<double>(l1_cycles_);
+    if (!is_tracing_) return;
+    trace_.traced_effort = trace_.effort;
+    is_tracing_ = all < most_traced_instructions && trace_.bytes() < most_traced_bytes;
   }
 
- private:
-  struct L2Request {
-    std::uint64_t line;
-    std::uint32_t instruction;
-    std::uint8_t read;
-    std::uint8_t written;
-    std::uint8_t atomic_sectors;
-    bool is_first;  ///< Of its warp's request.
-  };
+  void end() override { owner_.sample_.offer(trace_); }
 
+ private:
   /// What is known of one cached pattern, and the keys for which it holds.
   struct Memo {
     std::uint64_t banks_key = 0;
@@ -107,6 +182,27 @@ class Profiler::BlockProfiler : public BlockObserver {
     std::uint64_t footprint_key = 0;
     Footprint footprint;
   };
+
+  struct WarpProgress {
+    std::uint64_t instructions = 0;
+    std::uint16_t requests = 0;
+  };
+
+  struct SharedUpdate {
+    int warp = 0;
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+  };
+
+  void clear_warps() {
+    for (WarpTrace& warp : trace_.warps) {
+      warp.path.clear();
+      warp.requests.clear();
+      warp.lines.clear();
+    }
+  }
+
+  static std::uint64_t requests_in(const Access& access) { return access.continues ? 0 : 1; }
 
   [[gnu::noinline]] const Footprint& footprint_of(const Access& access) {
     Memo& memo = memos_[access.instruction->table_index];
@@ -119,122 +215,230 @@ class Profiler::BlockProfiler : public BlockObserver {
     return memo.footprint;
   }
 
-  void access_shared(const Access& access, std::uint32_t index, std::uint64_t requests) {
-    Counters& counters = profile_.counters;
-    std::uint32_t size = access.instruction->access_size();
-    const MergedLoad merged = owner_.merged_[index];
-    const std::uint32_t misalignment =
-        (access.base - merged.position) | access.pattern->offset_bits;
-    if (merged.size != 0 && (misalignment & (merged.size - 1)) == 0) {
-      if (merged.position != 0) {
-        ++profile_.merged_loads;
-        return;
-      }
-      size = merged.size;
-    }
+  void trace_line(const Access& access, TracedLine line) {
+    if (is_tracing_) trace_.warps[access.warp].lines.push_back(line);
+  }
+
+  /// Follows its lines.
+  void trace_request(const Access& access, TracedRequest request) {
+    l1_cycles_ += request.cycles;
+    ++progress_[access.warp].requests;
+    request.continues = access.continues;
+    if (is_tracing_) trace_.warps[access.warp].requests.push_back(request);
+  }
+
+  const BankPasses& banks_of(const Access& access, std::uint32_t size) {
     Memo& memo = memos_[access.instruction->table_index];
     const std::uint64_t key = access.pattern->version << 8 | size << 2 | access.base % 4;
     if (memo.banks_key != key) {
       memo.banks = bank_passes(*access.pattern, access.base, size);
       memo.banks_key = key;
     }
-    const bool writes = access.instruction->writes_memory();
-    (writes ? counters.shared_store_requests : counters.shared_load_requests) += requests;
-    (writes ? counters.shared_store_wavefronts : counters.shared_load_wavefronts) +=
-        memo.banks.wavefronts;
-    counters.shared_bank_conflicts += memo.banks.conflicts;
+    return memo.banks;
   }
 
-  [[gnu::flatten, gnu::noinline]] void access_global(const Access& access, std::uint32_t index,
-                                                     std::uint64_t requests) {
+  void access_shared(const Access& access, MergedLoad merged, AccessTotals& totals) {
+    std::uint32_t size = access.instruction->access_size();
+    const std::uint32_t misalignment =
+        (access.base - merged.position) | access.pattern->offset_bits;
+    if (merged.size != 0 && (misalignment & (merged.size - 1)) == 0) {
+      if (merged.position != 0) return;
+      size = merged.size;
+    }
+    const BankPasses& banks = banks_of(access, size);
+    totals.shared_requests += requests_in(access);
+    totals.wavefronts += banks.wavefronts;
+    totals.conflicts += banks.conflicts;
+  }
+
+  [[gnu::flatten, gnu::noinline]] void access_global(const Access& access, std::uint32_t number) {
     const bool writes = access.instruction->writes_memory();
-    const bool uses_l1 = access.kind == AccessKind::load;
-    const std::size_t first_request = l2_requests_.size();
+    const bool uses_l1 = access.kind == AccessKind::load && !owner_.skips_l1_[number];
+    const Footprint& footprint = footprint_of(access);
+    const std::uint32_t bytes = footprint.distinct_addresses() * access.instruction->access_size();
+    const std::size_t first_sent = l2_requests_.size();
     std::uint32_t lines = 0;
     std::uint32_t sectors = 0;
     std::uint32_t sectors_sent = 0;
     const auto visit = [&](std::uint64_t line, std::uint32_t used) {
       ++lines;
       sectors += sector_count(used);
+      trace_line(access, {static_cast<std::uint32_t>(line), static_cast<std::uint8_t>(used)});
       const std::uint32_t sent = uses_l1 ? l1_.read(line, used) : used;
       if (sent == 0) return;
       sectors_sent += sector_count(sent);
-      L2Request& request = l2_requests_.emplace_back();
+      L2Cache::Request& request = l2_requests_.emplace_back();
       request.line = line;
-      request.instruction = index;
-      (writes ? request.written : request.read) = sent;
+      request.step = progress_[access.warp].requests;
+      request.read = writes ? 0 : sent;
+      request.written = writes ? sent : 0;
     };
-    footprint_of(access).for_each_line(access.allocation->packed_address + access.base, visit);
+    footprint.for_each_line(access.allocation->packed_address + access.base, visit);
+    for (std::size_t i = first_sent; writes && i < l2_requests_.size(); ++i) {
+      L2Cache::Request& request = l2_requests_[i];
+      // A dense store shares its first and last sectors with its neighbours, which complete them.
+      request.written_bytes = sector_count(request.written) *
+                              (footprint.is_dense() && lines > 1 ? sector_bytes : bytes / sectors);
+    }
 
-    Counters& counters = profile_.counters;
-    (writes ? counters.global_store_requests : counters.global_load_requests) += requests;
-    (writes ? counters.global_store_sectors : counters.global_load_sectors) += sectors;
-    profile_.memory_pipe_cycles += std::max(lines, access.instruction->access_size() / 8);
-    if (sectors_sent == 0) return;
-    l2_requests_[first_request].is_first = true;
-    ++profile_.depths[index].to_l2;
-    counters.l2_sectors += sectors_sent;
-    (writes ? profile_.l2_written_lines : profile_.l2_read_sectors) +=
-        writes ? lines : sectors_sent;
+    AccessTotals& totals = totals_[number];
+    totals.global_requests += requests_in(access);
+    totals.sectors += sectors;
+    totals.fewest_sectors += (bytes + sector_bytes - 1) / sector_bytes;
+    l2_sectors_ += sectors_sent;
+    if (access.allocation->kind == Allocation::Kind::pinned) bus_sectors_ += sectors_sent;
+    trace_request(access, {number, footprint.l1_cycles(lines), static_cast<std::uint8_t>(lines),
+                           writes    ? Kind::store
+                           : uses_l1 ? Kind::load
+                                     : Kind::uncached_load});
   }
 
-  [[gnu::noinline]] void update(const Access& access, std::uint32_t index, std::uint64_t requests) {
-    const Instruction& instruction = *access.instruction;
-    Counters& counters = profile_.counters;
-    const int lanes = count_lanes(access.lanes());
-    if (instruction.atomic == Atomic::compare_and_swap) counters.compare_and_swaps += lanes;
-    if (access.space == Space::global) {
-      counters.global_atomic_requests += requests;
-      counters.global_atomics += lanes;
-      update_global(access, index);
-      return;
+  /// Threads' frames are interleaved word by word, so each word of the frame is a line of its own.
+  [[gnu::noinline]] void access_local(const Access& access, std::uint32_t number) {
+    PerLane<TracedLine> words{};
+    std::uint8_t count = 0;
+    for (const int lane : LanesOf(access.lanes())) {
+      const std::uint32_t word = (access.base + access.pattern->offsets[lane]) / 4;
+      int at = count - 1;
+      while (at >= 0 && words[at].line != word) --at;
+      if (at < 0) words[at = count++].line = word;
+      words[at].sectors |= 1 << (lane / 8);
     }
-    counters.shared_atomic_requests += requests;
-    counters.shared_atomics += lanes;
-    const bool is_emulated = instruction.atomic == Atomic::add &&
-                             (instruction.type.is_float() || instruction.type.is_wide());
-    profile_.memory_pipe_cycles +=
-        owner_.spec_.shared_atomic_cycles *
-        (is_emulated ? owner_.spec_.emulated_atomic_factor : 1) *
-        (is_combined(instruction) ? 1 : most_lanes_on_one_bank(*access.pattern));
+    const std::uint32_t width = (access.instruction->access_size() + 3) / 4;
+    for (std::uint32_t i = 0; i < count * width; ++i) {
+      trace_line(access, {words[i / width].line + i % width, words[i / width].sectors});
+    }
+    totals_[number].local_requests += requests_in(access);
+    const std::uint32_t cycles = width * ((count + l1_lines_a_cycle - 1) / l1_lines_a_cycle);
+    trace_request(access, {number, static_cast<std::uint8_t>(cycles),
+                           static_cast<std::uint8_t>(count * width),
+                           access.instruction->writes_memory() ? Kind::store : Kind::load, true});
+  }
+
+  [[gnu::noinline]] void load_constant(const Access& access, std::uint32_t number) {
+    const Footprint& footprint = footprint_of(access);
+    totals_[number].constant_requests += requests_in(access);
+    totals_[number].constant_addresses += footprint.distinct_addresses();
+    std::uint8_t lines = 0;
+    footprint.for_each_line(access.allocation->packed_address + access.base,
+                            [&](std::uint64_t line, std::uint32_t) {
+                              trace_line(access, {static_cast<std::uint32_t>(line), 15});
+                              ++lines;
+                            });
+    trace_request(access, {number, static_cast<std::uint8_t>(footprint.distinct_addresses()), lines,
+                           Kind::constant});
+  }
+
+  /// Whether every lane adds one, which shared memory does for all lanes of an address at once.
+  [[nodiscard]] bool counts_lanes(const Access& access) const {
+    const Instruction& atomic = *access.instruction;
+    return atomic.atomic == Atomic::add && !atomic.result_is_used && !is_emulated(atomic) &&
+           is_constant(atomic.sources[1]) && lane_value(access.values[0], false, 0) == 1;
+  }
+
+  [[gnu::noinline]] void update_shared(const Access& access, AccessTotals& totals) {
+    const Instruction& atomic = *access.instruction;
+    const std::uint32_t lanes = count_lanes(access.lanes());
+    const std::uint32_t turns = is_combined(atomic)    ? 1
+                                : counts_lanes(access) ? banks_of(access, 4).wavefronts
+                                                       : most_lanes_on_one_bank(*access.pattern);
+    totals.shared_requests += requests_in(access);
+    totals.shared_atomics += lanes;
+    totals.atomic_turns += turns;
+    if (!is_emulated(atomic)) return;
+
+    // A turn is lost, too, when another warp changes the value first: as often as addresses meet.
+    const SharedUpdate now = {access.warp, access.base, access.base + access.pattern->span + 1};
+    if (now.warp != last_update_.warp) rival_update_ = last_update_;
+    last_update_ = now;
+    double rivals = 0;
+    if (now.begin < rival_update_.end && rival_update_.begin < now.end) {
+      const double density = footprint_of(access).distinct_addresses() * atomic.type.size /
+                             static_cast<double>(access.pattern->span + atomic.type.size);
+      rivals = density * density * (owner_.launch_.warps() - 1) / 2;
+    }
+    totals.retry_turns += static_cast<std::uint64_t>(16 * turns * (1 + rivals));
   }
 
   /// L2 updates a sector at a time, and sees it once for each lane that shares an address in it.
-  void update_global(const Access& access, std::uint32_t index) {
-    PerLane<std::uint32_t> offsets{};
-    const int lanes =
-        is_combined(*access.instruction) ? 1 : sorted_offsets(*access.pattern, offsets);
-    const std::uint64_t base = access.allocation->packed_address + access.base;
-    std::uint32_t repeats = 0;
-    std::uint32_t sector_passes = 0;
-    for (int i = 0; i < lanes; ++i) {
-      const std::uint64_t address = base + offsets[i];
-      const std::uint64_t previous = i == 0 ? ~address : base + offsets[i - 1];
-      if (address / line_bytes != previous / line_bytes) {
-        l2_requests_.push_back({address / line_bytes, index, 0, 0, 0, i == 0});
-        profile_.memory_pipe_cycles += 1;
-      }
-      if (address / sector_bytes != previous / sector_bytes) sector_passes = 0;
-      repeats = address == previous ? repeats + 1 : 1;
-      if (repeats <= sector_passes) continue;
-      ++sector_passes;
-      L2Request& request = l2_requests_.back();
-      request.read = request.written |= 1U << (address % line_bytes / sector_bytes);
-      ++request.atomic_sectors;
-      ++profile_.counters.l2_sectors;
+  [[gnu::noinline]] void update_global(const Access& access, std::uint32_t number) {
+    const Instruction& atomic = *access.instruction;
+    float weight = 1;
+    if (atomic.atomic == Atomic::compare_and_swap) {
+      const std::uint64_t blocks = owner_.launch_.grid.volume();
+      const auto more_rivals = static_cast<float>(std::min(blocks, owner_.resident_blocks_)) /
+                               static_cast<float>(std::min(blocks, engine_resident_blocks));
+      weight += (more_rivals - 1) * failing_share(access);
     }
-    ++profile_.depths[index].to_l2;
+    PerLane<std::uint32_t> offsets{};
+    const int lanes = is_combined(atomic) ? 1 : sorted_offsets(*access.pattern, offsets);
+    const std::uint64_t base = access.allocation->packed_address + access.base;
+    // A turn carries 32 bytes of operands, of which a CAS has two.
+    const std::uint32_t lanes_a_turn =
+        sector_bytes / atomic.access_size() /
+        (atomic.atomic == Atomic::compare_and_swap || atomic.type == types::f64 ? 2 : 1);
+    std::uint8_t sectors = 0;
+    std::uint32_t most_repeats = 0;
+    for (int first = 0, last = 0; first < lanes; first = last, ++sectors) {
+      const auto sector = static_cast<std::uint32_t>((base + offsets[first]) / sector_bytes);
+      std::uint32_t turns = 1;
+      for (std::uint32_t repeats = 1;
+           ++last < lanes && (base + offsets[last]) / sector_bytes == sector;) {
+        repeats = offsets[last] == offsets[last - 1] ? repeats + 1 : 1;
+        turns = std::max(turns, repeats);
+      }
+      most_repeats = std::max(most_repeats, turns);
+      l2_sectors_ += turns;
+      turns = std::max(turns, (last - first + lanes_a_turn - 1) / std::max(lanes_a_turn, 1U));
+      updates_.push_back({&atomic, number, sector, weight * static_cast<float>(turns)});
+      const auto bit = static_cast<std::uint8_t>(1 << sector % 4);
+      trace_line(access, {sector / 4, bit, static_cast<std::uint8_t>(turns)});
+      l2_requests_.push_back({sector / 4, progress_[access.warp].requests, bit, bit, 0});
+    }
+    AccessTotals& totals = totals_[number];
+    totals.global_requests += requests_in(access);
+    totals.global_atomics += count_lanes(access.lanes());
+    totals.atomic_turns += most_repeats;
+    trace_request(access, {number, 1, sectors, Kind::atomic});
   }
 
   Profiler& owner_;
-  L1Cache l1_;
   std::vector<Memo> memos_;
-  std::vector<L2Request> l2_requests_;
-  Profile profile_;
+  std::vector<AccessTotals> totals_;
+  std::uint64_t l2_sectors_ = 0;
+  std::uint64_t bus_sectors_ = 0;
+
+  // Of the block at hand.
+  L1Filter l1_;
+  std::uint16_t wave_ = 0;
+  std::vector<WarpProgress> progress_;
+  std::uint64_t l1_cycles_ = 0;
+  bool is_tracing_ = true;
+  BlockTrace trace_;
+  SharedUpdate last_update_;
+  SharedUpdate rival_update_;
+
+  // Of the round.
+  std::vector<L2Cache::Request> l2_requests_;
+  std::vector<AtomicQueues::Update> updates_;
 };
 
-Profiler::Profiler(const Launch& launch, const DeviceSpec& spec, L2Cache& l2)
-    : launch_(launch), spec_(spec), l2_(l2), merged_(find_merged_loads(launch.kernel)) {}
+Profiler::Profiler(const Launch& launch, const MachineCode& code, std::uint64_t resident_blocks,
+                   const DeviceSpec& spec, L2Cache& l2)
+    : launch_(launch),
+      code_(code),
+      resident_blocks_(resident_blocks),
+      l2_(l2),
+      first_wave_(l2.begin_waves(launch.grid.volume() / resident_blocks + 1)),
+      dram_(spec),
+      atomics_(spec),
+      sample_(spec.limits.multiprocessors) {
+  for (const Instruction& instruction : launch.kernel.instructions) {
+    if (!instruction.accesses_memory()) continue;
+    skips_l1_.push_back(has_modifier(launch.kernel, instruction, ".cg") ||
+                        has_modifier(launch.kernel, instruction, ".cv"));
+  }
+}
 
 Profiler::~Profiler() = default;
 
@@ -243,32 +447,17 @@ BlockObserver& Profiler::add_block_observer() {
 }
 
 Profile Profiler::finish(const LaunchResult& result) const {
-  Profile total;
-  total.depths.resize(launch_.kernel.instructions.size());
-  for (const auto& block : blocks_) {
-    const Profile& part = block->profile();
-    total.counters += part.counters;
-    total.memory_pipe_cycles += part.memory_pipe_cycles;
-    total.constant_cycles += part.constant_cycles;
-    total.merged_loads += part.merged_loads;
-    total.l2_read_sectors += part.l2_read_sectors;
-    total.l2_written_lines += part.l2_written_lines;
-    for (std::size_t i = 0; i < total.depths.size(); ++i) {
-      total.depths[i].requests += part.depths[i].requests;
-      total.depths[i].to_l2 += part.depths[i].to_l2;
-      total.depths[i].to_dram += part.depths[i].to_dram;
-    }
-  }
-  Counters& counters = total.counters;
-  count_instructions(launch_, result, counters);
-  counters.dram_bytes = (dram_.sectors_read + dram_.sectors_written) * sector_bytes;
-  total.memory_pipe_cycles +=
-      static_cast<double>(counters.shared_load_wavefronts + counters.shared_store_wavefronts);
-  for (const auto& [slice, ns] : atomic_ns_by_slice_) {
-    total.atomic_ns += ns;
-    total.busiest_atomic_ns = std::max(total.busiest_atomic_ns, ns);
-  }
-  return total;
+  Profile profile;
+  profile.accesses.resize(code_.accesses);
+  profile.hottest_updates.resize(code_.accesses);
+  for (const auto& block : blocks_) block->add_to(profile);
+  count_instructions(launch_, code_, result, profile);
+  profile.counters.dram_bytes = (dram_.reads.sectors + dram_.writes.sectors) * sector_bytes;
+  profile.dram_ns = dram_.reads.ns + dram_.writes.ns;
+  profile.dram_fetch_ns = dram_fetch_ns_;
+  profile.dram_write_ns = dram_.writes.ns;
+  atomics_.sum_up(profile);
+  return profile;
 }
 
 }  // namespace gpulab::sim

@@ -1,145 +1,160 @@
 #include "simulator/profile/time_model.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <unordered_map>
-#include <vector>
+#include <numeric>
+
+#include "simulator/profile/atomic_queues.hpp"
+#include "simulator/profile/caches.hpp"
+#include "simulator/profile/multiprocessor.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 constexpr double per_thousand = 1e-3;
+// A sample with few of the launch's misses must not carry them all in one burst.
+constexpr double most_misses_carried = 4;
+constexpr double uneven_from = 1.25;
+constexpr double saturated_from = 0.6;
 
-struct Demand {
-  std::string_view resource;
-  double microseconds;
-
-  bool operator<(const Demand& other) const { return microseconds < other.microseconds; }
-};
+constexpr std::array<std::string_view, resource_count> resource_names = {
+    "instruction issue",
+    "integer arithmetic",
+    "fp32 arithmetic",
+    "fp64 arithmetic",
+    "special functions and conversions",
+    "L1 and shared memory",
+    "the constant cache",
+    "L2 bandwidth",
+    "DRAM bandwidth",
+    "atomics that queue in L2",
+    "starting blocks"};
+constexpr std::array<std::string_view, 3> stall_names = {
+    "the latency of dependent instructions", "memory latency, with too few loads in flight",
+    "warps that wait at barriers"};
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
+double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-/// The mean wait for an access. Misses that are issued together overlap, so the path through a
-/// basic block counts each only as far as something depends on it.
-double memory_latency(const DeviceSpec& spec, const RequestDepth& depth) {
-  if (depth.requests == 0) return 0;
-  return spec.l1_latency + (real(depth.to_l2) * (spec.l2_latency - spec.l1_latency) +
-                            real(depth.to_dram) * (spec.dram_latency - spec.l2_latency)) /
-                               real(depth.requests);
-}
-
-/// The cycles that one warp needs for a basic block when it has the multiprocessor to itself.
-double solo_cycles(const DeviceSpec& spec, const Kernel& kernel, const BasicBlock& block,
-                   const Profile& profile) {
-  std::unordered_map<Operand, double> ready_at;
-  double last_store = 0;
-  double finish = 0;
-  double issued = 0;
-  for (std::uint32_t i = block.begin; i < block.end; ++i) {
+std::vector<SharedCost> shared_costs(const DeviceSpec& spec, const Kernel& kernel,
+                                     const MachineCode& code, const Profile& profile) {
+  std::vector<SharedCost> costs(code.accesses, {0, spec.shared_latency});
+  for (std::uint32_t i = 0; i < kernel.instructions.size(); ++i) {
     const Instruction& instruction = kernel.instructions[i];
-    const WorkCost& cost = spec.cost(instruction.work);
-    double start = 0;
-    for (const Operand source : instruction.reads()) start = std::max(start, ready_at[source]);
-    if (instruction.op == Op::barrier || instruction.op == Op::fence) start = finish;
-    double latency = cost.latency;
-    if (instruction.accesses_memory()) {
-      // A load cannot pass a store that may be to the same address.
-      const bool is_ordered = instruction.space != Space::shared && !instruction.is_read_only;
-      if (is_ordered) start = std::max(start, last_store);
-      if (is_ordered && instruction.writes_memory()) last_store = start;
-      if (instruction.result_is_used) latency += memory_latency(spec, profile.depths[i]);
-    }
-    for (const Operand result : instruction.writes()) ready_at[result] = start + latency;
-    finish = std::max(finish, start + latency);
-    issued += cost.instructions;
+    if (!instruction.accesses_memory()) continue;
+    const AccessTotals& totals = profile.accesses[code.access_numbers[i]];
+    // Loads that turn out not to be aligned for merging are still charged to the first.
+    const std::uint32_t leader =
+        code.access_numbers[code.merged[i].size != 0 ? code.merged[i].leader : i];
+    const double requests = real(profile.accesses[leader].shared_requests);
+    const double retries = ratio(real(totals.retry_turns) / 16, requests);
+    const double turns = ratio(real(totals.atomic_turns), requests) *
+                         (instruction.atomic == Atomic::compare_and_swap ? 2 : 1);
+    costs[leader].cycles += ratio(real(totals.wavefronts), requests) +
+                            std::max(turns, retries * spec.shared_retry_cycles);
+    costs[leader].latency += retries * 2 * spec.shared_latency;
   }
-  const bool branches = block.ending == BasicBlock::End::branch;
-  return std::max(finish, issued) + (branches ? spec.cost(Work::branch).latency : 0);
+  return costs;
 }
 
-/// Instructions for each pipe, and warps' solo cycles, over the whole launch.
-struct Workload {
-  std::array<double, pipe_count> instructions{};
-  double solo_cycles = 0;
-
-  double& on(Pipe pipe) { return instructions[static_cast<int>(pipe)]; }
-};
-
-Workload workload_of(const DeviceSpec& spec, const Kernel& kernel, const LaunchResult& result,
-                     const Profile& profile) {
-  Workload load;
-  for (std::size_t b = 0; b < kernel.blocks.size(); ++b) {
-    const BasicBlock& block = kernel.blocks[b];
-    const double times = real(result.counts[b].warps);
-    if (times == 0) continue;
-    const auto add = [&](Work work) {
-      const WorkCost& cost = spec.cost(work);
-      load.on(Pipe::issue) += times * cost.instructions;
-      load.on(cost.pipe) += times * cost.on_pipe;
-    };
-    for (std::uint32_t i = block.begin; i < block.end; ++i) add(kernel.instructions[i].work);
-    if (block.ending == BasicBlock::End::branch || block.ending == BasicBlock::End::exit) {
-      add(Work::branch);
+SharedLoad shared_load(const DeviceSpec& spec, const Profile& profile, const BlockSample& sample,
+                       double local_bytes) {
+  double fetch_ns = 0;
+  double stored_lines = 0;
+  double atomic_turns = 0;
+  for (const BlockTrace& block : sample.typical()) {
+    for (const ColdLine& line : block.cold_lines) fetch_ns += line.dram_ns;
+    for (const WarpTrace& warp : block.warps) {
+      for (const TracedLine& line : warp.lines) atomic_turns += line.turns;
+      for (const TracedRequest& request : warp.requests) {
+        const bool stores = request.kind == TracedRequest::Kind::store && !request.is_local;
+        if (stores) stored_lines += request.lines;
+      }
     }
-    load.solo_cycles += times * solo_cycles(spec, kernel, block, profile);
   }
-  load.on(Pipe::issue) -= real(profile.merged_loads);
-  load.on(Pipe::memory) += profile.memory_pipe_cycles;
+  // The sample meets the traffic of the part of the launch that it covers.
+  const double cycles = spec.limits.clock_mhz * per_thousand;
+  const double covered = cycles / sample.stretch();
+  const double evicted_ns = profile.dram_ns - profile.dram_fetch_ns;
+  SharedLoad load;
+  load.for_l2_ns = cycles * sample.peers();
+  load.for_dram_ns = std::min(
+      ratio(covered * (stored_lines > 0 ? profile.dram_fetch_ns : profile.dram_ns), fetch_ns),
+      most_misses_carried * load.for_l2_ns);
+  load.for_stored_line = ratio(covered * evicted_ns, stored_lines);
+  load.for_atomic_turn = ratio(covered * profile.atomic_queue_ns, atomic_turns);
+  load.dram_write_share = ratio(profile.dram_write_ns, profile.dram_ns);
+  load.local_miss_share = ratio(std::max(0.0, local_bytes - spec.l2_kept_bytes), local_bytes);
   return load;
+}
+
+/// The end of the launch's longest block, on a multiprocessor that starts no other block once the
+/// rest of the device has run out of them.
+double longest_block_end(const ReplaySetup& setup, const BlockSample& sample,
+                         std::vector<const BlockTrace*> blocks, const Replay& typical) {
+  const BlockTrace& longest = sample.longest();
+  const std::size_t place = sample.longest_group() * blocks.size() / sample.groups();
+  if (longest.effort < uneven_from * blocks[place]->effort) return 0;
+  blocks[place] = &longest;
+  const Replay uneven = replay(setup, blocks, place, typical.starts.back());
+  const double start = uneven.starts[place];
+  return start * sample.stretch() +
+         (uneven.ends[place] - start) * ratio(longest.effort, longest.traced_effort);
+}
+
+std::string_view limit_of(const Replay& typical) {
+  const auto* busiest = std::ranges::max_element(typical.busy);
+  // Full-rate arithmetic is what fills the issue slots, and says more.
+  const double& fp32 = typical.busy[static_cast<int>(Resource::fp32)];
+  if (busiest == typical.busy.begin() && fp32 > 0.75 * *busiest) busiest = &fp32;
+  if (*busiest > saturated_from * typical.end)
+    return resource_names[busiest - typical.busy.begin()];
+  return stall_names[std::ranges::max_element(typical.by_stall) - typical.by_stall.begin()];
 }
 
 }  // namespace
 
-KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const LaunchResult& result,
-                       const Profile& profile, int blocks_per_multiprocessor) {
-  Workload load = workload_of(spec, launch.kernel, result, profile);
-  const double blocks = real(launch.grid.volume());
-  const double multiprocessors = spec.limits.multiprocessors;
-  const double cycle = 1.0 / spec.limits.clock_mhz;
-
-  // The busiest multiprocessor has its whole number of blocks, or else the longest block.
-  const double blocks_each = std::ceil(blocks / multiprocessors);
-  const double longest_share =
-      real(result.longest_block_instructions) / std::max(real(result.instructions), 1.0);
-  const double share = std::max(blocks_each / blocks, longest_share);
-  const auto pipe_time = [&](Pipe pipe) {
-    return load.on(pipe) * share / spec.pipes[static_cast<int>(pipe)] * cycle;
-  };
-  const double waves = std::ceil(blocks_each / blocks_per_multiprocessor);
-  const double latency =
-      load.solo_cycles / launch.warps() * std::max(waves / blocks, longest_share) +
-      waves * spec.block_start_latency;
-
-  // All the pipes are fed by one issue stage, so only the busiest of them counts.
-  const Demand arithmetic = std::max(
-      {Demand{"instruction issue", pipe_time(Pipe::issue)},
-       Demand{"integer arithmetic", std::max(pipe_time(Pipe::integer), pipe_time(Pipe::multiply))},
-       Demand{"fp32 arithmetic", pipe_time(Pipe::fp32)},
-       Demand{"fp64 arithmetic", pipe_time(Pipe::fp64)},
-       Demand{"special functions and conversions", pipe_time(Pipe::special)}});
-  const std::array demands = {
-      arithmetic,
-      Demand{"L1 and shared memory", pipe_time(Pipe::memory)},
-      Demand{"the constant cache", profile.constant_cycles * share * cycle},
-      Demand{"L2 bandwidth", (real(profile.l2_read_sectors) * spec.l2_read_ns +
-                              real(profile.l2_written_lines) * spec.l2_write_ns) *
-                                 per_thousand},
-      Demand{"DRAM bandwidth", dram_time(spec, profile.counters.dram_bytes)},
-      Demand{"atomics that queue in L2",
-             (profile.busiest_atomic_ns + profile.atomic_ns / spec.atomic_slices) * per_thousand},
-      Demand{"starting blocks", blocks * spec.block_start_ns * per_thousand},
-      Demand{"latency, with too few warps to hide it", latency * cycle}};
-
-  double combined = 0;
-  for (const Demand& demand : demands) combined += std::pow(demand.microseconds, spec.overlap);
-  const Demand busiest = *std::max_element(demands.begin(), demands.end());
-
+KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
+                       const Profile& profile, const BlockSample& sample,
+                       int blocks_per_multiprocessor) {
   KernelTime time;
-  time.microseconds = spec.kernel_us + std::pow(combined, 1 / spec.overlap);
-  time.limited_by =
-      busiest.microseconds < spec.kernel_us ? "the cost of a launch" : busiest.resource;
-  time.occupancy = std::min<double>(blocks_per_multiprocessor, blocks / multiprocessors) *
-                   launch.warps() / spec.limits.warps_per_multiprocessor;
+  const auto at_least = [&](double microseconds, std::string_view cause) {
+    if (microseconds > 1.1 * time.microseconds) time.limited_by = cause;
+    time.microseconds = std::max(time.microseconds, microseconds);
+  };
+
+  if (!sample.typical().empty()) {
+    const double resident = std::min<double>(blocks_per_multiprocessor, real(sample.groups()));
+    const double frame_bytes = launch.kernel.local_bytes + code.report.spill_store_bytes;
+    const double shared_bytes =
+        blocks_per_multiprocessor * (launch.shared_bytes + spec.limits.shared_reserved_per_block);
+    ReplaySetup setup = {spec, launch.kernel, code,
+                         shared_costs(spec, launch.kernel, code, profile),
+                         shared_load(spec, profile, sample,
+                                     frame_bytes * launch.threads() * resident * sample.peers())};
+    setup.resident_blocks = blocks_per_multiprocessor;
+    setup.l1_bytes = static_cast<std::uint64_t>(
+        std::max(spec.l1_kept_bytes - shared_bytes, spec.l1_kept_bytes / 10));
+    setup.block_interval = spec.block_start_ns * setup.load.for_l2_ns;
+
+    std::vector<const BlockTrace*> blocks;
+    for (const BlockTrace& block : sample.typical()) blocks.push_back(&block);
+    const Replay typical = replay(setup, blocks);
+    const double cycle = 1.0 / spec.limits.clock_mhz;
+    at_least(typical.end * sample.stretch() * cycle, limit_of(typical));
+    at_least(longest_block_end(setup, sample, blocks, typical) * cycle,
+             "one block that runs far longer than the rest");
+    time.machine_instructions = typical.instructions * sample.stretch() * sample.peers();
+    time.site_shares = typical.by_site;
+    const double all = std::accumulate(typical.by_site.begin(), typical.by_site.end(), 0.0);
+    for (double& share : time.site_shares) share = ratio(share, all);
+  }
+  at_least(profile.dram_ns * per_thousand, resource_names[static_cast<int>(Resource::dram)]);
+  at_least(profile.atomic_queue_ns * per_thousand,
+           resource_names[static_cast<int>(Resource::atomics)]);
+  at_least(bus_time(spec, profile.bus_bytes, true, true), "the bus to the host's memory");
+
+  if (time.microseconds < spec.kernel_us) time.limited_by = "the cost of a launch";
+  time.microseconds += spec.kernel_us;
   return time;
 }
 

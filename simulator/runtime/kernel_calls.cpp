@@ -27,7 +27,7 @@ std::uint64_t dynamic_shared_limit(const Exchange& call, KernelEntry& entry) {
 }
 
 int most_threads(const Exchange& call, KernelEntry& entry) {
-  const int registers = call.session.program.load(entry).registers;
+  const int registers = call.session.program.load(entry).assembled.registers;
   int threads = DeviceLimits::threads_per_block;
   while (threads > warp_size &&
          resident_blocks(call.session.device.spec.limits, threads, registers, 0) == 0) {
@@ -41,7 +41,7 @@ int blocks_that_fit(const Exchange& call, KernelEntry& entry, std::uint64_t thre
                     std::uint64_t dynamic_shared) {
   const LoadedKernel& kernel = call.session.program.load(entry);
   return resident_blocks(call.session.device.spec.limits, static_cast<int>(threads),
-                         kernel.registers, kernel.code.shared_bytes + dynamic_shared);
+                         kernel.assembled.registers, kernel.code.shared_bytes + dynamic_shared);
 }
 
 std::uint64_t constant_bytes(const LinkedModule& module) {
@@ -118,7 +118,7 @@ bool accepts_launch(Exchange& call, KernelEntry& entry) {
   if (static_cast<int>(threads) > most_threads(call, entry)) {
     return reject(Status::out_of_resources,
                   fmt::format("at {} registers a thread, a block can have {} threads, not {}",
-                              kernel.registers, most_threads(call, entry), threads));
+                              kernel.assembled.registers, most_threads(call, entry), threads));
   }
   if (call.arguments[7] > dynamic_shared_limit(call, entry)) {
     return reject(Status::invalid_value,
@@ -198,7 +198,7 @@ void serve_describe_kernel(Exchange& call) {
   KernelEntry* entry = named_kernel(call);
   if (entry == nullptr) return;
   const LoadedKernel& kernel = call.session.program.load(*entry);
-  call.reply.results = {static_cast<std::uint64_t>(kernel.registers),
+  call.reply.results = {static_cast<std::uint64_t>(kernel.assembled.registers),
                         kernel.code.shared_bytes,
                         kernel.code.local_bytes,
                         constant_bytes(*entry->module),

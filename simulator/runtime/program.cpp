@@ -16,7 +16,6 @@ namespace gpulab::sim {
 namespace {
 
 // For a kernel that ptxas said nothing about. It allows full occupancy.
-constexpr int usual_registers = 32;
 
 ptx::Module parse_or_refuse(std::string_view text) {
   try {
@@ -132,9 +131,9 @@ KernelEntry* Program::kernel(std::size_t number) {
 
 LoadedKernel& Program::load(KernelEntry& entry) const {
   if (!entry.loaded) {
-    const auto known = info_.kernel_registers.find(entry.function->name);
+    const auto known = info_.assembled.find(entry.function->name);
     entry.loaded = {decode_kernel(*entry.module, *entry.function, stack_limit_),
-                    known == info_.kernel_registers.end() ? usual_registers : known->second,
+                    known == info_.assembled.end() ? AssemblerReport() : known->second,
                     {}};
   }
   return *entry.loaded;

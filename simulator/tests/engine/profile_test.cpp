@@ -59,17 +59,53 @@ TEST(Banks, WavefrontsFollowStrideAndWidth) {
   EXPECT_EQ(passes(0, 16), std::pair(2U, 0U));
 }
 
+TEST(Banks, L1LooksUpFourLinesACycleUnlessBanksConflict) {
+  const auto cycles = [](std::uint32_t stride, std::uint32_t size, std::uint32_t lines) {
+    return Footprint(pattern_of([&](int lane) { return lane * stride; }), size).l1_cycles(lines);
+  };
+  EXPECT_EQ(cycles(4, 4, 1), 1);
+  EXPECT_EQ(cycles(32, 4, 8), 8);
+  EXPECT_EQ(cycles(128, 4, 32), 32);
+  EXPECT_EQ(cycles(132, 4, 32), 8);
+  EXPECT_EQ(cycles(0, 16, 1), 4);
+}
+
+constexpr std::uint32_t cached_lines = 4096;
+
 TEST(L2Cache, KeepsWhatFitsAndWritesBackWhatItEvicts) {
-  constexpr std::uint64_t lines = 64;
-  L2Cache cache(lines);
-  DramTraffic traffic;
-  for (std::uint64_t line = 0; line < lines; ++line) cache.access(line, 0, 15, traffic);
-  for (std::uint64_t line = 0; line < lines; ++line)
-    EXPECT_FALSE(cache.access(line, 15, 0, traffic));
-  EXPECT_EQ(traffic.sectors_read + traffic.sectors_written, 0);
-  for (std::uint64_t line = lines; line < 2 * lines; ++line) cache.access(line, 1, 0, traffic);
-  EXPECT_EQ(traffic.sectors_read, 2 * lines);
-  EXPECT_EQ(traffic.sectors_written, 4 * lines);
+  L2Cache cache(cached_lines * line_bytes);
+  Dram dram(default_device_spec());
+  for (std::uint32_t line = 0; line < cached_lines; ++line) {
+    cache.access({line, 0, 0, 15, line_bytes}, 0, dram);
+  }
+  for (std::uint32_t line = 0; line < cached_lines; ++line) {
+    EXPECT_EQ(cache.access({line, 0, 15, 0, 0}, 0, dram), L2Cache::hit);
+  }
+  EXPECT_EQ(dram.reads.sectors + dram.writes.sectors, 0);
+  for (std::uint32_t line = cached_lines; line < 2 * cached_lines; ++line) {
+    cache.access({line, 0, 1, 0, 0}, 0, dram);
+  }
+  EXPECT_EQ(dram.reads.sectors, 2 * cached_lines);
+  EXPECT_EQ(dram.writes.sectors, 4 * cached_lines);
+}
+
+TEST(L2Cache, CompletesAPartlyWrittenSectorFromDram) {
+  L2Cache cache(cached_lines * line_bytes);
+  Dram dram(default_device_spec());
+  for (std::uint32_t line = 0; line < 2 * cached_lines; ++line) {
+    cache.access({line, 0, 0, 1, 4}, 0, dram);
+  }
+  EXPECT_EQ(dram.reads.sectors, cached_lines);
+  EXPECT_EQ(dram.writes.sectors, cached_lines);
+}
+
+TEST(L2Cache, MakesBlocksOfOneWaveWaitForTheSameFetch) {
+  L2Cache cache(cached_lines * line_bytes);
+  Dram dram(default_device_spec());
+  EXPECT_GT(cache.access({7, 3, 15, 0, 0}, 1, dram), 0);
+  EXPECT_EQ(cache.access({7, 3, 15, 0, 0}, 1, dram), 0);
+  EXPECT_EQ(cache.access({7, 9, 15, 0, 0}, 1, dram), L2Cache::hit);
+  EXPECT_EQ(cache.access({7, 3, 15, 0, 0}, 2, dram), L2Cache::hit);
 }
 
 TEST(Occupancy, IsSetByTheScarcestResource) {

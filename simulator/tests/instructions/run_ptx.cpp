@@ -41,7 +41,7 @@ PtxRun run(const PtxProgram& program) {
   call.block.x = program.block_threads;
   call.parameters = std::as_bytes(std::span(&words, 1));
   sim::HostLines host({});
-  kernel.registers = 32;
+
   device.core().launch(kernel, call, host);
   std::memcpy(result.words.data(), device.bytes(words).data(), bytes);
   result.findings = device.take_activity().findings;

@@ -1,0 +1,219 @@
+#include "autograder/report/profile_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "autograder/system/files.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+using sim::AccessTotals;
+using sim::LaunchRecord;
+using sim::LineCost;
+
+constexpr std::size_t longest_source = 80;
+constexpr std::size_t costliest_lines = 4;
+constexpr double least_shown_share = 0.005;
+constexpr double noticeably_more = 1.3;
+constexpr double many_lanes = 28;
+
+double ratio(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string shape_text(const sim::Dim3& shape) {
+  if (shape.z != 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
+  return shape.y != 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
+}
+
+struct Remark {
+  std::string text;
+  bool is_waste = false;
+};
+
+void remark_on(const AccessTotals& totals, const char* accesses, std::vector<Remark>& remarks) {
+  if (totals.global_requests > 0) {
+    const double sectors = ratio(totals.sectors, totals.global_requests);
+    const double ideal = ratio(totals.fewest_sectors, totals.global_requests);
+    remarks.push_back({fmt::format("global {}: {:.1f} sectors a request (ideal {:.1f})", accesses,
+                                   sectors, ideal),
+                       sectors > noticeably_more * ideal});
+  }
+  if (totals.shared_requests > 0) {
+    const double wavefronts = ratio(totals.wavefronts, totals.shared_requests);
+    const double conflicts = ratio(totals.conflicts, totals.shared_requests);
+    remarks.push_back(
+        {fmt::format("shared {}: {:.1f} wavefronts a request, {}", accesses, wavefronts,
+                     totals.conflicts == 0 ? "no bank conflict"
+                                           : fmt::format("{:.1f} from bank conflicts", conflicts)),
+         wavefronts > noticeably_more * (wavefronts - conflicts)});
+  }
+  if (totals.local_requests > 0) {
+    remarks.push_back(
+        {fmt::format("local {}: an array is in memory, not in registers", accesses), true});
+  }
+  if (const double addresses = ratio(totals.constant_addresses, totals.constant_requests);
+      addresses > 1) {
+    remarks.push_back(
+        {fmt::format("constant loads: {:.1f} addresses a request, served in turn", addresses),
+         true});
+  }
+}
+
+void remark_on_atomics(const LineCost& line, std::vector<Remark>& remarks) {
+  const AccessTotals& totals = line.atomics;
+  const double turns = ratio(totals.atomic_turns, totals.global_requests + totals.shared_requests);
+  if (totals.global_requests > 0) {
+    remarks.push_back(
+        {fmt::format("global atomics: {}, of which {} queue at one sector",
+                     with_commas(totals.global_atomics), with_commas(line.hottest_updates)),
+         line.time_share > 0.25});
+  }
+  if (totals.shared_requests > 0) {
+    remarks.push_back({fmt::format("shared atomics: {}, in {:.1f} turns a request{}",
+                                   with_commas(totals.shared_atomics), turns,
+                                   totals.retry_turns > 0 ? ", each a CAS loop" : ""),
+                       turns > 2 || totals.retry_turns > 0});
+  }
+}
+
+std::vector<Remark> remarks_on(const LineCost& line) {
+  std::vector<Remark> remarks;
+  remark_on(line.loads, "loads", remarks);
+  remark_on(line.stores, "stores", remarks);
+  remark_on_atomics(line, remarks);
+  return remarks;
+}
+
+double active_lanes(const LineCost& line) {
+  return ratio(line.thread_instructions, line.warp_instructions);
+}
+
+bool has_waste(const LineCost& line) {
+  return std::ranges::any_of(remarks_on(line), &Remark::is_waste) ||
+         (line.time_share > 0.05 && line.warp_instructions > 0 && active_lanes(line) < many_lanes);
+}
+
+std::string lines_text(const std::vector<LineCost>& lines) {
+  std::string text;
+  std::string file;
+  for (const LineCost& line : lines) {
+    if (line.location.file != file) {
+      file = line.location.file;
+      text += fmt::format("\n     line  time  lanes  {}\n", printable(shown_path(file)));
+    }
+    std::string source(trim(sim::source_line(line.location)));
+    if (source.size() > longest_source) {
+      const std::size_t space = source.rfind(' ', longest_source);
+      source = source.substr(0, space == std::string::npos ? 0 : space) + " ...";
+    }
+    const std::string lanes =
+        line.warp_instructions == 0 ? "" : fmt::format("{:.1f}", active_lanes(line));
+    text += fmt::format("    {:>5} {:>4.0f}%  {:>5}  {}\n", line.location.line,
+                        100 * line.time_share, lanes, source);
+    for (const Remark& remark : remarks_on(line)) {
+      text += fmt::format("{:>25} {}\n", remark.is_waste ? "!" : "-", remark.text);
+    }
+  }
+  return text.empty() ? text : text + '\n';
+}
+
+std::string roofline_text(const LaunchRecord& launch) {
+  const sim::Roofline& roofline = launch.roofline;
+  const double gflops = static_cast<double>(roofline.flops) / launch.time_us / 1e3;
+  const double gb_per_s = static_cast<double>(launch.counters.dram_bytes) / launch.time_us / 1e3;
+  const double ridge = roofline.peak_gflops / roofline.peak_gb_per_s;
+  const double intensity = ratio(roofline.flops, launch.counters.dram_bytes);
+  std::string place = "nothing comes from DRAM";
+  if (roofline.flops == 0) {
+    place = "no floating-point work";
+  } else if (launch.counters.dram_bytes > 0) {
+    place = fmt::format("{:.2f} flops a byte of DRAM, {} the ridge at {:.1f}", intensity,
+                        intensity < ridge ? "below" : "above", ridge);
+  }
+  return fmt::format(
+      "    roofline: {}\n"
+      "              {:.0f} GB/s is {:.0f}% of DRAM's rate; {:.0f} GFLOP/s is {:.0f}% of the {} "
+      "peak\n",
+      place, gb_per_s, 100 * gb_per_s / roofline.peak_gb_per_s, gflops,
+      100 * gflops / roofline.peak_gflops, roofline.is_fp64 ? "fp64" : "fp32");
+}
+
+std::string launch_text(const LaunchRecord& launch, const std::vector<LineCost>& lines) {
+  std::string text = fmt::format("\n  {}<<<{}, {}>>>\n    modelled time {}, limited by {}\n",
+                                 launch.kernel, shape_text(launch.grid), shape_text(launch.block),
+                                 duration_text(launch.time_us), launch.limited_by);
+  text += lines_text(lines);
+  text += fmt::format("    occupancy {:.0f}%{}{}\n", 100 * launch.occupancy,
+                      launch.occupancy_limited_by.empty() ? "" : ", limited by ",
+                      launch.occupancy_limited_by);
+  if (launch.spilled_bytes > 0) {
+    text += fmt::format("    {} registers a thread are too few: {} bytes spill to local memory\n",
+                        launch.registers, launch.spilled_bytes);
+  }
+  return text + roofline_text(launch);
+}
+
+std::string full_text(const LaunchRecord& launch) {
+  std::vector<LineCost> lines = launch.lines;
+  std::erase_if(lines, [](const LineCost& line) {
+    return line.time_share < least_shown_share && remarks_on(line).empty();
+  });
+  std::string text = launch_text(launch, lines) + '\n';
+  int shown = 0;
+  for (const sim::CounterField& field : sim::counter_fields()) {
+    if (field.value == &sim::Counters::launches) continue;
+    text += fmt::format("    {:<24}{:>15}{}", field.name, with_commas(launch.counters.*field.value),
+                        ++shown % 2 == 0 ? "\n" : "");
+  }
+  return shown % 2 == 0 ? text : text + '\n';
+}
+
+}  // namespace
+
+std::string profile_text(std::span<const LaunchRecord> launches) {
+  if (launches.empty()) return "\n  no kernel was launched\n";
+  std::string text;
+  for (std::size_t first = 0, next = 0; first < launches.size(); first = next) {
+    const std::string one = full_text(launches[first]);
+    for (++next; next < launches.size() && full_text(launches[next]) == one;) ++next;
+    text += one;
+    if (next - first > 1) text += fmt::format("    ({} such launches in a row)\n", next - first);
+  }
+  return text;
+}
+
+std::string bottleneck_text(std::span<const LaunchRecord> launches) {
+  std::map<std::string, double> kernel_us;
+  for (const LaunchRecord& launch : launches) kernel_us[launch.kernel] += launch.time_us;
+  const auto slowest = std::ranges::max_element(launches, {}, [&](const LaunchRecord& launch) {
+    return std::pair(kernel_us[launch.kernel], launch.time_us);
+  });
+  if (slowest == launches.end()) return {};
+
+  std::vector<LineCost> lines = slowest->lines;
+  std::erase_if(lines, [&](const LineCost& line) {
+    const auto costs_more = [&](const LineCost& other) {
+      return other.time_share > line.time_share;
+    };
+    const bool is_costly = line.time_share >= 10 * least_shown_share &&
+                           std::ranges::count_if(slowest->lines, costs_more) <
+                               static_cast<std::ptrdiff_t>(costliest_lines);
+    return !is_costly && !has_waste(line);
+  });
+  std::string text = launch_text(*slowest, lines);
+  if (launches.size() > 1) {
+    text += fmt::format(
+        "    of {} launches, {} are of this kernel, and take {} together\n",
+        with_commas(launches.size()),
+        with_commas(std::ranges::count(launches, slowest->kernel, &LaunchRecord::kernel)),
+        duration_text(kernel_us[slowest->kernel]));
+  }
+  return text;
+}
+
+}  // namespace gpulab

@@ -1,0 +1,55 @@
+#include "simulator/profile/atomic_queues.hpp"
+
+#include <algorithm>
+
+#include "simulator/profile/caches.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr int table_bits = 12;
+
+std::size_t hashed(std::uint64_t number) { return number * hash_factor >> (64 - table_bits); }
+
+}  // namespace
+
+bool is_combined(const Instruction& atomic) {
+  return atomic.address_is_uniform && !atomic.type.is_float() &&
+         atomic.atomic != Atomic::exchange && atomic.atomic != Atomic::compare_and_swap &&
+         atomic.atomic != Atomic::increment && atomic.atomic != Atomic::decrement &&
+         (!atomic.result_is_used || atomic.atomic == Atomic::add);
+}
+
+bool is_emulated(const Instruction& atomic) {
+  return atomic.atomic != Atomic::exchange && atomic.atomic != Atomic::compare_and_swap &&
+         (atomic.type.is_float() || atomic.type.is_wide());
+}
+
+void AtomicQueues::add(const Update& update) {
+  if (sectors_.empty()) {
+    sectors_.resize(1 << table_bits);
+    slice_ns_.resize(1 << table_bits);
+  }
+  const Instruction& atomic = *update.atomic;
+  Sector& sector = sectors_[hashed(update.sector)];
+  sector.ns += update.turns * (atomic.type.is_float() ? spec_.float_atomic_ns : spec_.atomic_ns);
+  sector.turns += update.turns;
+  sector.access = update.access;
+  const std::uint64_t slice = std::uint64_t{update.sector} * sector_bytes / spec_.slice_bytes;
+  slice_ns_[hashed(slice)] += update.turns * spec_.slice_atomic_ns;
+  spread_ns_ +=
+      update.turns * (atomic.result_is_used ? spec_.spread_atomic_ns : spec_.spread_reduction_ns);
+}
+
+void AtomicQueues::sum_up(Profile& profile) const {
+  double busiest = 0;
+  for (const double ns : slice_ns_) busiest = std::max(busiest, ns);
+  for (const Sector& sector : sectors_) {
+    busiest = std::max(busiest, sector.ns);
+    std::uint64_t& hottest = profile.hottest_updates[sector.access];
+    hottest = std::max(hottest, static_cast<std::uint64_t>(sector.turns));
+  }
+  profile.atomic_queue_ns = busiest + spread_ns_;
+}
+
+}  // namespace gpulab::sim

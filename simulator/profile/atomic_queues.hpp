@@ -1,0 +1,47 @@
+// Atomics on global memory queue at the slice of L2 that owns their address.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "simulator/profile/device_spec.hpp"
+#include "simulator/profile/profile.hpp"
+#include "simulator/ptx/kernel.hpp"
+
+namespace gpulab::sim {
+
+/// The assembler lets one lane do a warp's integer atomic on one address.
+bool is_combined(const Instruction& atomic);
+/// Shared memory has no such atomic, so the assembler writes a CAS loop.
+bool is_emulated(const Instruction& atomic);
+
+class AtomicQueues {
+ public:
+  /// What one request does to one sector.
+  struct Update {
+    const Instruction* atomic = nullptr;
+    std::uint32_t access = 0;
+    std::uint32_t sector = 0;
+    float turns = 0;
+  };
+
+  explicit AtomicQueues(const DeviceSpec& spec) : spec_(spec) {}
+
+  void add(const Update& update);
+  void sum_up(Profile& profile) const;
+
+ private:
+  struct Sector {
+    double ns = 0;
+    double turns = 0;
+    std::uint32_t access = 0;
+  };
+
+  const DeviceSpec& spec_;
+  // Hashed, without regard to collisions: they add little beside the load that all slices share.
+  std::vector<Sector> sectors_;
+  std::vector<double> slice_ns_;
+  double spread_ns_ = 0;
+};
+
+}  // namespace gpulab::sim

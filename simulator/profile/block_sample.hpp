@@ -1,0 +1,43 @@
+// Picks the blocks that one multiprocessor would run, so that they stand for the whole launch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "simulator/profile/trace.hpp"
+
+namespace gpulab::sim {
+
+/// Of each group of as many blocks as there are multiprocessors it keeps one: that which brings the
+/// sample's effort nearest to its fair share. It also keeps the longest block.
+class BlockSample {
+ public:
+  explicit BlockSample(int multiprocessors) : group_size_(multiprocessors) {}
+
+  /// It may exchange the trace for one that it no longer needs.
+  void offer(BlockTrace& trace);
+
+  [[nodiscard]] const std::vector<BlockTrace>& typical() const { return typical_; }
+  [[nodiscard]] const BlockTrace& longest() const { return longest_; }
+  [[nodiscard]] std::size_t longest_group() const { return longest_group_; }
+  [[nodiscard]] std::uint64_t groups() const { return (blocks_ + group_size_ - 1) / group_size_; }
+  /// How many multiprocessors are busy on average.
+  [[nodiscard]] double peers() const;
+  /// The effort of a busy multiprocessor, over that which `typical` holds.
+  [[nodiscard]] double stretch() const;
+
+ private:
+  std::uint64_t group_size_;
+  std::uint64_t blocks_ = 0;
+  double effort_ = 0;
+  double group_effort_ = 0;
+  double shortfall_ = 0;  ///< Of the sample's effort, before this group.
+  std::uint64_t chosen_position_ = 0;
+  std::size_t bytes_ = 0;
+  double kept_effort_ = 0;
+  std::vector<BlockTrace> typical_;
+  BlockTrace longest_;
+  std::size_t longest_group_ = 0;
+};
+
+}  // namespace gpulab::sim

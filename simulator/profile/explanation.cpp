@@ -1,0 +1,121 @@
+#include "simulator/profile/explanation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "simulator/checks/reports.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+/// Calls `visit(index, count)` for each instruction that ran.
+template <class Visit>
+void for_each_instruction(const Kernel& kernel, const LaunchResult& result, Visit visit) {
+  for (std::size_t b = 0; b < kernel.blocks.size(); ++b) {
+    if (result.counts[b].warps == 0) continue;
+    for (std::uint32_t i = kernel.blocks[b].begin; i < kernel.blocks[b].end; ++i) {
+      visit(i, result.counts[b]);
+    }
+  }
+}
+
+std::vector<LineCost> line_costs(const Kernel& kernel, const MachineCode& code,
+                                 const LaunchResult& result, const Profile& profile,
+                                 const KernelTime& time) {
+  std::vector<LineCost> lines(kernel.sites.size());
+  for (std::size_t site = 0; site < lines.size(); ++site) {
+    lines[site].location = kernel.sites[site];
+    if (!time.site_shares.empty()) lines[site].time_share = time.site_shares[site];
+  }
+  for_each_instruction(kernel, result, [&](std::uint32_t i, const BasicBlockCount& count) {
+    const Instruction& instruction = kernel.instructions[i];
+    if (instruction.work == Work::none) return;
+    LineCost& line = lines[instruction.site];
+    line.warp_instructions += count.warps;
+    line.thread_instructions += count.lanes;
+    if (!instruction.accesses_memory()) return;
+    const std::uint32_t number = code.access_numbers[i];
+    (is_update(instruction)        ? line.atomics
+     : instruction.writes_memory() ? line.stores
+                                   : line.loads) += profile.accesses[number];
+    line.hottest_updates = std::max(line.hottest_updates, profile.hottest_updates[number]);
+  });
+  std::erase_if(lines, [](const LineCost& line) {
+    return line.location.line == 0 || (line.warp_instructions == 0 && line.time_share == 0);
+  });
+  std::ranges::sort(lines, {}, [](const LineCost& line) {
+    return std::tie(line.location.file, line.location.line);
+  });
+  return lines;
+}
+
+Roofline roofline_of(const DeviceSpec& spec, const Kernel& kernel, const LaunchResult& result) {
+  std::array<std::uint64_t, 2> flops{};  // fp32, then fp64.
+  for_each_instruction(kernel, result, [&](std::uint32_t i, const BasicBlockCount& count) {
+    const Instruction& instruction = kernel.instructions[i];
+    if (instruction.work < Work::fp32 || instruction.work > Work::special) return;
+    if (opcode_starts(kernel, instruction, "set")) return;
+    const bool is_fused =
+        opcode_starts(kernel, instruction, "fma") || opcode_starts(kernel, instruction, "mad");
+    flops[instruction.wide ? 1 : 0] += count.lanes * (is_fused ? 2 : 1);
+  });
+  const auto cycles = [&](OpKind kind) { return std::max(spec.cost(kind).cycles, 1.0); };
+  Roofline roofline;
+  roofline.is_fp64 = static_cast<double>(flops[1]) * cycles(OpKind::fp64) >
+                     static_cast<double>(flops[0]) * cycles(OpKind::fp32);
+  roofline.flops = flops[roofline.is_fp64 ? 1 : 0];
+  roofline.peak_gflops = 2e-3 * warp_size * schedulers * spec.limits.multiprocessors *
+                         spec.limits.clock_mhz /
+                         cycles(roofline.is_fp64 ? OpKind::fp64 : OpKind::fp32);
+  roofline.peak_gb_per_s = spec.dram_gb_per_s;
+  return roofline;
+}
+
+void explain_occupancy(const DeviceLimits& limits, const Launch& launch, LaunchRecord& record) {
+  const auto fitting = [&](int registers, std::uint64_t shared) {
+    return resident_blocks(limits, launch.threads(), registers, shared);
+  };
+  const int blocks = std::max(1, fitting(record.registers, launch.shared_bytes));
+  const double offered = static_cast<double>(launch.grid.volume()) / limits.multiprocessors;
+  record.occupancy =
+      std::min<double>(blocks, offered) * launch.warps() / limits.warps_per_multiprocessor;
+  if (record.occupancy >= 1) return;
+  if (offered < blocks) {
+    record.occupancy_limited_by =
+        fmt::format("a grid of {} for {} multiprocessors", counted(launch.grid.volume(), "block"),
+                    limits.multiprocessors);
+  } else if (fitting(1, 0) == blocks) {
+    record.occupancy_limited_by = "blocks of " + counted(launch.threads(), "thread");
+  } else if (fitting(record.registers, 0) == blocks) {
+    record.occupancy_limited_by = fmt::format("{} registers a thread", record.registers);
+  } else {
+    record.occupancy_limited_by =
+        fmt::format("{} bytes of shared memory a block", launch.shared_bytes);
+  }
+}
+
+}  // namespace
+
+LaunchRecord explain_launch(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
+                            const LaunchResult& result, const Profile& profile,
+                            const KernelTime& time) {
+  LaunchRecord record;
+  record.kernel = launch.kernel.name;
+  record.grid = launch.grid;
+  record.block = launch.block;
+  record.counters = profile.counters;
+  record.time_us = time.microseconds;
+  record.limited_by = time.limited_by;
+  record.machine_instructions = std::llround(time.machine_instructions);
+  record.registers = code.report.registers;
+  record.spilled_bytes = code.report.spill_store_bytes;
+  explain_occupancy(spec.limits, launch, record);
+  record.roofline = roofline_of(spec, launch.kernel, result);
+  record.lines = line_costs(launch.kernel, code, result, profile, time);
+  return record;
+}
+
+}  // namespace gpulab::sim

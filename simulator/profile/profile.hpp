@@ -1,0 +1,30 @@
+// What a launch asked of the device: all that the time model and the report by line work from.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "simulator/counters.hpp"
+#include "simulator/ptx/kernel.hpp"
+
+namespace gpulab::sim {
+
+/// An atomic that both reads and writes, unlike a volatile or atomic load or store.
+inline bool is_update(const Instruction& instruction) {
+  return instruction.op == Op::atomic && instruction.atomic > Atomic::store;
+}
+
+struct Profile {
+  Counters counters;
+  std::vector<AccessTotals> accesses;  ///< See MachineCode::access_numbers.
+  /// By access: the most updates that one sector of global memory got, if this made the last.
+  std::vector<std::uint64_t> hottest_updates;
+
+  double dram_ns = 0;
+  double dram_fetch_ns = 0;  ///< The part of it that loads waited for.
+  double dram_write_ns = 0;
+  double atomic_queue_ns = 0;
+  std::uint64_t bus_bytes = 0;  ///< Of the host's pinned memory, accessed in place.
+};
+
+}  // namespace gpulab::sim

@@ -1,0 +1,187 @@
+// A list scheduler for straight-line code. Warps issue in order, so this decides what overlaps.
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "simulator/profile/machine_code.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::size_t window = 256;
+// Registers that are neither live on entry nor free for loads: temporaries and the like.
+constexpr int reserved_registers = 8;
+constexpr int fewest_load_registers = 4;
+constexpr int none = -1;
+
+struct Node {
+  struct Edge {
+    int to;
+    double delay;
+  };
+
+  std::vector<Edge> edges;
+  std::vector<int> loads_used;
+  int waits_for = 0;
+  double earliest = 0;
+  double height = 0;
+  int held_words = 0;
+  bool is_done = false;
+};
+
+class Scheduler {
+ public:
+  Scheduler(const std::vector<MachineOp>& code, const Kernel& kernel, const DeviceSpec& spec)
+      : code_(code), kernel_(kernel), spec_(spec), nodes_(code.size()) {
+    for (int i = 0; i < size(); ++i) {
+      link_registers(i);
+      link_memory(i);
+      link_stalls(i);
+    }
+    for (int i = size() - 1; i >= 0; --i) {
+      for (const Node::Edge& edge : nodes_[i].edges) {
+        nodes_[i].height = std::max(nodes_[i].height, edge.delay + nodes_[edge.to].height);
+      }
+      nodes_[i].height = std::max(nodes_[i].height, latency_of(i));
+    }
+  }
+
+  std::vector<MachineOp> order(int registers) {
+    free_words_ = std::max(fewest_load_registers, registers - reserved_registers - live_words_);
+    std::vector<MachineOp> ordered;
+    for (int first = 0; first < size();) {
+      const int next = best_from(first);
+      place(next);
+      ordered.push_back(code_[next]);
+      while (first < size() && nodes_[first].is_done) ++first;
+    }
+    return ordered;
+  }
+
+ private:
+  struct Use {
+    int writer = none;
+    int load = none;  ///< That the value comes from, through folded operations.
+    std::vector<int> readers;
+  };
+
+  [[nodiscard]] int size() const { return static_cast<int>(code_.size()); }
+  [[nodiscard]] const Instruction& source_of(int i) const {
+    return kernel_.listing.instructions[code_[i].instruction];
+  }
+
+  [[nodiscard]] double latency_of(int i) const {
+    if (code_[i].kind != OpKind::memory) return spec_.cost(code_[i].kind).latency;
+    if (code_[i].result_count == 0) return 0;
+    return source_of(i).space == Space::shared ? spec_.shared_latency : spec_.l2_latency;
+  }
+
+  void link(int from, int to, double delay = 0) {
+    if (from == none || from == to) return;
+    nodes_[from].edges.push_back({to, delay});
+    ++nodes_[to].waits_for;
+  }
+
+  void link_registers(int i) {
+    for (const Slot source : code_[i].reads()) {
+      Use& use = uses_[source];
+      if (use.writer == none && use.readers.empty()) ++live_words_;
+      if (use.writer != none) link(use.writer, i, latency_of(use.writer));
+      if (use.load != none) nodes_[i].loads_used.push_back(use.load);
+      use.readers.push_back(i);
+    }
+    int load = code_[i].loaded_words > 0 ? i : none;
+    if (code_[i].kind == OpKind::folded && !nodes_[i].loads_used.empty()) {
+      load = nodes_[i].loads_used[0];
+      nodes_[i].loads_used.clear();
+    }
+    for (const Slot result : code_[i].writes()) {
+      Use& use = uses_[result];
+      link(use.writer, i);
+      for (const int reader : use.readers) link(reader, i);
+      use = {i, load, {}};
+    }
+  }
+
+  /// Whether the assembler must keep two accesses in their order.
+  [[nodiscard]] bool conflict(int earlier, int later) const {
+    const Instruction& a = source_of(earlier);
+    const Instruction& b = source_of(later);
+    if (a.is_read_only || b.is_read_only) return false;
+    if (!a.accesses_memory() || !b.accesses_memory()) return true;
+    if (a.space != b.space && a.space != Space::generic && b.space != Space::generic) return false;
+    if (a.op == Op::atomic || b.op == Op::atomic || (a.is_volatile && b.is_volatile)) return true;
+    const bool are_apart = a.sources[0] == b.sources[0] && a.offset != b.offset;
+    return (a.writes_memory() || b.writes_memory()) && !are_apart;
+  }
+
+  void link_memory(int i) {
+    const OpKind kind = code_[i].kind;
+    if (kind != OpKind::memory && kind != OpKind::barrier && kind != OpKind::fence) return;
+    for (auto other = accesses_.rbegin();
+         other != accesses_.rend() && static_cast<std::size_t>(i - *other) < window; ++other) {
+      if (conflict(*other, i)) link(*other, i);
+    }
+    accesses_.push_back(i);
+  }
+
+  /// Nothing moves across a sequence that has a branch in it, such as an exact division.
+  void link_stalls(int i) {
+    link(last_stall_, i);
+    if (!spec_.cost(code_[i].kind).stalls) return;
+    for (int other = last_stall_ + 1; other < i; ++other) link(other, i);
+    last_stall_ = i;
+  }
+
+  [[nodiscard]] int best_from(int first) const {
+    const auto rank = [&](int i) {
+      const bool lacks_registers = code_[i].loaded_words > 0 && code_[i].loaded_words > free_words_;
+      return std::tuple(lacks_registers, std::max(now_, nodes_[i].earliest), -nodes_[i].height);
+    };
+    int best = first;
+    for (int i = first; i < std::min<int>(size(), first + window); ++i) {
+      if (nodes_[i].is_done || nodes_[i].waits_for > 0) continue;
+      if (code_[i].kind == OpKind::folded) return i;
+      if (rank(i) < rank(best)) best = i;
+    }
+    return best;
+  }
+
+  void place(int i) {
+    Node& node = nodes_[i];
+    node.is_done = true;
+    double start = node.earliest;
+    if (code_[i].kind != OpKind::folded) {
+      start = std::max(now_, start);
+      now_ = start + spec_.cost(code_[i].kind).instructions * code_[i].repeats;
+    }
+    for (const int load : node.loads_used) free_words_ += std::exchange(nodes_[load].held_words, 0);
+    node.held_words = code_[i].loaded_words;
+    free_words_ -= node.held_words;
+    for (const Node::Edge& edge : node.edges) {
+      nodes_[edge.to].earliest = std::max(nodes_[edge.to].earliest, start + edge.delay);
+      --nodes_[edge.to].waits_for;
+    }
+  }
+
+  const std::vector<MachineOp>& code_;
+  const Kernel& kernel_;
+  const DeviceSpec& spec_;
+  std::vector<Node> nodes_;
+  std::unordered_map<Slot, Use> uses_;
+  std::vector<int> accesses_;
+  int last_stall_ = none;
+  int live_words_ = 0;
+  int free_words_ = 0;
+  double now_ = 0;
+};
+
+}  // namespace
+
+void schedule(std::vector<MachineOp>& code, const Kernel& kernel, int registers,
+              const DeviceSpec& spec) {
+  code = Scheduler(code, kernel, spec).order(registers);
+}
+
+}  // namespace gpulab::sim

@@ -1,0 +1,56 @@
+// What a block did, in the detail that replaying it for its time needs.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace gpulab::sim {
+
+/// A warp's access to global, local or constant memory. Shared memory is priced by its averages.
+struct TracedRequest {
+  enum class Kind : std::uint8_t { load, uncached_load, store, atomic, constant };
+
+  std::uint32_t access = 0;  ///< See MachineCode::access_numbers.
+  std::uint8_t cycles = 0;   ///< At L1, or at the constant cache.
+  std::uint8_t lines = 0;
+  Kind kind = Kind::load;
+  bool is_local : 1 = false;
+  bool continues : 1 = false;  ///< A further part of the request before it.
+};
+
+struct TracedLine {
+  std::uint32_t line = 0;  ///< For local memory, the word of the thread's frame.
+  std::uint8_t sectors = 0;
+  std::uint8_t turns = 0;  ///< Of an atomic: the sector updates that L2 makes.
+};
+
+/// A line that the block waited for DRAM to deliver.
+struct ColdLine {
+  std::uint32_t line = 0;
+  float dram_ns = 0;  ///< 0 if a block beside it asked first.
+};
+
+struct WarpTrace {
+  std::vector<std::uint32_t> path;  ///< Basic blocks.
+  std::vector<TracedRequest> requests;
+  std::vector<TracedLine> lines;
+};
+
+struct BlockTrace {
+  std::vector<WarpTrace> warps;
+  std::vector<ColdLine> cold_lines;
+  /// A rough measure of how long the block takes, and of the part that is traced.
+  double effort = 0;
+  double traced_effort = 0;
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t sum = cold_lines.size() * sizeof(ColdLine);
+    for (const WarpTrace& warp : warps) {
+      sum += warp.path.size() * sizeof(std::uint32_t) +
+             warp.requests.size() * sizeof(TracedRequest) + warp.lines.size() * sizeof(TracedLine);
+    }
+    return sum;
+  }
+};
+
+}  // namespace gpulab::sim
