@@ -14,7 +14,10 @@ add_library(
   checks/ordering.cpp
   checks/race_check.cpp
   checks/race_report.cpp
+  checks/replay.cpp
   checks/shadow.cpp
+  checks/shadow_page.cpp
+  checks/shared_races.cpp
   checks/undefined_report.cpp
   engine/access_pattern.cpp
   engine/async_copies.cpp
@@ -26,9 +29,13 @@ add_library(
   engine/device_printf.cpp
   engine/executor.cpp
   engine/global_memory.cpp
+  engine/lane_transfer.cpp
   engine/lanes.cpp
   engine/launch.cpp
+  engine/line_overlay.cpp
+  engine/load_groups.cpp
   engine/memory_unit.cpp
+  engine/observer_commits.cpp
   engine/rounds.cpp
   engine/store_buffer.cpp
   engine/thread_pool.cpp
@@ -103,7 +110,8 @@ target_compile_options(
   gpulab_simulator PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
                            -fno-trapping-math -fopenmp-simd)
 set_source_files_properties(
-  checks/shadow.cpp engine/access_pattern.cpp engine/lanes.cpp profile/footprint.cpp
+  checks/shadow.cpp engine/access_pattern.cpp engine/block.cpp engine/lane_transfer.cpp
+  engine/lanes.cpp engine/memory_unit.cpp profile/footprint.cpp
   ptx/decode_float.cpp ptx/decode_integer.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 

@@ -77,6 +77,7 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
     observers.push_back(&lost_update_check);
   }
   LaunchResult result = run_launch(launch, limits, observers, pool_);
+  race_check.finish();
   activity_instructions_ += result.instructions + launch_effort;
   note_coverage(kernel, result);
 

@@ -50,6 +50,8 @@ BlockClock::BlockClock(SyncHistory& history, int threads, bool has_fences)
       threads_(has_fences ? warps_.size() * warp_size : 0) {}
 
 Epoch BlockClock::tick() {
+  if (!is_now_in_use_ && !history_.is_forgotten(now_)) return now_;
+  is_now_in_use_ = false;
   now_ = history_.first_epoch_ + history_.blocks_.size();
   history_.blocks_.push_back(block_);
   return now_;
@@ -57,6 +59,7 @@ Epoch BlockClock::tick() {
 
 void BlockClock::begin(std::uint32_t block) {
   block_ = block;
+  now_ = 0;
   meetings_.clear();
   barrier_ = tick();
   if (threads_.empty()) return;
@@ -187,15 +190,15 @@ Order BlockClock::order(Stamp earlier, std::uint32_t thread) const {
   const Knowledge& own = threads_[thread].knowledge;
   if (own.empty() && knowledge_.empty()) return Order::unordered;
 
-  const std::uint32_t block = history_.block_of(earlier.epoch);
+  const std::uint32_t block = history_.block_of(earlier.epoch());
   const int needed = block == block_ ? block_scope : device_scope;
   Order best = Order::unordered;
   for (int scope = needed; scope <= device_scope; ++scope) {
-    for (const std::uint64_t key : parties(block, earlier.thread, scope)) {
+    for (const std::uint64_t key : parties(block, earlier.thread(), scope)) {
       const auto found = history_.publications_.find(key);
       if (found == history_.publications_.end()) continue;
       const auto& list = found->second;
-      for (auto it = std::ranges::upper_bound(list, earlier.epoch, {},
+      for (auto it = std::ranges::upper_bound(list, earlier.epoch(), {},
                                               &SyncHistory::Publication::frontier);
            it != list.end(); ++it) {
         best = std::min({best, order_from(own, it->chain, it->number, needed),

@@ -12,20 +12,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "simulator/engine/observer.hpp"
+#include "simulator/checks/stamp.hpp"
 
 namespace gpulab::sim {
-
-using Epoch = std::uint32_t;
-
-struct Stamp {
-  Epoch epoch = 0;  ///< 0: no access.
-  std::uint32_t thread : 10 = 0;
-  std::uint32_t kind_bits : 2 = 0;
-  std::uint32_t instruction : 20 = 0;
-
-  [[nodiscard]] AccessKind kind() const { return static_cast<AccessKind>(kind_bits); }
-};
 
 /// From best to worst. `ticket` and `unfenced` lack only the later thread's fence.
 enum class Order : std::uint8_t { ordered, ticket, unfenced, unordered };
@@ -43,6 +32,7 @@ class SyncHistory {
  public:
   /// Everything so far counts as ordered before everything to come.
   void forget();
+  [[nodiscard]] Epoch first_epoch() const { return first_epoch_; }
   [[nodiscard]] bool is_forgotten(Epoch epoch) const { return epoch < first_epoch_; }
   [[nodiscard]] std::uint32_t block_of(Epoch epoch) const { return blocks_[epoch - first_epoch_]; }
 
@@ -80,21 +70,25 @@ class BlockClock {
   /// `chain` identifies the address. `is_ticket`: the thread takes a number, and does not poll.
   void atomic(int thread, std::uint64_t chain, bool reads, bool writes, bool is_ticket);
 
-  [[nodiscard]] Epoch now() const { return now_; }
+  /// The epoch for an access that happens now.
+  Epoch stamp() {
+    is_now_in_use_ = true;
+    return now_;
+  }
   [[nodiscard]] std::uint32_t block() const { return block_; }
   [[nodiscard]] const SyncHistory& history() const { return history_; }
 
   /// The quick part of `order`: by program order and barriers alone.
   [[nodiscard]] bool precedes(Stamp earlier, std::uint32_t thread) const {
-    if (history_.is_forgotten(earlier.epoch)) return true;
-    if (history_.block_of(earlier.epoch) != block_) return false;
-    if (earlier.epoch < barrier_ || earlier.thread == thread) return true;
+    if (history_.is_forgotten(earlier.epoch())) return true;
+    if (history_.block_of(earlier.epoch()) != block_) return false;
+    if (earlier.epoch() < barrier_ || earlier.thread() == thread) return true;
     const WarpState& warp = warps_[thread / warp_size];
-    if (earlier.epoch < warp.met[earlier.thread / warp_size]) return true;
-    if (earlier.thread / warp_size != thread / warp_size) return false;
-    return earlier.epoch < warp.all_synced ||
+    if (earlier.epoch() < warp.met[earlier.thread() / warp_size]) return true;
+    if (earlier.thread() / warp_size != thread / warp_size) return false;
+    return earlier.epoch() < warp.all_synced ||
            (!warp.synced.empty() &&
-            earlier.epoch < warp.synced[thread % warp_size][earlier.thread % warp_size]);
+            earlier.epoch() < warp.synced[thread % warp_size][earlier.thread() % warp_size]);
   }
   [[nodiscard]] Order order(Stamp earlier, std::uint32_t thread) const;
 
@@ -134,6 +128,7 @@ class BlockClock {
   SyncHistory& history_;
   std::uint32_t block_ = 0;
   Epoch now_ = 0;
+  bool is_now_in_use_ = false;  ///< If not, a synchronisation needs no new epoch.
   Epoch barrier_ = 0;
   std::vector<WarpState> warps_;
   std::vector<ThreadState> threads_;  ///< Empty for a kernel without fences.

@@ -32,17 +32,16 @@ struct Race {
 class RaceList {
  public:
   void add(const Race& race) {
-    const auto [known, is_new] = indices_.try_emplace(
-        {race.earlier.instruction, race.later.instruction, race.order, race.stores_same_value},
-        races_.size());
-    if (is_new) {
-      races_.push_back(race);
-    } else {
-      races_[known->second].count += race.count;
+    if (last_ >= races_.size() || sort_of(races_[last_]) != sort_of(race)) {
+      const auto [known, is_new] = indices_.try_emplace(sort_of(race), races_.size());
+      last_ = known->second;
+      if (is_new) return races_.push_back(race);
     }
+    races_[last_].count += race.count;
   }
 
   void take_from(RaceList& other) {
+    if (other.races_.empty()) return;
     for (const Race& race : other.races_) add(race);
     other.races_.clear();
     other.indices_.clear();
@@ -51,8 +50,15 @@ class RaceList {
   [[nodiscard]] const std::vector<Race>& races() const { return races_; }
 
  private:
+  using Sort = std::tuple<std::uint32_t, std::uint32_t, Order, bool>;
+
+  static Sort sort_of(const Race& race) {
+    return {race.earlier.instruction, race.later.instruction, race.order, race.stores_same_value};
+  }
+
   std::vector<Race> races_;
-  std::map<std::tuple<std::uint32_t, std::uint32_t, Order, bool>, std::size_t> indices_;
+  std::map<Sort, std::size_t> indices_;
+  std::size_t last_ = 0;  ///< The likeliest sort of the next race.
 };
 
 }  // namespace gpulab::sim

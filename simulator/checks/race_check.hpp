@@ -13,14 +13,19 @@ class RaceCheck : public LaunchObserver {
  public:
   RaceCheck(const Launch& launch, RaceList& races) : launch_(launch), races_(races) {}
   BlockObserver& add_block_observer() override;
+  /// Adds the races of the blocks that a launch has left unfinished.
+  void finish();
 
  private:
   class BlockCheck;
+
+  Shadow& shadow_of(const Allocation& allocation);
 
   const Launch& launch_;
   RaceList& races_;
   SyncHistory history_;
   std::unordered_map<const Allocation*, Shadow> shadows_;
+  std::pair<const Allocation*, Shadow*> last_;
   std::vector<std::unique_ptr<BlockObserver>> blocks_;
 };
 

@@ -1,67 +1,205 @@
 #include "simulator/checks/shadow.hpp"
 
-#include <bit>
+#include <cstring>
+#include <new>
 #include <utility>
 
 namespace gpulab::sim {
 namespace {
 
-template <class T>
-void repeat_each(std::vector<T>& cells, std::size_t times) {
-  std::vector<T> repeated;
-  repeated.reserve(cells.size() * times);
-  for (const T& cell : cells) repeated.insert(repeated.end(), times, cell);
-  cells = std::move(repeated);
+using enum ShadowPage::Table;
+
+constexpr std::uint32_t page_bytes = ShadowPage::most_bytes;
+// A page is packed once this many others have fallen due after it. No shared memory has as many.
+constexpr std::size_t packing_delay = 128;
+
+/// The stamps of neighbouring lanes, which are about to meet those of neighbouring cells.
+template <int Lanes>
+struct StampRun {
+  std::uint64_t first;
+  std::uint64_t oldest_live;
+
+  /// Whether each cell's stamp is forgotten, or has the same `bits` as its lane's.
+  [[gnu::always_inline]] bool finds_only_own(const Stamp* table, std::uint32_t cell,
+                                             std::uint64_t bits) const {
+    if (table == nullptr) return true;
+    std::uint64_t foreign = 0;
+#pragma omp simd reduction(| : foreign)
+    for (std::uint64_t lane = 0; lane < Lanes; ++lane) {
+      const std::uint64_t earlier = table[cell + lane].bits;
+      foreign |= (earlier ^ (first + lane)) & (earlier < oldest_live ? 0 : bits);
+    }
+    return foreign == 0;
+  }
+
+  [[gnu::always_inline]] void write(Stamp* table, std::uint32_t cell) const {
+#pragma omp simd
+    for (std::uint64_t lane = 0; lane < Lanes; ++lane) table[cell + lane].bits = first + lane;
+  }
+
+  /// Deals with the usual case: only a lane's own thread has been at its cell, if any has.
+  [[gnu::always_inline]] bool settle(ShadowPage& page, std::uint32_t cell, bool is_store) const {
+    constexpr std::uint64_t same_thread = Stamp::epoch_bits | Stamp::thread_bits;
+    const std::uint64_t harmless = same_thread | (is_store ? 0 : Stamp::kind_bits);
+    if (!finds_only_own(page.find(stores), cell, same_thread) ||
+        !finds_only_own(page.find(first_sharers), cell, harmless) ||
+        !finds_only_own(page.find(second_sharers), cell, harmless)) {
+      return false;
+    }
+    write(page.make(is_store ? stores : first_sharers), cell);
+    if (!is_store) return true;
+    for (Stamp* sharers : {page.find(first_sharers), page.find(second_sharers)}) {
+      for (int lane = 0; lane < Lanes && sharers != nullptr; ++lane) sharers[cell + lane] = {};
+    }
+    return true;
+  }
+};
+
+GPULAB_VECTORISED bool settle_lanes(int lanes, std::uint64_t first, std::uint64_t oldest_live,
+                                    ShadowPage& page, std::uint32_t cell, bool is_store) {
+  return lanes == warp_size
+             ? StampRun<warp_size>{first, oldest_live}.settle(page, cell, is_store)
+             : StampRun<AccessPattern::octet>{first, oldest_live}.settle(page, cell, is_store);
 }
 
 }  // namespace
 
-/// One warp's access, lane by lane.
+/// One warp's access.
 class Shadow::Visit {
  public:
-  Visit(const LoggedEvent& access, const Kernel& kernel, const BlockClock& clock, RaceList& races)
-      : access_(access), kernel_(kernel), clock_(clock), races_(races) {
-    stamp_.epoch = clock.now();
-    stamp_.kind_bits = static_cast<std::uint32_t>(access.kind);
-    stamp_.instruction = access.instruction;
-  }
+  Visit(Shadow& shadow, const LoggedEvent& access, const EventLog& log, const Kernel& kernel,
+        BlockClock& clock, RaceList& races)
+      : shadow_(shadow),
+        access_(access),
+        log_(log),
+        kernel_(kernel),
+        clock_(clock),
+        races_(races),
+        pattern_(log.pattern(access)),
+        size_(kernel.instructions[access.instruction].access_size()),
+        first_(Stamp::of(clock.stamp(), access.instruction, access.kind, access.warp * warp_size)),
+        oldest_live_(Stamp::of(clock.history().first_epoch(), 0, {}, 0)) {}
 
-  void set_lane(int lane, std::uint32_t offset) {
-    thread_ = access_.warp * warp_size + lane;
-    stamp_.thread = thread_;
-    offset_ = offset;
-  }
-
-  void store(Page& page, std::uint32_t cell, std::uint32_t digest, bool counts) {
-    Store& last = page.stores[cell];
-    if (!clock_.precedes(last.stamp, thread_)) compare(last.stamp, counts, last.digest == digest);
-    last = {stamp_, digest};
-    if (page.sharers.empty()) return;
-    for (Stamp& sharer : page.sharers[cell]) {
-      if (!clock_.precedes(sharer, thread_)) compare(sharer, counts, false);
-      sharer = {};
+  void run() {
+    const int adjacent = pattern_.adjacent_lanes(size_);
+    LaneMask left = pattern_.lanes;
+    for (int lane = 0; lane < warp_size && adjacent > 1; lane += adjacent) {
+      if (!settle(lane, adjacent)) break;
+      left &= ~(all_lanes >> (warp_size - adjacent) << lane);
     }
-  }
-
-  void share(Page& page, std::uint32_t cell, bool counts) {
-    if (!page.stores.empty() && !clock_.precedes(page.stores[cell].stamp, thread_)) {
-      compare(page.stores[cell].stamp, counts, false);
-    }
-    Sharers& sharers = page.sharers[cell];
-    Stamp* place = nullptr;
-    for (Stamp& sharer : sharers) {
-      const bool is_free = clock_.history().is_forgotten(sharer.epoch);
-      if (!is_free && conflicts_with(sharer)) compare(sharer, counts, false);
-      if (place == nullptr &&
-          (is_free || (sharer.kind() == access_.kind && clock_.precedes(sharer, thread_)))) {
-        place = &sharer;
-      }
-    }
-    if (place == nullptr && is_worth_keeping(sharers)) place = &sharers[1];
-    if (place != nullptr) *place = stamp_;
+    if (left != 0) visit_each(left);
+    if (!is_store()) return;
+    scatter(shadow_.stored_.get() + access_.base, pattern_, log_.values(access_), size_);
   }
 
  private:
+  [[nodiscard]] bool is_store() const { return access_.kind == AccessKind::store; }
+  [[nodiscard]] std::uint32_t offset_of(int lane) const {
+    return access_.base + pattern_.offsets[lane];
+  }
+
+  ShadowPage& open_page(std::uint32_t offset) {
+    ShadowPage& page = shadow_.pages_[offset / page_bytes];
+    page.open_for(size_);
+    return page;
+  }
+
+  bool settle(int lane, int lanes) {
+    const std::uint32_t offset = offset_of(lane);
+    if (offset % page_bytes + lanes * size_ > page_bytes) return false;
+    ShadowPage& page = open_page(offset);
+    if (size_ >> page.cell_bits() != 1 ||
+        !settle_lanes(lanes, first_.bits + lane, oldest_live_.bits, page,
+                      offset % page_bytes >> page.cell_bits(), is_store())) {
+      return false;
+    }
+    if (page.count_visits(lanes)) shadow_.pack_later(page);
+    return true;
+  }
+
+  /// Lanes that are far apart each miss the host's cache, and should do so all at once.
+  void prefetch(LaneMask lanes) const {
+    for (const int lane : LanesOf(lanes)) {
+      const std::uint32_t offset = offset_of(lane);
+      const ShadowPage& page = shadow_.pages_[offset / page_bytes];
+      for (const Stamp* table : {page.find(stores), page.find(first_sharers)}) {
+        if (table != nullptr) __builtin_prefetch(table + (offset % page_bytes >> page.cell_bits()));
+      }
+    }
+  }
+
+  void visit_each(LaneMask lanes) {
+    if (pattern_.span > packing_delay * page_bytes) prefetch(lanes);
+    const bool stores_values = is_store();
+    for (const int lane : LanesOf(lanes)) {
+      const std::uint32_t offset = offset_of(lane);
+      ShadowPage& page = open_page(offset);
+      const std::uint32_t first = offset % page_bytes >> page.cell_bits();
+      for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
+        if (StampRun<1>{first_.bits + lane, oldest_live_.bits}.settle(page, first + part,
+                                                                      stores_values)) {
+          continue;
+        }
+        stamp_ = {first_.bits + lane};
+        part_ = part << page.cell_bits();
+        stores_values ? store(page, first + part) : share(page, first + part);
+      }
+      if (page.count_visits(1)) shadow_.pack_later(page);
+    }
+  }
+
+  [[nodiscard]] bool follows(Stamp earlier) const {
+    return clock_.precedes(earlier, stamp_.thread());
+  }
+
+  /// Whether the lane stores to its cell what the `earlier` store did.
+  [[nodiscard]] bool stores_same_value(Stamp earlier, std::uint32_t cell_bytes) const {
+    const int lane = stamp_.thread() % warp_size;
+    const int other = earlier.thread() % warp_size;
+    const bool is_this_access = earlier.bits == first_.bits + other && other < lane &&
+                                has_lane(pattern_.lanes, other) &&
+                                offset_of(other) == offset_of(lane);
+    const std::byte* values = log_.values(access_);
+    const std::byte* theirs =
+        is_this_access ? values + other * size_ : shadow_.stored_.get() + offset_of(lane);
+    return std::memcmp(theirs + part_, values + lane * size_ + part_, cell_bytes) == 0;
+  }
+
+  void store(ShadowPage& page, std::uint32_t cell) {
+    const Stamp last = std::exchange(page.make(stores)[cell], stamp_);
+    if (!follows(last)) compare(last, stores_same_value(last, 1U << page.cell_bits()));
+    for (Stamp* sharers : {page.find(first_sharers), page.find(second_sharers)}) {
+      if (sharers == nullptr) continue;
+      const Stamp sharer = std::exchange(sharers[cell], {});
+      if (!follows(sharer)) compare(sharer, false);
+    }
+  }
+
+  /// A cell keeps two of the loads and atomics since its last store, as far apart as possible: a
+  /// later store that is ordered after both is nearly always ordered after all.
+  void share(ShadowPage& page, std::uint32_t cell) {
+    const auto stamp_in = [&](ShadowPage::Table table) {
+      return page.find(table) == nullptr ? Stamp{} : page.find(table)[cell];
+    };
+    if (!follows(stamp_in(stores))) compare(stamp_in(stores), false);
+    const Stamp first = stamp_in(first_sharers);
+    const Stamp second = stamp_in(second_sharers);
+    for (const Stamp sharer : {first, second}) {
+      if (is_live(sharer) && conflicts_with(sharer)) compare(sharer, false);
+    }
+    if (can_replace(first)) {
+      page.make(first_sharers)[cell] = stamp_;
+    } else if (is_worth_keeping(first, second) || can_replace(second)) {
+      page.make(second_sharers)[cell] = stamp_;
+    }
+  }
+
+  [[nodiscard]] bool is_live(Stamp stamp) const { return stamp.bits >= oldest_live_.bits; }
+
+  [[nodiscard]] bool can_replace(Stamp sharer) const {
+    return !is_live(sharer) || (sharer.kind() == access_.kind && follows(sharer));
+  }
+
   /// Loads and atomics get along, except an atomic write with a plain load, or with an atomic of
   /// another block when either is atomic only within its own.
   [[nodiscard]] bool conflicts_with(Stamp sharer) const {
@@ -72,75 +210,70 @@ class Shadow::Visit {
     if (either_is(AccessKind::load)) return true;
     return access_.allocation != nullptr &&
            (access_.scope == Scope::block ||
-            kernel_.instructions[sharer.instruction].scope == Scope::block) &&
-           clock_.history().block_of(sharer.epoch) != clock_.block();
+            kernel_.instructions[sharer.instruction()].scope == Scope::block) &&
+           clock_.history().block_of(sharer.epoch()) != clock_.block();
   }
 
   [[nodiscard]] int distance(Stamp a, Stamp b) const {
-    if (clock_.history().block_of(a.epoch) != clock_.history().block_of(b.epoch)) return 2;
-    return a.thread / warp_size != b.thread / warp_size ? 1 : 0;
+    if (clock_.history().block_of(a.epoch()) != clock_.history().block_of(b.epoch())) return 2;
+    return a.thread() / warp_size != b.thread() / warp_size ? 1 : 0;
   }
 
-  [[nodiscard]] bool is_worth_keeping(const Sharers& sharers) const {
-    if (sharers[0].kind() != sharers[1].kind()) return sharers[0].kind() != access_.kind;
-    return sharers[0].kind() != access_.kind ||
-           distance(sharers[0], stamp_) >= distance(sharers[0], sharers[1]);
+  [[nodiscard]] bool is_worth_keeping(Stamp first, Stamp second) const {
+    if (!is_live(second) || first.kind() != access_.kind) return true;
+    return first.kind() == second.kind() && distance(first, stamp_) >= distance(first, second);
   }
 
-  void compare(Stamp earlier, bool counts, bool same_value) {
-    const Order order = clock_.order(earlier, thread_);
+  [[gnu::noinline]] void compare(Stamp earlier, bool same_value) {
+    const Order order = clock_.order(earlier, stamp_.thread());
     if (order == Order::ordered) return;
     Race race;
-    race.earlier = {earlier.instruction, clock_.history().block_of(earlier.epoch),
-                    static_cast<int>(earlier.thread), earlier.kind()};
-    race.later = {access_.instruction, clock_.block(), static_cast<int>(thread_), access_.kind};
+    race.earlier = {earlier.instruction(), clock_.history().block_of(earlier.epoch()),
+                    static_cast<int>(earlier.thread()), earlier.kind()};
+    race.later = {access_.instruction, clock_.block(), static_cast<int>(stamp_.thread()),
+                  access_.kind};
     race.allocation = access_.allocation;
-    race.offset = offset_;
+    race.offset = offset_of(stamp_.thread() % warp_size);
     race.order = order;
     race.stores_same_value = same_value;
-    race.count = counts ? 1 : 0;
+    race.count = part_ == 0 ? 1 : 0;
     races_.add(race);
   }
 
+  Shadow& shadow_;
   const LoggedEvent& access_;
+  const EventLog& log_;
   const Kernel& kernel_;
   const BlockClock& clock_;
   RaceList& races_;
+  const AccessPattern& pattern_;
+  const std::uint32_t size_;
+  const Stamp first_;  ///< Lane 0's.
+  const Stamp oldest_live_;
+
+  // The lane that is looked at closely, and where the cell is among its bytes.
   Stamp stamp_;
-  std::uint32_t thread_ = 0;
-  std::uint32_t offset_ = 0;
+  std::uint32_t part_ = 0;
 };
 
-void Shadow::split_cells(Page& page, std::uint32_t size) {
-  const std::size_t times = (1U << page.cell_bits) / size;
-  repeat_each(page.stores, times);
-  repeat_each(page.sharers, times);
-  page.cell_bits = std::countr_zero(size);
+Shadow::Shadow(std::size_t bytes) : bytes_(bytes) {
+  pages_.reserve(bytes / page_bytes + 1);
+  pages_.resize(bytes / page_bytes);
+  pages_.emplace_back(bytes % page_bytes);
+}
+
+void Shadow::pack_later(ShadowPage& page) {
+  if (due_.size() < packing_delay) return due_.push_back(&page);
+  std::exchange(due_[next_due_++ % packing_delay], &page)->pack();
 }
 
 void Shadow::check(const LoggedEvent& access, const EventLog& log, const Kernel& kernel,
-                   const BlockClock& clock, RaceList& races) {
-  const std::uint32_t size = kernel.instructions[access.instruction].access_size();
-  const auto& offsets = log.row(access.offsets);
-  const bool is_store = access.kind == AccessKind::store;
-  Visit visit(access, kernel, clock, races);
-  for (const int lane : LanesOf(access.lanes)) {
-    const std::uint32_t offset = access.base + offsets[lane];
-    Page& page = pages_[offset / page_bytes];
-    if (size < 1U << page.cell_bits) split_cells(page, size);
-    if (is_store && page.stores.empty()) page.stores.resize(page_bytes >> page.cell_bits);
-    if (!is_store && page.sharers.empty()) page.sharers.resize(page_bytes >> page.cell_bits);
-
-    visit.set_lane(lane, offset);
-    const std::uint32_t first = offset % page_bytes >> page.cell_bits;
-    for (std::uint32_t cell = first; cell < first + (size >> page.cell_bits); ++cell) {
-      if (is_store) {
-        visit.store(page, cell, log.row(access.values)[lane], cell == first);
-      } else {
-        visit.share(page, cell, cell == first);
-      }
-    }
+                   BlockClock& clock, RaceList& races) {
+  if (access.kind == AccessKind::store && stored_ == nullptr) {
+    stored_ = new_storage(bytes_);
+    if (stored_ == nullptr) throw std::bad_alloc();
   }
+  Visit(*this, access, log, kernel, clock, races).run();
 }
 
 }  // namespace gpulab::sim

@@ -1,46 +1,34 @@
-// For each word of a memory, the accesses that a later one could race with.
+// For each place in a memory, the accesses that a later one could race with.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "simulator/checks/event_log.hpp"
 #include "simulator/checks/race.hpp"
+#include "simulator/checks/shadow_page.hpp"
 
 namespace gpulab::sim {
 
 class Shadow {
  public:
-  explicit Shadow(std::size_t bytes) : pages_(bytes / page_bytes + 1) {}
+  explicit Shadow(std::size_t bytes);
 
   /// Adds to `races` what conflicts with a logged access, and remembers it.
   void check(const LoggedEvent& access, const EventLog& log, const Kernel& kernel,
-             const BlockClock& clock, RaceList& races);
+             BlockClock& clock, RaceList& races);
 
  private:
-  static constexpr std::uint32_t page_bytes = 2048;
-
-  struct Store {
-    Stamp stamp;
-    std::uint32_t digest = 0;
-  };
-  /// Two of the loads and atomics since the last store, as far apart as possible: a later store
-  /// that is ordered after both is nearly always ordered after all.
-  using Sharers = std::array<Stamp, 2>;
-
-  /// Either table is empty until needed. Cells are words until a narrower access splits them.
-  struct Page {
-    std::uint32_t cell_bits = 2;
-    std::vector<Store> stores;
-    std::vector<Sharers> sharers;
-  };
-
   class Visit;
 
-  static void split_cells(Page& page, std::uint32_t size);
+  void pack_later(ShadowPage& page);
 
-  std::vector<Page> pages_;
+  std::size_t bytes_;
+  std::vector<ShadowPage> pages_;
+  std::vector<ShadowPage*> due_;  ///< The pages that are next to be packed, as a ring.
+  std::size_t next_due_ = 0;
+  std::shared_ptr<std::byte> stored_;  ///< What the last store put in each byte.
 };
 
 }  // namespace gpulab::sim

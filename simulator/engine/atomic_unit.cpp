@@ -54,7 +54,7 @@ T float_sum(T old, T operand, Space space) {
 }
 
 template <class T>
-T updated(const Access& access, T old, T b, T c) {
+[[gnu::always_inline]] inline T updated(const Access& access, T old, T b, T c) {
   using Signed = std::make_signed_t<T>;
   const Type type = access.instruction->type;
   const bool is_less = type.is_signed() ? Signed(b) < Signed(old) : b < old;
@@ -110,26 +110,37 @@ bool add_vectors(const MemoryUnit& unit, Warp& warp, const Access& access) {
   return changed;
 }
 
-template <class T>
-bool update_lanes(const MemoryUnit& unit, Warp& warp, const Access& access) {
+/// `update(old, b, c)` is the new value.
+template <class T, class Update>
+bool update_each(const MemoryUnit& unit, Warp& warp, const Access& access, Update update) {
   constexpr bool wide = sizeof(T) == 8;
   const Instruction& instruction = *access.instruction;
-  if (instruction.elements > 1) return add_vectors<T>(unit, warp, access);
+  const void* first = access.values[0];
   const void* second = access.values[instruction.source_count - 2];
+  const bool returns = instruction.result_is_used;
   bool changed = false;
   for (const int lane : LanesOf(access.lanes())) {
     std::byte* memory = unit.lane_memory(access, lane);
-    T old;
-    std::memcpy(&old, memory, sizeof old);
-    const T value = updated<T>(access, old, lane_value(access.values[0], wide, lane),
-                               lane_value(second, wide, lane));
+    const T old = vectors::value_at<T>(memory);
+    const T value = update(old, lane_value(first, wide, lane), lane_value(second, wide, lane));
     std::memcpy(memory, &value, sizeof value);
     changed |= value != old;
-    if (!instruction.result_is_used) continue;
+    if (!returns) continue;
     if (value == old) remember_poll(warp, instruction, lane, memory);
     set_lane(warp.write(instruction.destinations[0]), wide, lane, old);
   }
   return changed;
+}
+
+template <class T>
+bool update_lanes(const MemoryUnit& unit, Warp& warp, const Access& access) {
+  const Instruction& instruction = *access.instruction;
+  if (instruction.elements > 1) return add_vectors<T>(unit, warp, access);
+  if (instruction.atomic == Atomic::add && instruction.type.is_integer()) {
+    return update_each<T>(unit, warp, access, [](T old, T b, T) -> T { return old + b; });
+  }
+  return update_each<T>(unit, warp, access,
+                        [&](T old, T b, T c) { return updated<T>(access, old, b, c); });
 }
 
 void read_lanes(const MemoryUnit& unit, Warp& warp, const Access& access) {
@@ -195,7 +206,7 @@ bool perform_atomic(BlockState& block, MemoryUnit& unit, Warp& warp, const Instr
   bool changed = false;
   Access access;
   while (lanes != 0) {
-    if (!unit.next_access(warp, instruction, lanes, access)) continue;
+    if (!unit.next_atomic(warp, instruction, lanes, access)) continue;
     if (instruction.atomic == Atomic::load) {
       read_lanes(unit, warp, access);
     } else if (instruction.type.size == 8) {

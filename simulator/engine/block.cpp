@@ -23,15 +23,37 @@ constexpr std::uint32_t no_rival = ~0U;
 
 bool is_ready(const LaneGroup& group) { return group.wait == Wait::none; }
 
-/// Takes from the warp all ready lanes that are at `basic_block`.
-LaneGroup take_lanes_at(Warp& warp, std::uint32_t basic_block) {
+bool waits_for_commit(const LaneGroup& group) {
+  return group.wait == Wait::memory || group.wait == Wait::parked;
+}
+
+std::size_t buffers_for_a_warp(const Kernel& kernel) {
+  return kernel.register_file_bytes / sizeof(RegisterBuffer) + 1;
+}
+
+/// Takes from the warp all ready lanes that are at `basic_block`, and finds the next lowest.
+LaneGroup take_lanes_at(Warp& warp, std::uint32_t basic_block, std::uint32_t& rival) {
   LaneGroup taken{basic_block, 0, Wait::none};
-  std::erase_if(warp.groups, [&](const LaneGroup& group) {
-    const bool joins = is_ready(group) && group.basic_block == basic_block;
-    if (joins) taken.lanes |= group.lanes;
-    return joins;
-  });
+  rival = no_rival;
+  auto kept = warp.groups.begin();
+  for (const LaneGroup& group : warp.groups) {
+    if (is_ready(group) && group.basic_block == basic_block) {
+      taken.lanes |= group.lanes;
+      continue;
+    }
+    if (is_ready(group)) rival = std::min(rival, group.basic_block);
+    *kept++ = group;
+  }
+  warp.groups.erase(kept, warp.groups.end());
   return taken;
+}
+
+/// Field by field: a copy of the whole would have to wait for the stores that made it.
+void add_group(Warp& warp, std::uint32_t basic_block, LaneMask lanes, Wait wait) {
+  LaneGroup& group = warp.groups.emplace_back();
+  group.basic_block = basic_block;
+  group.lanes = lanes;
+  group.wait = wait;
 }
 
 std::uint32_t lowest_ready(const Warp& warp) {
@@ -40,6 +62,11 @@ std::uint32_t lowest_ready(const Warp& warp) {
     if (is_ready(group)) lowest = std::min(lowest, group.basic_block);
   }
   return lowest;
+}
+
+void fill_with_garbage(std::vector<std::byte>& bytes, std::size_t size) {
+  bytes.resize(size);
+  if (size > 0) std::memset(bytes.data(), garbage_byte, size);
 }
 
 template <class T>
@@ -52,21 +79,16 @@ std::size_t hash_bytes(const std::vector<T>& items) {
 
 Block::Block(const Launch& launch, std::span<LaunchObserver* const> observers)
     : state_(launch), memory_(state_), barriers_(state_), counts_(launch.kernel.blocks.size()) {
-  const std::size_t buffers = launch.kernel.register_file_bytes / sizeof(RegisterBuffer) + 1;
-  state_.registers.resize(buffers * launch.warps());
-  state_.shared.resize(launch.shared_bytes);
-  state_.local.resize(std::size_t{launch.kernel.local_bytes} * launch.threads());
   state_.warps.resize(launch.warps());
   for (int i = 0; i < launch.warps(); ++i) {
     state_.warps[i].index = i;
-    state_.warps[i].operand_bases = {
-        reinterpret_cast<std::uintptr_t>(&state_.registers[i * buffers]),
-        reinterpret_cast<std::uintptr_t>(launch.constants.data()) - constant_flag};
+    state_.warps[i].operand_bases[1] =
+        reinterpret_cast<std::uintptr_t>(launch.constants.data()) - constant_flag;
   }
-  if (launch.kernel.has_async_copies) state_.observers.push_back(&state_.copies);
   for (LaunchObserver* observer : observers) {
     state_.observers.push_back(&observer->add_block_observer());
   }
+  if (launch.kernel.has_async_copies) state_.observers.push_back(&state_.copies);
 }
 
 void Block::assign(std::uint64_t index) {
@@ -74,22 +96,24 @@ void Block::assign(std::uint64_t index) {
   is_started_ = false;
 }
 
-void Block::start() {
+void Block::start(BlockStorage& spare) {
   const Launch& launch = state_.launch;
   is_started_ = true;
   live_threads_ = launch.threads();
+  started_warps_ = register_files_in_use_ = 0;
   block_instructions_ = 0;
   state_.position = coordinates(state_.index, launch.grid);
-  std::ranges::fill(state_.shared, std::byte{garbage_byte});
-  std::ranges::fill(state_.local, std::byte{garbage_byte});
+  std::swap<BlockStorage>(state_, spare);
+  state_.registers.resize(buffers_for_a_warp(launch.kernel) * launch.warps());
+  fill_with_garbage(state_.shared, launch.shared_bytes);
+  fill_with_garbage(state_.local,
+                    std::size_t{launch.kernel.local_bytes} * warp_size * launch.warps());
   for (Warp& warp : state_.warps) {
     warp.alive = all_lanes >> std::max(0, warp.thread(warp_size) - launch.threads());
-    warp.groups.assign(1, {0, warp.alive, Wait::none});
+    warp.groups.clear();
+    add_group(warp, 0, warp.alive, Wait::none);
     warp.starvation = 0;
     warp.polling = 0;
-    for (const auto& [operand, bytes] : launch.kernel.unset_registers) {
-      std::memset(warp.write(operand), garbage_byte, bytes);
-    }
   }
   barriers_.begin_block();
   state_.undefined.begin_block();
@@ -116,7 +140,7 @@ bool Block::passes(Warp& warp, LaneGroup& group) {
 }
 
 /// Runs until the group ends, waits, or gets as far as `rival`, where other lanes are ready.
-void Block::run_group(Warp& warp, LaneGroup group, std::uint32_t rival) {
+GPULAB_VECTORISED void Block::run_group(Warp& warp, LaneGroup group, std::uint32_t rival) {
   const Kernel& kernel = state_.launch.kernel;
   int lane_count = count_lanes(group.lanes);
   do {
@@ -150,12 +174,12 @@ void Block::run_group(Warp& warp, LaneGroup group, std::uint32_t rival) {
       LaneGroup later{block.taken, taken, Wait::none};
       group.lanes &= ~taken;
       if (later.basic_block < group.basic_block) std::swap(later, group);
-      warp.groups.push_back(later);
+      add_group(warp, later.basic_block, later.lanes, Wait::none);
       rival = std::min(rival, later.basic_block);
       lane_count = count_lanes(group.lanes);
     }
   } while (group.basic_block < rival && warp.allowance > 0);
-  warp.groups.push_back(group);
+  add_group(warp, group.basic_block, group.lanes, group.wait);
 }
 
 void Block::run_warp(Warp& warp) {
@@ -167,8 +191,8 @@ void Block::run_warp(Warp& warp) {
       const LaneGroup& next_in_turn = warp.groups[++warp.turn % warp.groups.size()];
       if (is_ready(next_in_turn)) chosen = next_in_turn.basic_block;
     }
-    const LaneGroup group = take_lanes_at(warp, chosen);
-    const std::uint32_t rival = lowest_ready(warp);
+    std::uint32_t rival = no_rival;
+    const LaneGroup group = take_lanes_at(warp, chosen, rival);
     run_group(warp, group, takes_turns ? no_rival : rival);
     if (rival == no_rival) {
       warp.starvation = 0;
@@ -177,6 +201,19 @@ void Block::run_warp(Warp& warp) {
     }
     meet_waiting_groups(state_, warp);
   }
+}
+
+/// A warp that runs to its end at once leaves its registers to the next, warm in the host's cache.
+void Block::start_warp(Warp& warp) {
+  const Kernel& kernel = state_.launch.kernel;
+  ++started_warps_;
+  warp.operand_bases[0] = reinterpret_cast<std::uintptr_t>(
+      &state_.registers[buffers_for_a_warp(kernel) * register_files_in_use_]);
+  for (const auto& [operand, bytes] : kernel.unset_registers) {
+    std::memset(warp.write(operand), garbage_byte, bytes);
+  }
+  run_warp(warp);
+  if (warp.alive != 0) ++register_files_in_use_;
 }
 
 /// If no thread can go on, now or after the round's end, warps stop waiting for absent lanes.
@@ -191,17 +228,28 @@ bool Block::abandon_waits() {
   return abandoned;
 }
 
-void Block::run() {
-  if (!is_started_) start();
+void Block::run(BlockStorage& spare) {
+  if (!is_started_) start(spare);
   for (Warp& warp : state_.warps) warp.allowance = round_allowance;
   state_.clock_origin = state_.launch.device.cycles + round_allowance * state_.warps.size();
   for (;;) {
-    for (Warp& warp : state_.warps) run_warp(warp);
+    for (Warp& warp : state_.warps) warp.index < started_warps_ ? run_warp(warp) : start_warp(warp);
     if (live_threads_ == 0 || has_halted_) break;
     if (!barriers_.release(live_threads_) && !abandon_waits()) break;
   }
+  end_round();
+  if (live_threads_ > 0) return;
+  for (BlockObserver* observer : state_.observers) observer->exit();
+  std::swap<BlockStorage>(state_, spare);
+}
+
+/// Sums the round up, so that `commit`, for which all other blocks wait, has little to read.
+void Block::end_round() {
+  round_end_cycles_ = state_.cycles();
+  has_atomics_to_commit_ = false;
   for (Warp& warp : state_.warps) {
     round_instructions_ += round_allowance - warp.allowance;
+    has_atomics_to_commit_ |= std::ranges::any_of(warp.groups, waits_for_commit);
     for (BlockObserver* observer : state_.observers) observer->ran(warp.index, warp.path);
     warp.path.clear();
   }
@@ -210,7 +258,7 @@ void Block::run() {
 void Block::commit_atomics(Warp& warp, bool unpark, Progress& progress) {
   warp.awaits_memory = false;
   for (LaneGroup& group : warp.groups) {
-    if (group.wait != Wait::memory && group.wait != Wait::parked) continue;
+    if (!waits_for_commit(group)) continue;
     const Instruction& instruction = state_.awaited_by(group);
     progress.polled |= instruction.result_is_used;
     const bool stays = group.wait == Wait::parked
@@ -229,13 +277,11 @@ void Block::commit_atomics(Warp& warp, bool unpark, Progress& progress) {
 void Block::commit(bool unpark, Progress& progress, LaunchResult& result) {
   progress.changed_memory |= !state_.stores.empty();
   state_.stores.commit();
-  for (Warp& warp : state_.warps) commit_atomics(warp, unpark, progress);
-  for (BlockObserver* observer : state_.observers) {
-    observer->commit();
-    if (is_finished()) observer->end();
+  if (has_atomics_to_commit_) {
+    for (Warp& warp : state_.warps) commit_atomics(warp, unpark, progress);
   }
 
-  state_.launch.device.cycles = std::max(state_.launch.device.cycles, state_.cycles());
+  state_.launch.device.cycles = std::max(state_.launch.device.cycles, round_end_cycles_);
   progress.instructions += round_instructions_;
   progress.effort += round_instructions_ + std::exchange(state_.extra_effort, 0);
   block_instructions_ += std::exchange(round_instructions_, 0);

@@ -24,18 +24,23 @@ class Block {
 
   /// From the next `run` on, this is the grid's `index`-th block.
   void assign(std::uint64_t index);
-  /// One round's share. It changes nothing that another block reads.
-  void run();
+  /// One round's share. It changes nothing that another block reads. `spare` is the host thread's.
+  void run(BlockStorage& spare);
   /// Makes the round's stores and atomics take effect. With `unpark`, spinning threads poll again.
+  /// The observers must commit after this, and before the next `run`.
   void commit(bool unpark, Progress& progress, LaunchResult& result);
 
   [[nodiscard]] bool is_finished() const { return is_started_ && live_threads_ == 0; }
+  /// The launch's own come first.
+  [[nodiscard]] std::span<BlockObserver* const> observers() const { return state_.observers; }
   [[nodiscard]] std::size_t fingerprint() const;
   void list_threads(std::vector<StuckThreads>& stuck) const;
   void add_counts(std::vector<BasicBlockCount>& counts) const;
 
  private:
-  void start();
+  void start(BlockStorage& spare);
+  void start_warp(Warp& warp);
+  void end_round();
   void run_warp(Warp& warp);
   void run_group(Warp& warp, LaneGroup group, std::uint32_t rival);
   bool passes(Warp& warp, LaneGroup& group);
@@ -48,8 +53,12 @@ class Block {
   std::vector<BasicBlockCount> counts_;
   bool is_started_ = false;
   bool has_halted_ = false;
+  bool has_atomics_to_commit_ = false;
   int live_threads_ = 0;
+  int started_warps_ = 0;
+  int register_files_in_use_ = 0;
 
+  std::uint64_t round_end_cycles_ = 0;
   std::uint64_t round_instructions_ = 0;
   std::uint64_t block_instructions_ = 0;
 };

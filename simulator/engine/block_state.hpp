@@ -55,8 +55,16 @@ struct Warp {
   [[nodiscard]] int thread(int lane) const { return index * warp_size + lane; }
 };
 
-struct BlockState {
-  explicit BlockState(const Launch& of) : launch(of) {}
+/// A block's own memories. Each host thread lends one set to the blocks that start on it, so short
+/// blocks all work in memory that is in its cache.
+struct BlockStorage {
+  std::vector<RegisterBuffer> registers;
+  std::vector<std::byte> shared;
+  std::vector<std::byte> local;  ///< One thread's frame after another, for whole warps.
+};
+
+struct BlockState : BlockStorage {
+  explicit BlockState(const Launch& of) : launch(of), stores(of.kernel) {}
 
   [[nodiscard]] Fault fault(Fault::Kind kind, const Instruction& instruction, int thread) const {
     Fault fault;
@@ -85,9 +93,6 @@ struct BlockState {
   std::uint64_t index = 0;
   std::array<std::uint32_t, 3> position{};
   std::vector<Warp> warps;
-  std::vector<RegisterBuffer> registers;
-  std::vector<std::byte> shared;
-  std::vector<std::byte> local;  ///< One thread's frame after another.
   std::vector<BlockObserver*> observers;
   UndefinedValues undefined{*this};
   AsyncCopies copies{*this};

@@ -12,7 +12,8 @@ constexpr std::uint64_t print_effort = 16;
 constexpr std::uint64_t clock_read_cycles = 64;
 constexpr std::uint64_t longest_sleep_ns = 1'000'000;
 
-void compute_rounded(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+[[gnu::noinline]] void compute_rounded(const Warp& warp, const Instruction& instruction,
+                                       LaneMask lanes) {
   constexpr std::array modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
   std::fesetround(modes[static_cast<int>(instruction.rounding)]);
   compute(warp, instruction, lanes);
@@ -85,8 +86,8 @@ ReadBytes reader_for(const MemoryUnit& memory, int thread) {
   };
 }
 
-void print(BlockState& block, const MemoryUnit& memory, const Warp& warp,
-           const Instruction& instruction, LaneMask lanes) {
+[[gnu::noinline]] void print(BlockState& block, const MemoryUnit& memory, const Warp& warp,
+                             const Instruction& instruction, LaneMask lanes) {
   block.extra_effort += print_effort;
   block.undefined.print_site = instruction.site;
   block.output_is_full |= block.output.size() > most_output_bytes;
@@ -104,8 +105,8 @@ void print(BlockState& block, const MemoryUnit& memory, const Warp& warp,
   }
 }
 
-void end_kernel(BlockState& block, const MemoryUnit& memory, const Warp& warp,
-                const Instruction& instruction, int lane) {
+[[gnu::noinline]] void end_kernel(BlockState& block, const MemoryUnit& memory, const Warp& warp,
+                                  const Instruction& instruction, int lane) {
   Fault fault = block.fault(Fault::Kind::trap, instruction, warp.thread(lane));
   if (instruction.op == Op::fail_assertion) {
     fault.kind = Fault::Kind::assertion;

@@ -1,6 +1,7 @@
 // Executes the instructions that never make a warp wait.
 #pragma once
 
+#include "simulator/engine/lane_vectors.hpp"
 #include "simulator/engine/memory_unit.hpp"
 
 namespace gpulab::sim {
@@ -9,26 +10,29 @@ namespace gpulab::sim {
 bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& warp,
                       const Instruction& instruction, LaneMask lanes);
 
-inline void compute(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+[[gnu::always_inline]] inline void compute(const Warp& warp, const Instruction& instruction,
+                                           LaneMask lanes) {
   const void* a = warp.read(instruction.sources[0]);
   const void* b = warp.read(instruction.sources[1]);
   const void* c = warp.read(instruction.sources[2]);
   void* result = warp.write(instruction.destinations[0]);
-  if (lanes == warp.alive) {  // Nobody reads the registers of a lane that has exited.
+  if (lanes == all_lanes) {
     instruction.compute(result, a, b, c);
   } else {
     RegisterBuffer computed;
     instruction.compute(&computed, a, b, c);
-    blend(result, &computed, lanes, instruction.wide);
+    instruction.wide ? blend(result, &computed, lanes, true)
+                     : vectors::blend(result, &computed, lanes, false);
   }
 }
 
-/// False if one of the instructions ends the kernel.
-inline bool execute(BlockState& block, MemoryUnit& memory, Warp& warp,
-                    std::span<const Instruction> instructions, LaneMask lanes) {
+[[gnu::always_inline]] inline bool execute_each(BlockState& block, MemoryUnit& memory, Warp& warp,
+                                                std::span<const Instruction> instructions,
+                                                LaneMask lanes) {
   for (const Instruction& instruction : instructions) {
-    if (warp.has_undefined) block.undefined.before(warp, instruction, lanes);
-    if (instruction.op == Op::compute) {
+    if (warp.has_undefined) [[unlikely]]
+      block.undefined.before(warp, instruction, lanes);
+    if (instruction.op == Op::compute) [[likely]] {
       compute(warp, instruction, lanes);
     } else if (instruction.op == Op::load) {
       memory.load(warp, instruction, lanes);
@@ -39,6 +43,15 @@ inline bool execute(BlockState& block, MemoryUnit& memory, Warp& warp,
     }
   }
   return true;
+}
+
+/// False if one of the instructions ends the kernel.
+[[gnu::always_inline]] inline bool execute(BlockState& block, MemoryUnit& memory, Warp& warp,
+                                           std::span<const Instruction> instructions,
+                                           LaneMask lanes) {
+  // A whole warp gets a copy of the code in which nothing is masked.
+  return lanes == all_lanes ? execute_each(block, memory, warp, instructions, all_lanes)
+                            : execute_each(block, memory, warp, instructions, lanes);
 }
 
 }  // namespace gpulab::sim

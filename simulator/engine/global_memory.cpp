@@ -22,6 +22,8 @@ std::size_t padded(std::size_t size, std::size_t alignment) {
   return (std::max<std::size_t>(size, 1) + alignment - 1) / alignment * alignment;
 }
 
+}  // namespace
+
 std::shared_ptr<std::byte> new_storage(std::size_t size) {
   if (size < huge_page) {
     void* bytes = std::aligned_alloc(line_bytes, padded(size, line_bytes));
@@ -33,8 +35,6 @@ std::shared_ptr<std::byte> new_storage(std::size_t size) {
   madvise(pages, mapped, MADV_HUGEPAGE);
   return {static_cast<std::byte*>(pages), [mapped](std::byte* start) { munmap(start, mapped); }};
 }
-
-}  // namespace
 
 bool GlobalMemory::find_free_zones(std::size_t count) {
   constexpr std::size_t total = (layout::global_end - layout::global_begin) >> zone_bits;

@@ -19,6 +19,9 @@ inline constexpr std::uint32_t sector_bytes = 32;
 /// Return addresses in the host program, innermost first. They become a line only when needed.
 using CallTrace = std::vector<std::uint64_t>;
 
+/// Aligned and padded to whole lines, and not initialised. Null if the host has no room.
+std::shared_ptr<std::byte> new_storage(std::size_t size);
+
 struct Allocation {
   /// `given`: made by the device's owner for the program to use. `heap`: by a kernel.
   enum class Kind : std::uint8_t { device, managed, pinned, variable, constant, given, heap };

@@ -1,45 +1,22 @@
 #include "simulator/engine/lanes.hpp"
 
+#include "simulator/engine/lane_vectors.hpp"
+
 #ifdef __x86_64__
 #include <emmintrin.h>
 #endif
 
 namespace gpulab::sim {
-namespace {
-
-template <class T>
-constexpr PerLane<T> lane_bits = [] {
-  PerLane<T> bits{};
-  for (int lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
-  return bits;
-}();
-
-template <class T, class Value>
-[[gnu::always_inline]] inline void write_lanes(void* into, LaneMask lanes, Value value) {
-  T* target = static_cast<T*>(into);
-#pragma omp simd
-  for (int lane = 0; lane < warp_size; ++lane) {
-    const T keep = (lane_bits<T>[lane] & T { lanes }) == 0 ? ~T{0} : T{0};
-    target[lane] = (target[lane] & keep) | (static_cast<T>(value(lane)) & ~keep);
-  }
-}
-
-}  // namespace
 
 GPULAB_VECTORISED void blend(void* into, const void* from, LaneMask lanes, bool wide) {
-  if (wide) {
-    write_lanes<std::uint64_t>(into, lanes, [=](int lane) { return lane_value(from, true, lane); });
-  } else {
-    write_lanes<std::uint32_t>(into, lanes,
-                               [=](int lane) { return lane_value(from, false, lane); });
-  }
+  vectors::blend(into, from, lanes, wide);
 }
 
 GPULAB_VECTORISED void fill_lanes(void* into, std::uint64_t value, LaneMask lanes, bool wide) {
   if (wide) {
-    write_lanes<std::uint64_t>(into, lanes, [=](int) { return value; });
+    vectors::write_lanes<std::uint64_t>(into, lanes, [=](int) { return value; });
   } else {
-    write_lanes<std::uint32_t>(into, lanes, [=](int) { return value; });
+    vectors::write_lanes<std::uint32_t>(into, lanes, [=](int) { return value; });
   }
 }
 
@@ -55,7 +32,7 @@ LaneMask true_lanes(const void* predicate) {
 #else
   const auto* values = static_cast<const std::uint32_t*>(predicate);
   LaneMask lanes = 0;
-  for (int lane = 0; lane < warp_size; ++lane) lanes |= values[lane] & lane_bits<LaneMask>[lane];
+  for (int lane = 0; lane < warp_size; ++lane) lanes |= values[lane] & lane_bit(lane);
   return lanes;
 #endif
 }

@@ -26,7 +26,7 @@ template <class T>
 using PerLane = std::array<T, warp_size>;
 
 /// Room for a register of either width.
-struct alignas(32) RegisterBuffer {
+struct alignas(64) RegisterBuffer {
   std::array<std::byte, register_bytes(true)> bytes;
 };
 

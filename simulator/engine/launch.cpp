@@ -30,6 +30,7 @@ Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceStat
       block(block_size),
       shared_arrays(code.shared_arrays),
       shared_bytes(code.shared_bytes),
+      load_groups(code),
       constants(code.constants.size() / sizeof(RegisterBuffer) + 1),
       writes_anywhere_(code.writes_through_unknown_pointer) {
   std::uint32_t dynamic_address = 0;

@@ -44,6 +44,7 @@ class Launch {
   std::vector<Array> shared_arrays;
   std::uint32_t shared_bytes;
   bool tracks_undefined_values = false;
+  LoadGroups load_groups;
   std::vector<RegisterBuffer> constants;
   std::array<std::vector<std::uint32_t>, 3> thread_indices;  ///< By axis, then by thread.
 

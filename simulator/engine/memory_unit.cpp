@@ -1,9 +1,9 @@
 #include "simulator/engine/memory_unit.hpp"
 
+#include "simulator/engine/lane_transfer.hpp"
+
 namespace gpulab::sim {
 namespace {
-
-constexpr std::size_t widest_access = 16;
 
 std::uint64_t with_offset(std::uint64_t address, const Instruction& instruction) {
   address += instruction.offset;
@@ -17,56 +17,9 @@ AccessKind kind_of(const Instruction& instruction, Space space) {
   return is_plain ? AccessKind::load : AccessKind::atomic_load;
 }
 
-void gather_elements(const Warp& warp, const Access& access) {
-  const Instruction& instruction = *access.instruction;
-  for (int e = 0; e < instruction.elements; ++e) {
-    void* result = warp.write(instruction.destinations[e]);
-    const std::byte* base = access.memory + e * instruction.type.size;
-    if (access.lanes() == all_lanes) {
-      gather(result, base, *access.pattern, instruction.wide);
-    } else {
-      RegisterBuffer gathered;
-      gather(&gathered, base, *access.pattern, instruction.wide);
-      blend(result, &gathered, access.lanes(), instruction.wide);
-    }
-  }
-}
-
-/// Lays out what one lane stores.
-template <class T>
-void pack_lane(const Access& access, int lane, std::byte* bytes) {
-  for (int e = 0; e < access.instruction->elements; ++e) {
-    const auto value = static_cast<T>(lane_value(access.values[e], sizeof(T) == 8, lane));
-    std::memcpy(bytes + e * sizeof(T), &value, sizeof(T));
-  }
-}
-
-template <class T>
-void store_lanes(const MemoryUnit& unit, StoreBuffer& stores, const Access& access) {
-  const AccessPattern& pattern = *access.pattern;
-  const std::uint32_t size = access.instruction->access_size();
-  const bool is_dense = pattern.stride == size && pattern.lanes == all_lanes;
-  if (access.space != Space::global) {
-    if (is_dense && size == sizeof(T) && size >= 4 && access.space == Space::shared) {
-      std::memcpy(access.memory, access.values[0], warp_size * sizeof(T));
-      return;
-    }
-    for (const int lane : LanesOf(pattern.lanes)) {
-      pack_lane<T>(access, lane, unit.lane_memory(access, lane));
-    }
-    return;
-  }
-  stores.announce(access.allocation, access.memory, access.memory + pattern.span + size);
-  if (is_dense && size == sizeof(T) && size >= 4) {
-    stores.write(access.memory, access.values[0], warp_size * sizeof(T));
-    return;
-  }
-  std::array<std::byte, warp_size * widest_access> packed;
-  for (const int lane : LanesOf(pattern.lanes)) {
-    pack_lane<T>(access, lane, &packed[lane * size]);
-    if (!is_dense) stores.write(access.memory + pattern.offsets[lane], &packed[lane * size], size);
-  }
-  if (is_dense) stores.write(access.memory, packed.data(), std::size_t{warp_size} * size);
+/// The lowest address of an access to local memory, in the frame of its warp's first thread.
+std::byte* warp_frames(const Access& access, std::uint32_t frame_bytes) {
+  return access.memory + std::size_t{frame_bytes} * warp_size * access.warp;
 }
 
 }  // namespace
@@ -113,10 +66,10 @@ std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int
 [[gnu::always_inline]] inline bool MemoryUnit::describe(const Warp& warp,
                                                         const Instruction& instruction,
                                                         LaneMask lanes, Access& access) {
-  AccessPattern& pattern = patterns_[instruction.table_index];
+  AccessPattern& pattern = caches_[instruction.table_index].pattern;
   std::uint64_t lowest = 0;
-  if (!fit_pattern(pattern, warp.read(instruction.sources[0]), instruction.wide_address, lanes,
-                   lowest)) {
+  if (!vectors::confirm_pattern(pattern, warp.read(instruction.sources[0]),
+                                instruction.wide_address, lanes, lowest)) {
     return false;
   }
   lowest = with_offset(lowest, instruction);
@@ -184,8 +137,9 @@ std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int
   }
 }
 
-bool MemoryUnit::next_access(Warp& warp, const Instruction& instruction, LaneMask& lanes,
-                             Access& access) {
+[[gnu::always_inline]] inline bool MemoryUnit::take_access(Warp& warp,
+                                                           const Instruction& instruction,
+                                                           LaneMask& lanes, Access& access) {
   access.continues = access.instruction != nullptr;
   LaneMask taken = lanes;
   while (!describe(warp, instruction, taken, access)) {
@@ -198,63 +152,116 @@ bool MemoryUnit::next_access(Warp& warp, const Instruction& instruction, LaneMas
     taken = beside;
   }
   lanes &= ~taken;
-  if (instruction.op == Op::atomic && instruction.atomic != Atomic::store) {
-    block_.undefined.before_atomic(warp, access);
-  }
   return true;
 }
 
-[[gnu::noinline]] void MemoryUnit::load_each_lane(const Warp& warp, const Access& access) const {
+GPULAB_VECTORISED bool MemoryUnit::next_atomic(Warp& warp, const Instruction& instruction,
+                                               LaneMask& lanes, Access& access) {
+  if (!take_access(warp, instruction, lanes, access)) return false;
+  block_.undefined.before_atomic(warp, access);
+  return true;
+}
+
+[[gnu::noinline]] void MemoryUnit::read_past_stores(const std::array<void*, 4>& results,
+                                                    const Access& access) const {
   const Instruction& instruction = *access.instruction;
   const std::uint32_t size = instruction.access_size();
-  const bool is_pending =
-      block_.stores.may_hold(access.memory, access.memory + access.pattern->span + size);
-  std::array<std::byte, widest_access> merged;
-  for (const int lane : LanesOf(access.lanes())) {
-    const std::byte* bytes = lane_memory(access, lane);
-    if (is_pending) {
-      block_.stores.read(bytes, merged.data(), size);
-      bytes = merged.data();
-    }
-    for (int e = 0; e < instruction.elements; ++e) {
-      set_lane(warp.write(instruction.destinations[e]), instruction.wide, lane,
-               read_value(bytes + e * instruction.type.size, instruction.type));
-    }
-  }
+  PackedLanes seen;
+  access.pattern->for_each_run(size, [&](int lane, std::uint32_t offset, std::uint32_t bytes) {
+    block_.stores.read(access.memory + offset, &seen.bytes[lane * size], bytes);
+  });
+  gather(results, seen.bytes.data(), in_frames({.lanes = access.lanes()}, size), instruction.type,
+         instruction.elements);
 }
 
-[[gnu::flatten]] void MemoryUnit::load(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+[[gnu::always_inline]] inline void MemoryUnit::read(Warp& warp, const Access& access) const {
+  const Instruction& instruction = *access.instruction;
+  const AccessPattern& pattern = *access.pattern;
+  std::array<void*, 4> results;
+  for (int e = 0; e < 4; ++e) results[e] = warp.write(instruction.destinations[e]);
+  const std::byte* end = access.memory + pattern.span + instruction.access_size();
+  if (access.space == Space::local) {
+    const std::uint32_t frame = block_.launch.kernel.local_bytes;
+    gather(results, warp_frames(access, frame), in_frames(pattern, frame), instruction.type,
+           instruction.elements);
+  } else if (access.space == Space::global && block_.stores.may_hold(access.memory, end)) {
+    read_past_stores(results, access);
+  } else if (instruction.elements == 1 && instruction.type.size == 4 &&
+             pattern.lanes == all_lanes) {
+    vectors::gather<std::uint32_t>(results[0], access.memory, pattern);
+  } else {
+    gather(results, access.memory, pattern, instruction.type, instruction.elements);
+  }
+  if (block_.undefined.is_on()) block_.undefined.after_load(warp, access);
+}
+
+[[gnu::always_inline]] inline bool MemoryUnit::approve(const Warp& warp, const LoadGroup& group,
+                                                       LaneMask lanes) {
+  const Instruction& first = *group.loads.front();
+  PatternCache& cache = caches_[first.table_index];
+  std::uint64_t lowest = 0;
+  if (!vectors::confirm_pattern(cache.pattern, warp.read(first.sources[0]), first.wide_address,
+                                lanes, lowest)) {
+    return false;
+  }
+  const Region region = region_at(Space::shared, lowest + group.begin);
+  if (!region.holds(lowest + group.begin, cache.pattern.span + (group.end - group.begin)) ||
+      ((lowest | cache.pattern.offset_bits) & (group.alignment - 1)) != 0) {
+    return false;
+  }
+  const std::uint32_t position = lowest + first.offset - region.address;
+  cache.first.instruction = &first;
+  cache.first.pattern = &cache.pattern;
+  cache.first.memory = region.memory + position;
+  cache.first.base = region.position + position;
+  cache.first.warp = warp.index;
+  cache.first.space = Space::shared;
+  cache.first_offset = first.offset;
+  cache.approved_loads = group.loads.size();
+  for (BlockObserver* observer : block_.observers) observer->load_group(cache.first, group);
+  return true;
+}
+
+void MemoryUnit::load_approved(Warp& warp, const Instruction& instruction) {
+  const Access access = caches_[instruction.table_index].first.moved_to(instruction);
+  std::array<void*, 4> results;
+  for (int e = 0; e < 4; ++e) results[e] = warp.write(instruction.destinations[e]);
+  gather(results, access.memory, *access.pattern, instruction.type, instruction.elements);
+  if (block_.undefined.is_on()) block_.undefined.after_load(warp, access);
+}
+
+GPULAB_VECTORISED bool MemoryUnit::load_or_approve(Warp& warp, const Instruction& instruction,
+                                                   LaneMask lanes) {
+  if (instruction.space == Space::shared) {
+    const Launch& launch = block_.launch;
+    const LoadGroup* group = launch.load_groups.led_by(launch.index_of(instruction));
+    if (group != nullptr && approve(warp, *group, lanes)) return true;
+  }
   Access access;
   while (lanes != 0) {
-    if (!next_access(warp, instruction, lanes, access)) continue;
-    const std::byte* end = access.memory + access.pattern->span + instruction.access_size();
-    if (instruction.type.size < 4 || access.space == Space::local ||
-        (access.space == Space::global && block_.stores.may_hold(access.memory, end))) {
-      load_each_lane(warp, access);
+    if (take_access(warp, instruction, lanes, access)) read(warp, access);
+  }
+  return false;
+}
+
+GPULAB_VECTORISED void MemoryUnit::store(Warp& warp, const Instruction& instruction,
+                                         LaneMask lanes) {
+  Access access;
+  while (lanes != 0) {
+    if (!take_access(warp, instruction, lanes, access)) continue;
+    if (block_.undefined.is_on()) block_.undefined.before_store(warp, access);
+    if (access.space == Space::global) {
+      block_.stores.add(access);
+      continue;
+    }
+    PackedLanes room;
+    const std::byte* packed = pack(access.values, instruction.type, instruction.elements, room);
+    if (access.space == Space::local) {
+      const std::uint32_t frame = block_.launch.kernel.local_bytes;
+      scatter(warp_frames(access, frame), in_frames(*access.pattern, frame), packed,
+              instruction.access_size());
     } else {
-      gather_elements(warp, access);
-    }
-    block_.undefined.after_load(warp, access);
-  }
-}
-
-void MemoryUnit::store(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Access access;
-  while (lanes != 0) {
-    if (!next_access(warp, instruction, lanes, access)) continue;
-    block_.undefined.before_store(warp, access);
-    switch (instruction.type.size) {
-      case 1:
-        store_lanes<std::uint8_t>(*this, block_.stores, access);
-        break;
-      case 2:
-        store_lanes<std::uint16_t>(*this, block_.stores, access);
-        break;
-      case 4:
-        store_lanes<std::uint32_t>(*this, block_.stores, access);
-        break;
-      default:
-        store_lanes<std::uint64_t>(*this, block_.stores, access);
+      scatter(access.memory, *access.pattern, packed, instruction.access_size());
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/engine/block_state.hpp"
+#include "simulator/engine/lane_vectors.hpp"
 
 namespace gpulab::sim {
 
@@ -26,14 +27,27 @@ inline std::uint64_t read_value(const std::byte* bytes, Type type) {
 class MemoryUnit {
  public:
   explicit MemoryUnit(BlockState& block)
-      : block_(block), patterns_(block.launch.kernel.pattern_count) {}
+      : block_(block), caches_(block.launch.kernel.pattern_count) {}
 
-  void load(Warp& warp, const Instruction& instruction, LaneMask lanes);
+  [[gnu::always_inline]] void load(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    PatternCache& cache = caches_[instruction.table_index];
+    if (cache.approved_loads == 0 && !load_or_approve(warp, instruction, lanes)) return;
+    --cache.approved_loads;
+    if (instruction.elements != 1 || instruction.type.size != 4 || lanes != all_lanes) {
+      return load_approved(warp, instruction);
+    }
+    void* result = warp.write(instruction.destinations[0]);
+    const std::byte* memory = cache.first.memory + (instruction.offset - cache.first_offset);
+    vectors::gather<std::uint32_t>(result, memory, cache.pattern);
+    if (block_.undefined.is_on() &&
+        (block_.undefined.has_stored_undefined() || vectors::holds_garbage(result))) [[unlikely]] {
+      block_.undefined.after_load(warp, cache.first.moved_to(instruction));
+    }
+  }
   void store(Warp& warp, const Instruction& instruction, LaneMask lanes);
 
-  /// Takes from `lanes` those that access one array, describes them in `access` and tells the
-  /// observers. False if it took a faulty lane instead, whose results it sets to zero.
-  bool next_access(Warp& warp, const Instruction& instruction, LaneMask& lanes, Access& access);
+  /// `take_access` for an atomic that reads, which the caller then performs.
+  bool next_atomic(Warp& warp, const Instruction& instruction, LaneMask& lanes, Access& access);
   [[nodiscard]] std::byte* lane_memory(const Access& access, int lane) const {
     const std::size_t frame = access.space == Space::local ? block_.launch.kernel.local_bytes : 0;
     return access.memory + access.pattern->offsets[lane] + (access.warp * warp_size + lane) * frame;
@@ -58,14 +72,31 @@ class MemoryUnit {
     }
   };
 
+  struct PatternCache {
+    AccessPattern pattern;
+    /// How many of the next loads belong to a group that has been checked and announced.
+    std::uint32_t approved_loads = 0;
+    std::int64_t first_offset = 0;
+    Access first;
+  };
+
+  /// Loads, unless the instruction begins a group that is valid. Returns whether it does.
+  bool load_or_approve(Warp& warp, const Instruction& instruction, LaneMask lanes);
+  bool approve(const Warp& warp, const LoadGroup& group, LaneMask lanes);
+  void load_approved(Warp& warp, const Instruction& instruction);
+  void read(Warp& warp, const Access& access) const;
+  void read_past_stores(const std::array<void*, 4>& results, const Access& access) const;
+
   [[nodiscard]] Region region_at(Space space, std::uint64_t address) const;
+  /// Takes from `lanes` those that access one array, describes them in `access` and tells the
+  /// observers. False if it took a faulty lane instead, whose results it sets to zero.
+  bool take_access(Warp& warp, const Instruction& instruction, LaneMask& lanes, Access& access);
   bool describe(const Warp& warp, const Instruction& instruction, LaneMask lanes, Access& access);
   LaneMask lanes_beside(const Warp& warp, const Instruction& instruction, LaneMask lanes) const;
   void drop_lane(const Warp& warp, const Instruction& instruction, int lane);
-  void load_each_lane(const Warp& warp, const Access& access) const;
 
   BlockState& block_;
-  std::vector<AccessPattern> patterns_;
+  std::vector<PatternCache> caches_;
 };
 
 /// The address that one lane of an access computes.

@@ -8,6 +8,7 @@
 
 #include "simulator/engine/access_pattern.hpp"
 #include "simulator/engine/global_memory.hpp"
+#include "simulator/engine/load_groups.hpp"
 
 namespace gpulab::sim {
 
@@ -29,16 +30,28 @@ struct Access {
   std::array<const void*, 4> values{};  ///< The registers that are stored, or an atomic's operands.
 
   [[nodiscard]] LaneMask lanes() const { return pattern->lanes; }
+  /// For the first load of a group: what another of its loads accesses.
+  [[nodiscard]] Access moved_to(const Instruction& load) const {
+    Access moved = *this;
+    moved.instruction = &load;
+    moved.memory += std::ptrdiff_t{load.offset} - instruction->offset;
+    moved.base += load.offset - instruction->offset;
+    return moved;
+  }
 };
 
 /// Sees one block after another. Observers of different blocks run at the same time on different
-/// host threads, except in `commit`.
+/// host threads.
 class BlockObserver {
  public:
   virtual ~BlockObserver() = default;
 
   virtual void begin(std::uint64_t block) = 0;
   virtual void access(const Access& access) = 0;
+  /// Stands for an `access` by each load of the group, of which `first` is the first.
+  virtual void load_group(const Access& first, const LoadGroup& group) {
+    for (const Instruction* load : group.loads) access(first.moved_to(*load));
+  }
   /// The thread of an asynchronous store has waited for it.
   virtual void copy_lands(const Access& /*store*/) {}
   virtual void barrier() {}
@@ -49,8 +62,11 @@ class BlockObserver {
   virtual void fence(int /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
   /// The basic blocks that a warp has run in this round, in order.
   virtual void ran(int /*warp*/, std::span<const std::uint32_t> /*basic_blocks*/) {}
-  /// The end of a round, called for one block at a time in a fixed order: the place to update
-  /// whatever blocks share.
+  /// Its last thread has exited.
+  virtual void exit() {}
+  /// The end of a round, called for one block at a time in a fixed order: the place to update what
+  /// this kind of observer shares between blocks. Meanwhile other kinds commit, and other blocks
+  /// run their next round, so only `commit` and `end` may read what they share.
   virtual void commit() = 0;
   /// Follows the last `commit` of a block that has finished, in the same order.
   virtual void end() {}

@@ -1,11 +1,13 @@
 // The rounds of a launch: which blocks are resident, which run, and when a kernel is endless.
 #include <algorithm>
 #include <bit>
+#include <deque>
 #include <memory>
 #include <utility>
 
 #include "simulator/engine/block.hpp"
 #include "simulator/engine/launch.hpp"
+#include "simulator/engine/observer_commits.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -23,25 +25,45 @@ constexpr std::uint64_t least_parallel_effort = 2000;
 // them finished, while an endless one reaches the limit.
 constexpr std::size_t leading_blocks = 2;
 
+/// Where one block after another runs.
+struct Seat {
+  Seat(const Launch& launch, std::span<LaunchObserver* const> observers)
+      : block(launch, observers) {}
+
+  Block block;
+  std::size_t commits_awaited = 0;  ///< Its place in the observers' list for the last round.
+};
+
+struct alignas(64) ThreadStorage : BlockStorage {};
+
 class Rounds {
  public:
   Rounds(const Launch& launch, const LaunchLimits& limits,
          std::span<LaunchObserver* const> observers, ThreadPool& pool)
-      : launch_(launch), limits_(limits), observers_(observers), pool_(pool) {
+      : launch_(launch),
+        limits_(limits),
+        observers_(observers),
+        pool_(pool),
+        commits_(observers.size()),
+        storage_(pool.threads()) {
     const Kernel& kernel = launch.kernel;
     const std::uint64_t block_bytes = std::uint64_t{kernel.local_bytes} * launch.threads() +
                                       std::uint64_t{kernel.register_file_bytes} * launch.warps();
     window_ = std::clamp<std::uint64_t>(window_bytes / (block_bytes + 1), 2, usual_window);
     window_ = std::min(window_, limits.resident_blocks);
     result_.counts.resize(kernel.blocks.size());
+    // A guess for the first round: that each warp goes through the code once.
+    last_effort_ =
+        std::min(window_, launch.grid.volume()) * launch.warps() * kernel.instructions.size();
   }
 
   LaunchResult run() {
     while (result_.ending == Ending::finished && admit_blocks()) run_round();
+    commits_.complete_all();
     if (result_.is_endless()) {
-      for (const Block* block : resident_) block->list_threads(result_.stuck);
+      for (const Seat* seat : resident_) seat->block.list_threads(result_.stuck);
     }
-    for (const auto& block : all_) block->add_counts(result_.counts);
+    for (const auto& seat : all_) seat->block.add_counts(result_.counts);
     return std::move(result_);
   }
 
@@ -49,11 +71,11 @@ class Rounds {
   bool admit_blocks() {
     while (resident_.size() < window_ && next_block_ < launch_.grid.volume()) {
       if (spare_.empty()) {
-        spare_.push_back(all_.emplace_back(std::make_unique<Block>(launch_, observers_)).get());
+        spare_.push_back(all_.emplace_back(std::make_unique<Seat>(launch_, observers_)).get());
       }
-      resident_.push_back(spare_.back());
-      spare_.pop_back();
-      resident_.back()->assign(next_block_++);
+      resident_.push_back(spare_.front());
+      spare_.pop_front();
+      resident_.back()->block.assign(next_block_++);
     }
     return !resident_.empty();
   }
@@ -64,19 +86,31 @@ class Rounds {
     return true;
   }
 
+  void run_blocks(std::size_t count) {
+    const auto run_one = [this](std::size_t i, unsigned thread) {
+      commits_.complete(resident_[i]->commits_awaited);
+      resident_[i]->block.run(storage_[thread]);
+    };
+    if (count > 1 && last_effort_ >= least_parallel_effort) {
+      pool_.run(count, run_one);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) run_one(i, 0);
+    }
+  }
+
   void run_round() {
     const bool is_fair = ++round_ % fair_round_period == 0 || was_idle_;
     const bool leaders_only = !is_fair && effort_since_finish_ > limits_.stall / 4;
     const std::size_t count =
         leaders_only ? std::min(resident_.size(), leading_blocks) : resident_.size();
-    if (count > 1 && last_effort_ >= least_parallel_effort) {
-      pool_.run(count, [&](std::size_t i) { resident_[i]->run(); });
-    } else {
-      for (std::size_t i = 0; i < count; ++i) resident_[i]->run();
-    }
+    run_blocks(count);
 
     Progress progress;
-    for (std::size_t i = 0; i < count; ++i) resident_[i]->commit(is_fair, progress, result_);
+    commits_.clear();
+    for (Seat* seat : std::span(resident_).first(count)) {
+      seat->block.commit(is_fair, progress, result_);
+      seat->commits_awaited = commits_.add(seat->block.observers(), seat->block.is_finished());
+    }
     launch_.device.heap.end_round();
     result_.instructions += progress.instructions;
     last_effort_ = progress.effort;
@@ -99,9 +133,9 @@ class Rounds {
   }
 
   bool retire_blocks() {
-    return 0 < std::erase_if(resident_, [&](Block* block) {
-             if (block->is_finished()) spare_.push_back(block);
-             return block->is_finished();
+    return 0 < std::erase_if(resident_, [&](Seat* seat) {
+             if (seat->block.is_finished()) spare_.push_back(seat);
+             return seat->block.is_finished();
            });
   }
 
@@ -111,7 +145,7 @@ class Rounds {
     const bool compares = std::has_single_bit(idle_rounds_ - 1);
     if (!compares && !std::has_single_bit(idle_rounds_)) return false;
     std::size_t state = 0;
-    for (const Block* block : resident_) state = state * 31 + block->fingerprint();
+    for (const Seat* seat : resident_) state = state * 31 + seat->block.fingerprint();
     return std::exchange(idle_state_, state) == state && compares;
   }
 
@@ -121,9 +155,11 @@ class Rounds {
   ThreadPool& pool_;
   LaunchResult result_;
 
-  std::vector<std::unique_ptr<Block>> all_;
-  std::vector<Block*> resident_;  ///< In block order.
-  std::vector<Block*> spare_;
+  ObserverCommits commits_;
+  std::vector<ThreadStorage> storage_;
+  std::vector<std::unique_ptr<Seat>> all_;
+  std::vector<Seat*> resident_;  ///< In block order.
+  std::deque<Seat*> spare_;
   std::uint64_t window_;
   std::uint64_t next_block_ = 0;
 

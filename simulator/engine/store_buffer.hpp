@@ -2,20 +2,20 @@
 // time then all read the same memory, whichever host thread gets there first.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "simulator/engine/global_memory.hpp"
+#include "simulator/engine/access_copies.hpp"
+#include "simulator/engine/line_overlay.hpp"
 
 namespace gpulab::sim {
 
 class StoreBuffer {
  public:
-  /// Says that the bytes from `begin` to `end` of an allocation are about to be written.
-  void announce(const Allocation* allocation, const std::byte* begin, const std::byte* end);
-  void write(std::byte* target, const void* bytes, std::size_t size);
+  explicit StoreBuffer(const Kernel& kernel) : copies_(kernel) {}
+
+  void add(const Access& store);
 
   [[nodiscard]] bool may_hold(const std::byte* begin, const std::byte* end) const {
     for (const Extent& extent : extents_) {
@@ -23,21 +23,21 @@ class StoreBuffer {
     }
     return false;
   }
-  /// Reads memory as this block sees it. The bytes must lie in one line.
+  /// Reads memory as this block sees it.
   void read(const std::byte* source, std::byte* bytes, std::size_t size) const;
-
+  /// The range is at most 16 bytes, aligned to its size.
   [[nodiscard]] bool holds_any(const std::byte* source, std::size_t size) const;
 
-  [[nodiscard]] bool empty() const { return used_ == 0; }
+  [[nodiscard]] bool empty() const { return stores_.empty(); }
   void commit();
 
  private:
-  struct Line {
-    std::byte* target;
+  struct Store {
     const Allocation* allocation;
-    __uint128_t written;
-    std::array<std::byte, line_bytes> bytes;
-    std::uint32_t bucket;
+    std::byte* memory;
+    std::uint32_t size;  ///< Of each lane's part.
+    std::uint32_t pattern;
+    std::uint32_t values;
   };
   struct Extent {
     const Allocation* allocation;
@@ -45,15 +45,14 @@ class StoreBuffer {
     const std::byte* end;
   };
 
-  [[nodiscard]] std::uint32_t bucket_for(const std::byte* line) const;
-  Line& line_at(std::byte* line);
-  void grow();
+  /// Few blocks read back what they store, so the stores are only sorted into lines on demand.
+  const LineOverlay& overlay() const;
 
-  std::vector<Line> lines_;
-  std::uint32_t used_ = 0;
-  std::vector<std::uint32_t> buckets_;  ///< One more than an index into `lines_`, or 0.
+  std::vector<Store> stores_;
+  AccessCopies copies_;
   std::vector<Extent> extents_;
-  const Allocation* announced_ = nullptr;
+  mutable LineOverlay overlay_;
+  mutable std::size_t overlaid_stores_ = 0;
 };
 
 }  // namespace gpulab::sim

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "simulator/engine/block_state.hpp"
+#include "simulator/engine/lane_transfer.hpp"
+#include "simulator/engine/lane_vectors.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -22,14 +25,14 @@ Source source_in(Space space) {
   return space == Space::local ? Source::local : Source::global;
 }
 
-GPULAB_VECTORISED bool holds_garbage(const void* lanes, bool wide) {
-  const auto* words = static_cast<const std::uint32_t*>(lanes);
-  std::uint32_t found = 0;
-  for (int half = 0; half < (wide ? 2 : 1); ++half, words += warp_size) {
-#pragma omp simd reduction(| : found)
-    for (int i = 0; i < warp_size; ++i) found |= words[i] == garbage_byte * 0x01010101U ? 1 : 0;
+/// Whether a load has put into any lane of its results what memory starts out as.
+GPULAB_VECTORISED bool loaded_garbage(const Warp& warp, const Instruction& load) {
+  for (const Operand result : load.writes()) {
+    const auto* bytes = static_cast<const std::byte*>(warp.read(result));
+    if (vectors::holds_garbage(bytes)) return true;
+    if (load.wide && vectors::holds_garbage(bytes + register_bytes(false))) return true;
   }
-  return found != 0;
+  return false;
 }
 
 }  // namespace
@@ -48,14 +51,17 @@ UndefinedValues::UndefinedValues(BlockState& block)
 
 void UndefinedValues::begin_block() {
   if (!is_on_) return;
-  registers_.assign(slots_per_warp_ * block_.warps.size(), {});
-  undefined_slots_.assign(block_.warps.size(), 0);
+  registers_.resize(slots_per_warp_ * block_.warps.size());
+  undefined_slots_.resize(block_.warps.size());
   shared_.assign(block_.shared.size(), never_written);
   local_.assign(block_.local.size(), never_written);
   has_stored_undefined_ = false;
   origins_.resize(never_written + 1);
   for (Warp& warp : block_.warps) {
-    warp.has_undefined = false;
+    if (std::exchange(warp.has_undefined, false)) {
+      std::fill_n(&registers_[slot(warp, 0)], slots_per_warp_, Value{});
+      undefined_slots_[warp.index] = 0;
+    }
     for (const auto& [operand, bytes] : block_.launch.kernel.unset_registers) {
       set(warp, operand, warp.alive, {warp.alive, never_written});
     }
@@ -78,7 +84,7 @@ void UndefinedValues::set(Warp& warp, Operand operand, LaneMask lanes, Value val
   std::uint32_t& count = undefined_slots_[warp.index];
   count -= known.lanes != 0 ? 1 : 0;
   known.lanes = (known.lanes & ~lanes) | value.lanes;
-  if (value.lanes != 0) known.tag = value.tag;
+  if (value.lanes != 0 || known.lanes == 0) known.tag = value.lanes != 0 ? value.tag : 0;
   count += known.lanes != 0 ? 1 : 0;
   warp.has_undefined = count != 0;
 }
@@ -185,11 +191,16 @@ void UndefinedValues::after_shuffle(Warp& warp, const Instruction& instruction, 
   if (instruction.destination_count > 1) set(warp, instruction.destinations[1], lanes, {});
 }
 
+/// At the access's base; in local memory, that is in the frame of the warp's first thread.
+UndefinedValues::Tag* UndefinedValues::base_tags(const Access& access) {
+  if (access.space == Space::shared) return &shared_[access.base];
+  return &local_[std::size_t{block_.launch.kernel.local_bytes} * warp_size * access.warp +
+                 access.base];
+}
+
 UndefinedValues::Tag* UndefinedValues::tags_at(const Access& access, int lane) {
-  const std::size_t offset = access.base + access.pattern->offsets[lane];
-  if (access.space == Space::shared) return &shared_[offset];
-  const std::size_t thread = access.warp * warp_size + lane;
-  return &local_[thread * block_.launch.kernel.local_bytes + offset];
+  const std::size_t frame = access.space == Space::local ? block_.launch.kernel.local_bytes : 0;
+  return base_tags(access) + access.pattern->offsets[lane] + lane * frame;
 }
 
 UndefinedValues::Tag UndefinedValues::memory_tag(const Access& access, int lane, int offset,
@@ -227,22 +238,44 @@ UndefinedValues::Value UndefinedValues::loaded(const Access& access, LaneMask la
   return value.tag == 0 ? Value{} : value;
 }
 
-/// The lanes whose load is worth a closer look.
-LaneMask UndefinedValues::suspects(const Warp& warp, const Access& access, int element) const {
+/// The lanes whose read is worth a closer look.
+LaneMask UndefinedValues::suspects(const Access& access, int element) {
   const Instruction& instruction = *access.instruction;
-  if (access.allocation != nullptr)
-    return access.allocation->written.are_all() ? 0 : access.lanes();
-  const bool looks_set =
-      !has_stored_undefined_ && instruction.type.size >= 4 &&
-      !holds_garbage(warp.read(instruction.destinations[element]), instruction.wide);
-  return looks_set ? 0 : access.lanes();
+  if (access.allocation != nullptr) {
+    return access.allocation->written.lanes_in_doubt(access.base, *access.pattern,
+                                                     instruction.access_size());
+  }
+  const std::size_t frame = access.space == Space::local ? block_.launch.kernel.local_bytes : 0;
+  const Tag* tags = base_tags(access) + element * instruction.type.size;
+  LaneMask lanes = 0;
+  for (const int lane : LanesOf(access.lanes())) {
+    if (tags[access.pattern->offsets[lane] + lane * frame] != 0) [[unlikely]]
+      lanes |= lane_bit(lane);
+  }
+  return lanes;
 }
 
 void UndefinedValues::after_load(Warp& warp, const Access& access) {
-  if (!is_on_) return;
-  for (int e = 0; e < access.instruction->elements; ++e) {
-    const LaneMask lanes = suspects(warp, access, e);
-    if (lanes != 0) set(warp, access.instruction->destinations[e], lanes, loaded(access, lanes, e));
+  const Instruction& instruction = *access.instruction;
+  const bool looks_set = access.allocation != nullptr
+                             ? access.allocation->written.are_all()
+                             : !has_stored_undefined_ && instruction.type.size >= 4 &&
+                                   !loaded_garbage(warp, instruction);
+  for (int e = 0; e < instruction.elements && !looks_set; ++e) {
+    const LaneMask lanes = suspects(access, e);
+    if (lanes != 0) set(warp, instruction.destinations[e], lanes, loaded(access, lanes, e));
+  }
+}
+
+void UndefinedValues::clear_tags(const Access& access) {
+  static constexpr PackedLanes zeros{};
+  auto* tags = reinterpret_cast<std::byte*>(base_tags(access));
+  const std::uint32_t size = access.instruction->access_size();
+  if (access.space == Space::shared) {
+    scatter(tags, *access.pattern, zeros.bytes.data(), size);
+  } else {
+    scatter(tags, in_frames(*access.pattern, block_.launch.kernel.local_bytes), zeros.bytes.data(),
+            size);
   }
 }
 
@@ -261,19 +294,12 @@ void UndefinedValues::check_global_store(Warp& warp, const Access& access) {
 }
 
 void UndefinedValues::before_store(Warp& warp, const Access& access) {
-  if (!is_on_) return;
   if (access.allocation != nullptr) {
     if (warp.has_undefined) check_global_store(warp, access);
     return;
   }
   const Instruction& instruction = *access.instruction;
-  const std::size_t size = instruction.access_size();
-  if (access.space == Space::shared && access.lanes() == all_lanes &&
-      access.pattern->stride == size) {
-    std::memset(tags_at(access, 0), 0, warp_size * size);
-  } else {
-    for (const int lane : LanesOf(access.lanes())) std::memset(tags_at(access, lane), 0, size);
-  }
+  clear_tags(access);
   for (int e = 0; e < instruction.elements && warp.has_undefined; ++e) {
     const Value value = value_of(warp, instruction.sources[1 + e], access.lanes());
     has_stored_undefined_ |= value.lanes != 0;
@@ -288,7 +314,7 @@ void UndefinedValues::before_atomic(Warp& warp, const Access& access) {
   const Instruction& instruction = *access.instruction;
   if (access.allocation != nullptr && access.allocation->written.are_all()) return;
   for (int e = 0; e < instruction.elements && is_on_; ++e) {
-    const Value old = loaded(access, access.lanes(), e);
+    const Value old = loaded(access, suspects(access, e), e);
     if (instruction.atomic == Atomic::load) {
       set(warp, instruction.destinations[e], access.lanes(), old);
     } else if (old.lanes != 0 && instruction.atomic != Atomic::exchange) {
@@ -296,13 +322,10 @@ void UndefinedValues::before_atomic(Warp& warp, const Access& access) {
     }
   }
   if (instruction.atomic == Atomic::load) return;
-  for (const int lane : LanesOf(access.lanes())) {
-    if (access.allocation != nullptr) {  // At a round's end, when no other block runs.
-      access.allocation->written.mark(access.base + access.pattern->offsets[lane],
-                                      instruction.access_size());
-    } else if (is_on_) {
-      std::memset(tags_at(access, lane), 0, instruction.access_size());
-    }
+  if (access.allocation != nullptr) {  // At a round's end, when no other block runs.
+    access.allocation->written.mark(access.base, *access.pattern, instruction.access_size());
+  } else if (is_on_) {
+    clear_tags(access);
   }
 }
 

@@ -43,6 +43,11 @@ class UndefinedValues {
   /// Does nothing unless the launch tracks them.
   explicit UndefinedValues(BlockState& block);
 
+  [[nodiscard]] bool is_on() const { return is_on_; }
+  /// Until then, shared or local memory whose bytes are not the garbage that it started with is
+  /// set.
+  [[nodiscard]] bool has_stored_undefined() const { return has_stored_undefined_; }
+
   void begin_block();
 
   // While a warp's `has_undefined` is false, these three have nothing to do.
@@ -52,9 +57,10 @@ class UndefinedValues {
 
   void after_shuffle(Warp& warp, const Instruction& instruction, LaneMask lanes,
                      const PerLane<std::uint8_t>& source_lanes, LaneMask without_source);
+  void before_atomic(Warp& warp, const Access& access);
+  // These two are only for when it is on.
   void after_load(Warp& warp, const Access& access);
   void before_store(Warp& warp, const Access& access);
-  void before_atomic(Warp& warp, const Access& access);
   /// The printf at `print_site` reads from the thread's frame.
   void before_printing(int thread, std::uint32_t offset, std::uint32_t size);
 
@@ -78,11 +84,13 @@ class UndefinedValues {
   Tag tag_for(const UndefinedUse::Origin& origin);
   Tag located(Tag tag, std::uint32_t site);
 
+  Tag* base_tags(const Access& access);
   Tag* tags_at(const Access& access, int lane);
   /// The tag of `size` bytes at `offset` from a lane's address; 0 if any of them is set.
   Tag memory_tag(const Access& access, int lane, int offset, std::uint32_t size);
   Value loaded(const Access& access, LaneMask lanes, int element);
-  [[nodiscard]] LaneMask suspects(const Warp& warp, const Access& access, int element) const;
+  LaneMask suspects(const Access& access, int element);
+  void clear_tags(const Access& access);
 
   void require(Warp& warp, Operand operand, LaneMask lanes, UndefinedUse::Sink sink,
                std::uint32_t site);
@@ -96,7 +104,6 @@ class UndefinedValues {
   std::vector<std::uint32_t> undefined_slots_;  ///< By warp: how many have undefined lanes.
   std::vector<Tag> shared_;
   std::vector<Tag> local_;
-  /// Until then, memory whose bytes are not the garbage that it started with is set.
   bool has_stored_undefined_ = false;
   std::vector<UndefinedUse::Origin> origins_;
 };

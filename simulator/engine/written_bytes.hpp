@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "simulator/engine/access_pattern.hpp"
+
 namespace gpulab::sim {
 
 /// By default all are: memory that the host can write in place is not followed.
@@ -19,10 +21,14 @@ class WrittenBytes {
     return offset >= size_ || are_all() ||
            ((marks_[offset / 64] >> (offset % 64)) & ((1U << size) - 1)) != 0;
   }
+  /// Those lanes whose access of `size` bytes takes in a byte that is not written, and maybe
+  /// others.
+  [[nodiscard]] LaneMask lanes_in_doubt(std::size_t base, const AccessPattern& pattern,
+                                        std::uint32_t size) const;
 
   void mark(std::size_t offset, std::size_t size);
-  /// Marks those of the 64 bytes from `offset`, a multiple of 64, whose bit is set.
-  void mark_some(std::size_t offset, std::uint64_t bits);
+  /// Marks `size` bytes at `base` plus each lane's offset.
+  void mark(std::size_t base, const AccessPattern& pattern, std::uint32_t size);
   /// After a copy: what was unwritten in the source does not count as written here.
   void mark_copied(std::size_t offset, const WrittenBytes& source, std::size_t source_offset,
                    std::size_t size);

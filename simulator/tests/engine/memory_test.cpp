@@ -3,13 +3,46 @@
 #include <cstring>
 #include <random>
 
-#include "simulator/engine/access_pattern.hpp"
+#include "simulator/engine/lane_transfer.hpp"
+#include "simulator/engine/memory_unit.hpp"
 #include "simulator/engine/store_buffer.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+/// One of the shapes that kernels use, or none, for lanes that access `size` bytes each.
+struct RandomAccess {
+  RandomAccess(std::mt19937& random, std::uint32_t size) {
+    lanes = random() % 4 == 0 ? random() | 1U << random() % 32 : all_lanes;
+    const std::uint32_t shape = random() % 6;
+    const std::uint64_t start = random() % 64;
+    for (std::uint64_t lane = 0; lane < warp_size; ++lane) {
+      const std::array<std::uint64_t, 6> index = {
+          0, lane, lane / 8 * 20, lane / 16 * 99 + lane % 16, 31 - lane, random() % 900};
+      addresses[lane] = (start + index[shape]) * size;
+    }
+    EXPECT_TRUE(fit_pattern(pattern, addresses.data(), true, lanes, lowest));
+  }
+
+  LaneMask lanes;
+  PerLane<std::uint64_t> addresses{};
+  AccessPattern pattern;
+  std::uint64_t lowest = 0;
+};
+
+Instruction random_instruction(std::mt19937& random) {
+  Instruction instruction;
+  instruction.type.kind = random() % 2 == 0 ? Type::Kind::signed_int : Type::Kind::unsigned_int;
+  instruction.type.size = 1 << random() % 4;
+  instruction.elements = 1 << random() % (instruction.type.is_wide() ? 2 : 3);
+  return instruction;
+}
+
+void randomise(std::span<std::byte> bytes, std::mt19937& random) {
+  for (std::byte& byte : bytes) byte = static_cast<std::byte>(random());
+}
 
 TEST(GlobalMemory, AnOverrunStaysNearItsOwnAllocation) {
   GlobalMemory memory(mebibyte);
@@ -44,22 +77,33 @@ TEST(StoreBuffer, ActsLikeMemoryForItsBlockAndChangesNothingUntilItCommits) {
   std::byte* bytes = array.storage.get();
   std::vector<std::byte> expected(bytes, bytes + size);
   std::vector<bool> written(size);
-  StoreBuffer buffer;
+  Kernel kernel;
+  kernel.pattern_count = 1;
+  StoreBuffer buffer(kernel);
   for (int round = 0; round < 6; ++round) {
     const std::vector<std::byte> before(bytes, bytes + size);
-    for (int i = 0; i < 60; ++i) {
-      std::vector<std::byte> data(1 + random() % (i % 4 == 0 ? 300 : 8));
-      for (std::byte& byte : data) byte = static_cast<std::byte>(random());
-      const std::size_t at = random() % (size - data.size());
-      buffer.announce(&array, bytes + at, bytes + at + data.size());
-      buffer.write(bytes + at, data.data(), data.size());
-      std::memcpy(&expected[at], data.data(), data.size());
-      for (std::size_t k = 0; k < data.size(); ++k) written[at + k] = true;
-    }
-    for (std::size_t at = 0; at < size; at += 16) {
-      std::array<std::byte, 16> seen{};
-      buffer.read(bytes + at, seen.data(), seen.size());
-      ASSERT_EQ(std::memcmp(seen.data(), &expected[at], seen.size()), 0) << at;
+    for (int i = 0; i < 20; ++i) {
+      const Instruction instruction = random_instruction(random);
+      RandomAccess where(random, instruction.access_size());
+      where.pattern.version = i;
+      std::array<RegisterBuffer, 4> values;
+      randomise(std::as_writable_bytes(std::span(values)), random);
+      buffer.add({.instruction = &instruction,
+                  .pattern = &where.pattern,
+                  .allocation = &array,
+                  .memory = bytes + where.lowest,
+                  .values = {&values[0], &values[1], &values[2], &values[3]}});
+      for (const int lane : LanesOf(where.lanes)) {
+        for (std::uint32_t k = 0; k < instruction.access_size(); ++k) {
+          const Type type = instruction.type;
+          const std::uint64_t value = lane_value(&values[k / type.size], type.is_wide(), lane);
+          expected[where.addresses[lane] + k] = static_cast<std::byte>(value >> k % type.size * 8);
+          written[where.addresses[lane] + k] = true;
+        }
+      }
+      std::vector<std::byte> seen(1 + random() % 512);
+      buffer.read(bytes + where.lowest, seen.data(), seen.size());
+      ASSERT_EQ(std::memcmp(seen.data(), &expected[where.lowest], seen.size()), 0);
     }
     ASSERT_EQ(std::memcmp(bytes, before.data(), size), 0);
     buffer.commit();
@@ -83,32 +127,23 @@ TEST(WrittenBytes, ACopyCarriesItsHolesAlong) {
   EXPECT_TRUE(target.are_all());
 }
 
-/// One cached pattern sees many shapes in turn, as it does in a kernel.
-TEST(AccessPattern, GathersWhatEachLaneAddresses) {
+TEST(AccessPattern, GathersWhatEachLaneAddressesAndLeavesTheOthersAlone) {
   std::mt19937 random(2);
-  std::vector<std::uint32_t> words(4096);
-  for (std::uint32_t& word : words) word = random();
-  AccessPattern pattern;
+  std::vector<std::byte> bytes(1 << 14);
+  randomise(bytes, random);
   for (int trial = 0; trial < 2000; ++trial) {
-    const bool wide = random() % 2 == 0;
-    const std::uint32_t size = wide ? 8 : 4;
-    const std::uint32_t shape = trial / 3 % 6;
-    const LaneMask lanes = trial % 5 == 0 ? random() | 1U << random() % 32 : all_lanes;
-    const std::uint64_t start = random() % 64 * 8;
-    PerLane<std::uint64_t> addresses{};
-    for (std::uint64_t lane = 0; lane < warp_size; ++lane) {
-      const std::array<std::uint64_t, 6> index = {
-          0, lane, lane / 8 * 20, lane / 16 * 99 + lane % 16, 31 - lane, random() % 1000};
-      addresses[lane] = start + index[shape] * size;
-    }
-    std::uint64_t lowest = 0;
-    ASSERT_TRUE(fit_pattern(pattern, addresses.data(), true, lanes, lowest));
-    const auto* bytes = reinterpret_cast<const std::byte*>(words.data());
-    RegisterBuffer gathered{};
-    gather(&gathered, bytes + lowest, pattern, wide);
-    for (const int lane : LanesOf(lanes)) {
-      const auto* got = &gathered.bytes[lane * size];
-      ASSERT_EQ(std::memcmp(got, bytes + addresses[lane], size), 0) << trial << " lane " << lane;
+    const Instruction load = random_instruction(random);
+    const RandomAccess where(random, load.access_size());
+    std::array<RegisterBuffer, 4> got{};
+    gather({&got[0], &got[1], &got[2], &got[3]}, &bytes[where.lowest], where.pattern, load.type,
+           load.elements);
+    for (int lane = 0; lane < warp_size; ++lane) {
+      for (int e = 0; e < load.elements; ++e) {
+        const std::byte* source = &bytes[where.addresses[lane] + e * load.type.size];
+        ASSERT_EQ(lane_value(&got[e], load.type.is_wide(), lane),
+                  has_lane(where.lanes, lane) ? read_value(source, load.type) : 0)
+            << trial << " lane " << lane;
+      }
     }
   }
 }

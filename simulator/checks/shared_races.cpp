@@ -1,0 +1,99 @@
+#include "simulator/checks/shared_races.hpp"
+
+#include <bit>
+
+#include "simulator/checks/replay.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+using EventType = LoggedEvent::Type;
+
+constexpr std::size_t longest_log = 8192;
+constexpr std::uint64_t everywhere = ~std::uint64_t{0};
+
+}  // namespace
+
+SharedRaces::SharedRaces(const Launch& launch, RaceList& races)
+    : launch_(launch),
+      races_(races),
+      zone_bits_(std::bit_width((std::max(launch.shared_bytes, 1U) - 1) / 64)),
+      clock_(history_, launch.threads(), launch.kernel.has_fence),
+      shadow_(launch.shared_bytes),
+      log_(launch) {}
+
+SharedRaces::Zones SharedRaces::zones_of(std::uint32_t first, std::uint32_t bytes) const {
+  const std::uint32_t last = first + bytes - 1;
+  return everywhere << (first >> zone_bits_) & everywhere >> (63 - (last >> zone_bits_));
+}
+
+SharedRaces::Zones SharedRaces::rivals_of(AccessKind kind) const {
+  using enum AccessKind;
+  const auto used_by = [&](AccessKind other) { return used_[static_cast<int>(other)]; };
+  if (kind == store) return everywhere;
+  if (kind == atomic_load) return used_by(store);
+  return used_by(store) | used_by(kind == load ? atomic_write : load);
+}
+
+void SharedRaces::make_room() {
+  if (log_.events().size() >= longest_log) replay(false);
+}
+
+void SharedRaces::add(const Access& access) {
+  make_room();
+  log_.add(access);
+  if (access.space != Space::shared) return;
+  used_[static_cast<int>(access.kind)] |=
+      zones_of(access.base, access.pattern->span + access.instruction->access_size());
+}
+
+void SharedRaces::add(const Access& first, const LoadGroup& group) {
+  make_room();
+  log_.add(first, EventType::load_group);
+  used_[static_cast<int>(AccessKind::load)] |=
+      zones_of(first.base - first.instruction->offset + group.begin,
+               first.pattern->span + (group.end - group.begin));
+}
+
+void SharedRaces::synchronise(const LoggedEvent& event) {
+  if (event.type != EventType::begin && event.type != EventType::barrier) {
+    make_room();
+    return log_.add(event);
+  }
+  close_interval();
+  if (event.type == EventType::begin || !launch_.kernel.has_fence) history_.forget();
+  advance(clock_, launch_, event, log_);
+}
+
+void SharedRaces::close_interval() {
+  replay(true);
+  used_ = {};
+}
+
+void SharedRaces::check(const LoggedEvent& access, Zones rivals) {
+  const std::uint32_t size = launch_.kernel.instructions[access.instruction].access_size();
+  if ((zones_of(access.base, log_.pattern(access).span + size) & rivals) == 0) return;
+  shadow_.check(access, log_, launch_.kernel, clock_, races_);
+}
+
+void SharedRaces::replay(bool is_closed) {
+  for (const LoggedEvent& event : log_.events()) {
+    const Zones rivals = is_closed ? rivals_of(event.kind) : everywhere;
+    if (event.type != EventType::load_group) {
+      const bool is_here = event.type == EventType::access && event.allocation == nullptr;
+      if (is_here && rivals != 0) check(event, rivals);
+      advance(clock_, launch_, event, log_);
+    } else if (rivals != 0) {
+      const LoadGroup& group = *launch_.load_groups.led_by(event.instruction);
+      for (const Instruction* load : group.loads) {
+        LoggedEvent one = event;
+        one.instruction = launch_.index_of(*load);
+        one.base += load->offset - group.loads.front()->offset;
+        check(one, rivals);
+      }
+    }
+  }
+  log_.clear();
+}
+
+}  // namespace gpulab::sim

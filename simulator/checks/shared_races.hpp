@@ -1,0 +1,46 @@
+// Finds races in one block's shared memory.
+//
+// Accesses wait in a log for the next barrier. By then it is known which parts of the memory were
+// written, and most loads and atomics can be dropped unchecked, because nothing was there to race.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "simulator/checks/shadow.hpp"
+
+namespace gpulab::sim {
+
+class SharedRaces {
+ public:
+  SharedRaces(const Launch& launch, RaceList& races);
+
+  /// An access to shared memory, or an atomic elsewhere that can order others.
+  void add(const Access& access);
+  void add(const Access& first, const LoadGroup& group);
+  void synchronise(const LoggedEvent& event);
+  /// Checks what is logged, given that no later access can race with it.
+  void close_interval();
+
+ private:
+  /// A bit for each 64th of the memory.
+  using Zones = std::uint64_t;
+
+  [[nodiscard]] Zones zones_of(std::uint32_t first, std::uint32_t bytes) const;
+  [[nodiscard]] Zones rivals_of(AccessKind kind) const;
+  void make_room();
+  void check(const LoggedEvent& access, Zones rivals);
+  /// With `is_closed`, the zones that are noted so far are all that there will be.
+  void replay(bool is_closed);
+
+  const Launch& launch_;
+  RaceList& races_;
+  int zone_bits_;
+  SyncHistory history_;
+  BlockClock clock_;
+  Shadow shadow_;
+  EventLog log_;
+  std::array<Zones, 4> used_{};  ///< Since the last barrier, by kind of access.
+};
+
+}  // namespace gpulab::sim
