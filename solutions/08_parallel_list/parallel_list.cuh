@@ -89,24 +89,28 @@ class ParallelList {
   std::size_t insert_after_if(Predicate predicate, std::size_t count, Make make) {
     if (count == 0) return 0;
     const auto each = static_cast<unsigned>(std::min(count, max_size()));
-    return insert_children([&] {
+    std::size_t children = 0;
+    do {
       launch(list_detail::find_parents<T, Predicate>, strip_blocks(pool()), predicate);
       launch(list_detail::link_equal_families<T, Make>,
              list_detail::stride_blocks(std::min<std::size_t>(size() * each, pool().room())), each,
              make);
-      return std::size_t{take_counters().selected} * each;
-    });
+      children = std::size_t{take_counters().selected} * each;
+    } while (had_to_grow_for(children));
+    return count_inserted(children);
   }
 
   /// The same, but each element gets count_of(element) new ones, which may be 0.
   template <typename CountOf, typename Make>
   std::size_t insert_after_each(CountOf count_of, Make make) {
-    return insert_children([&] {
+    std::size_t children = 0;
+    do {
       launch(list_detail::count_children<T, CountOf>, strip_blocks(pool()), count_of);
       launch(list_detail::link_unequal_families<T, CountOf, Make>,
              list_detail::stride_blocks(pool().size), count_of, make);
-      return take_counters().children;
-    });
+      children = take_counters().children;
+    } while (had_to_grow_for(children));
+    return count_inserted(children);
   }
 
   /// Inserts a device array so that it begins at `position`, from 0 to size(). Does not wait.
@@ -313,15 +317,12 @@ class ParallelList {
     link_in_order(0);
   }
 
-  /// `attempt` returns the number of children, and has linked them unless they do not fit.
-  template <typename Attempt>
-  std::size_t insert_children(Attempt attempt) {
-    for (;;) {
-      const std::size_t children = attempt();
-      if (children <= pool().room()) return count_inserted(children);
-      indexed_ = false;  // The parents were listed over it.
-      grow_by(children);
-    }
+  /// The kernels have linked the children if they fit, and must run again if this returns true.
+  bool had_to_grow_for(std::size_t children) {
+    if (children <= pool().room()) return false;
+    indexed_ = false;  // The parents were listed over it.
+    grow_by(children);
+    return true;
   }
 
   std::size_t count_inserted(std::size_t count) {
