@@ -114,9 +114,11 @@ set_source_files_properties(
   engine/lanes.cpp engine/memory_unit.cpp profile/footprint.cpp
   ptx/decode_float.cpp ptx/decode_integer.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+# Its helpers have the names of those for the other types.
+set_source_files_properties(ptx/decode_half.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Users' programs link this in place of libcudart. It has no line tables, so that the first line in
-# a call trace is the user's.
+# a call trace is the user's, and its objects stay apart, so that a program gets only those it uses.
 add_library(
   gpulab_runtime STATIC
   runtime/client/channel.cpp
@@ -132,7 +134,7 @@ add_library(
 target_include_directories(gpulab_runtime PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpulab_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(gpulab_runtime PRIVATE -g0)
-set_target_properties(gpulab_runtime PROPERTIES GPULAB_NO_SANITIZE ON)
+set_target_properties(gpulab_runtime PROPERTIES GPULAB_NO_SANITIZE ON UNITY_BUILD OFF)
 
 if(GPULAB_BUILD_TESTS)
   add_subdirectory(tests/calibration)

@@ -210,8 +210,8 @@ class FunctionDecoder {
     const Operand index = in.source(0, types::b32);
     std::uint32_t value = 0;
     for (const auto& label : look_up(&ptx::Scope::branch_targets, in.argument(1).name, scope)) {
-      const auto equal = [](std::uint32_t a, std::uint32_t b) { return a == b; };
-      builder_.branch(in.apply(equal, index, in.word(value++)), false, labelled(label, scope));
+      const auto same = [](std::uint32_t a, std::uint32_t b) { return a == b; };
+      builder_.branch(in.apply(same, index, in.word(value++)), false, labelled(label, scope));
     }
     builder_.refuse("an indexed branch past the end of its table");
   }
