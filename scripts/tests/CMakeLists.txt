@@ -1,5 +1,5 @@
 # Each function test_NAME in these scripts is one test.
-foreach(suite IN ITEMS install build)
+foreach(suite IN ITEMS install build lint)
   set(script "${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.sh")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
   file(STRINGS "${script}" definitions REGEX "^test_[a-z0-9_]+\\(\\)")

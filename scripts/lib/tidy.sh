@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# Runs clang-tidy. It spends seconds on the libraries' headers in every run, so files are joined into
+# batches. A batch can only acquit: a file that it blames is checked again alone, for the verdict.
+# The caller sets `root`, `build`, and `work` to an empty folder.
+: "${root:?}" "${build:?}" "${work:?}"
+
+# Files that the grader compiles are not in CMake's database.
+is_in_database() { grep -qF "\"file\": \"$1\"" "$work/compile_commands.json"; }
+
+# Step files, judges and test programs reuse each other's names, and have no namespace of their own.
+needs_isolation() { ! is_in_database "$1" && ! grep -q '^namespace gpulab' "$1"; }
+
+# run_clang_tidy FILE [OPTION...]
+run_clang_tidy() {
+  local file=$1 folder=${1%/*} flags
+  # An answer includes its lab's headers, and lies in a folder named after that lab.
+  local standalone=(-- -std=c++17 -I"$root" -I"$root/common" -I"$root/labs/${folder##*/}")
+  if [[ $file == *.cu ]]; then
+    # clang 14 predates CUDA 12: its texture support no longer parses and is left out.
+    flags=("${standalone[@]}" -x cuda --cuda-host-only --cuda-path="$cuda" -nocudalib
+      -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__
+      -isystem "$root/scripts/clang_cuda" -include host_functions.h -isystem "$cuda/include/cccl")
+  elif is_in_database "$file"; then
+    flags=(-p "$work" --extra-arg=-Wno-unknown-warning-option
+      --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Wno-unused-command-line-argument)
+  else
+    flags=("${standalone[@]}" -std=c++20 -isystem "$cuda/include" -Wall -Wextra -Wshadow)
+  fi
+  # It runs faster with its heap in huge pages.
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 clang-tidy --quiet "$file" "${@:2}" "${flags[@]}" 2>&1
+}
+
+tidy_each() {
+  local file output status=0
+  for file; do
+    output=$(run_clang_tidy "$file") && continue
+    grep -Ev '^[0-9]+ (warning|error)s? .*generated' <<<"$output"
+    status=1
+  done
+  return "$status"
+}
+
+# The batch stands in for its first file, whose flags and .clang-tidy it gets.
+tidy_batch() {
+  (($# > 1)) || {
+    tidy_each "$@"
+    return
+  }
+  local batch isolate=0 blamed=() others=() file status=0
+  batch=$(mktemp -d -p "$work")
+  if needs_isolation "$1"; then isolate=1; fi
+  awk -f "$root/scripts/lib/join_sources.awk" -v root="$root" -v isolate="$isolate" \
+    -v owners="$batch/owners" "$@" >"$batch/joined"
+  printf '{"version": 0, "use-external-names": false, "roots": [%s]}\n' \
+    "{\"name\": \"$1\", \"type\": \"file\", \"external-contents\": \"$batch/joined\"}" >"$batch/overlay"
+  run_clang_tidy "$1" --vfsoverlay="$batch/overlay" --extra-arg=-ferror-limit=0 >"$batch/output" &&
+    return
+
+  awk -v prefix="$1:" 'NR == FNR { owner[FNR] = $0; next }
+    index($0, prefix) == 1 && /: error: / { print owner[substr($0, length(prefix) + 1) + 0] }' \
+    "$batch/owners" "$batch/output" >"$batch/blamed"
+  for file; do
+    if [[ ! -s $batch/blamed ]] || grep -qxF "$file" "$batch/blamed"; then
+      blamed+=("$file")
+    else
+      others+=("$file")
+    fi
+  done
+  if tidy_each "${blamed[@]}"; then
+    say "lint is slowed by ${blamed[*]#"$root/"}, clean alone but not among other files:" \
+      "$(grep -m 1 -o 'error: .*' "$batch/output")"
+  else
+    status=1
+  fi
+  # An error makes clang keep quiet about some later faults.
+  tidy_batch "${others[@]}" || status=1
+  return "$status"
+}
+
+# Writes each batch's file names to a file of its own in $work/batches.
+plan_batches() {
+  local file key most=40
+  local -A target_of count_of
+  while IFS=$'\t' read -r file key; do target_of[$file]=$key; done <"$work/targets"
+  mkdir "$work/batches"
+  # In the opposite order to a unity build, so that a file cannot lean on the includes of another.
+  while IFS= read -rd '' file; do
+    key=${file##*.}
+    needs_isolation "$file" || key+=" ${target_of[$file]-} ${file%/*}"
+    key=$(cksum <<<"$key")
+    count_of[$key]=$((${count_of[$key]:--1} + 1))
+    printf '%s\0' "$file" >>"$work/batches/$key $((${count_of[$key]} / most))"
+  done < <(printf '%s\0' "$@" | sort -rz)
+}
+
+tidy_files() {
+  [[ -f $build/compile_commands.json ]] ||
+    die "$build has no compile_commands.json" "Run scripts/configure, or name a build folder with -p."
+  cuda=$(sed -n 's/^CUDAToolkit_BIN_DIR:[A-Z]*=//p' "$build/CMakeCache.txt")/..
+  awk -f "$root/scripts/lib/split_unity_commands.awk" -v targets="$work/targets" \
+    "$build/compile_commands.json" >"$work/compile_commands.json"
+  plan_batches "$@"
+  export root work cuda
+  export -f is_in_database needs_isolation run_clang_tidy tidy_each tidy_batch say
+  # Longest first, so that no core is left with a long one at the end.
+  # shellcheck disable=SC2016 # $1 is the inner shell's.
+  find "$work/batches" -type f -printf '%s %p\0' | sort -rnz | cut -zd ' ' -f 2- |
+    xargs -0 -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+      bash -c 'mapfile -d "" files <"$1" && tidy_batch "${files[@]}"' tidy
+}
