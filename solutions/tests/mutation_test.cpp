@@ -1,8 +1,11 @@
 // Taking any one barrier, fence, atomic or bounds guard out of a solution must be caught, and
 // explained by a finding. The mutants are made from solutions/ as it stands.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 
 #include "autograder/course/course.hpp"
 #include "autograder/tests/support.hpp"
@@ -10,7 +13,7 @@
 namespace gpulab::test {
 namespace {
 
-/// What the atomics become. `#line` keeps the solution's own line numbers.
+/// What the atomics become.
 constexpr std::string_view plain_operations = R"(
 #define PLAIN(name, update)                            \
   template <typename T, typename V>                    \
@@ -27,7 +30,21 @@ PLAIN(atomicAnd, *word = old & value)
 PLAIN(atomicOr, *word = old | value)
 PLAIN(atomicExch, *word = value)
 PLAIN(atomicCAS, if (old == value) *word = swap)
-#line 1
+)";
+
+/// Defines the step's function, whatever its signature, to call the mutant that MUTANT numbers.
+constexpr std::string_view chooser = R"(
+template <typename Function> struct Chooser;
+template <typename Result, typename... Arguments> struct Chooser<Result(Arguments...)> {{
+  friend Result {0}(Arguments... arguments) {{
+    Result (*const mutants[])(Arguments...) = {{{1}}};
+    const int chosen = atoi(getenv("MUTANT"));
+    fprintf(stderr, "mutant %d\n", chosen);
+    return mutants[chosen](arguments...);
+  }}
+}};
+template struct Chooser<decltype({0})>;
+auto* emitted = &{0};
 )";
 
 /// Guards that cannot fail with the solution's constants, and are there for a reader who changes
@@ -95,6 +112,23 @@ std::vector<Mutant> mutants_of(const std::string& source) {
   return mutants;
 }
 
+/// One step file with every mutant in a namespace of its own, so that nvcc runs only once.
+std::string joined(const std::vector<Mutant>& mutants, const std::string& function) {
+  std::string includes;
+  std::string bodies;
+  std::string functions;
+  for (std::size_t i = 0; i < mutants.size(); ++i) {
+    bodies += fmt::format("namespace mutant{} {{\n", i);
+    for (const std::string_view line : lines_of(mutants[i].source)) {
+      (line.starts_with("#include") ? includes : bodies).append(line) += '\n';
+    }
+    bodies += "}\n";
+    functions += fmt::format("mutant{}::{}, ", i, function);
+  }
+  return includes + std::string(plain_operations) + bodies +
+         fmt::format(chooser, function, functions);
+}
+
 std::vector<std::string> all_steps() {
   const Course course = load_course(source_root());
   std::vector<std::string> names;
@@ -129,18 +163,25 @@ class EverySolution : public testing::TestWithParam<std::string> {};
 TEST_P(EverySolution, FailsWithoutAnyOneSafeguard) {
   const fs::path name = GetParam();
   const std::string file = GetParam() + ".cu";
-  const std::vector<Mutant> mutants = mutants_of(read_file(source_root() / "solutions" / file));
+  std::vector<Mutant> mutants = mutants_of(read_file(source_root() / "solutions" / file));
+  std::erase_if(mutants, [](const Mutant& mutant) {
+    return std::ranges::count(spare_guards, GetParam() + ": " + mutant.before) > 0;
+  });
   if (mutants.empty()) GTEST_SKIP() << "this solution has no barrier, fence, atomic or guard";
 
-  for (const Mutant& mutant : mutants) {
-    if (std::ranges::count(spare_guards, GetParam() + ": " + mutant.before) > 0) continue;
-    const ScratchFolder scratch;
-    put_file(scratch.path() / file, std::string(plain_operations) + mutant.source);
-    const Outcome outcome = run_on_simulator(
-        scratch.path(), {"grade", name.parent_path(), "--step", name.filename(), "--from", "."});
+  const Lab lab = load_lab(load_course(source_root()), name.parent_path());
+  const Step& step = *std::ranges::find(lab.steps, name.filename().string(), &Step::id);
+  const ScratchFolder scratch;
+  put_file(scratch.path() / file, joined(mutants, step.function));
+  for (std::size_t i = 0; i < mutants.size(); ++i) {
+    const Mutant& mutant = mutants[i];
+    setenv("MUTANT", std::to_string(i).c_str(), 1);
+    const Outcome outcome =
+        run_on_simulator(scratch.path(), {"grade", lab.id, "--step", step.id, "--from", "."});
     SCOPED_TRACE(testing::Message() << file << ":" << mutant.line << ": " << mutant.before << " -> "
                                     << mutant.after << "\n"
                                     << outcome.out);
+    EXPECT_TRUE(has(outcome.step("program_output"), fmt::format("mutant {}", i)));
     EXPECT_EQ(outcome.step("status"), "wrong");
     const std::string findings = "/labs/0/steps/0/findings";
     EXPECT_TRUE(
