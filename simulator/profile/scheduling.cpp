@@ -30,9 +30,9 @@ struct Node {
   bool is_done = false;
 };
 
-class Scheduler {
+class ListScheduler {
  public:
-  Scheduler(const std::vector<MachineOp>& code, const Kernel& kernel, const DeviceSpec& spec)
+  ListScheduler(const std::vector<MachineOp>& code, const Kernel& kernel, const DeviceSpec& spec)
       : code_(code), kernel_(kernel), spec_(spec), nodes_(code.size()) {
     for (int i = 0; i < size(); ++i) {
       link_registers(i);
@@ -181,7 +181,7 @@ class Scheduler {
 
 void schedule(std::vector<MachineOp>& code, const Kernel& kernel, int registers,
               const DeviceSpec& spec) {
-  code = Scheduler(code, kernel, spec).order(registers);
+  code = ListScheduler(code, kernel, spec).order(registers);
 }
 
 }  // namespace gpulab::sim
