@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 
 #include <csignal>
@@ -61,6 +62,16 @@ harness::Reply StepProgram::request(const harness::Request& request) {
   if (request.operation == Operation::call || request.operation == Operation::timed_call) {
     for (PlacedArray& array : arrays_) array.copy_is_current = !is_on_gpu(array);
   }
+  if (turn_folder_.empty()) return exchange(request);
+  // CUDA is slow to start, and nobody else need wait for that.
+  if (!std::exchange(started_, true)) exchange({.operation = Operation::describe});
+  const bool timed =
+      request.operation == Operation::timed_call || request.operation == Operation::time_copies;
+  const Descriptor turn = take_turn(turn_folder_, timed ? Turn::alone : Turn::shared);
+  return exchange(request);
+}
+
+harness::Reply StepProgram::exchange(const harness::Request& request) {
   send(control_.get(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
   const Program::Event event =
       program_->wait(control_.get(), device_ ? simulator_limits : gpu_limits);
@@ -168,6 +179,12 @@ void StepProgram::release_arrays() {
     }
   }
   arena_.clear();
+}
+
+Descriptor take_turn(const fs::path& folder, Turn kind) {
+  Descriptor turn = open_file(folder, O_RDONLY);
+  flock(turn.get(), kind == Turn::alone ? LOCK_EX : LOCK_SH);
+  return turn;
 }
 
 std::string error_text(const harness::Reply& reply) {

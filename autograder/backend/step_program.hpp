@@ -26,6 +26,9 @@ class StepProgram {
   /// On the simulator with `simulation`, and on the GPU without.
   StepProgram(const fs::path& executable, const std::optional<sim::ProgramInfo>& simulation);
 
+  /// From now on, each request takes a turn on `folder`, and a timed one takes it alone.
+  void share_gpu(const fs::path& folder) { turn_folder_ = folder; }
+
   /// Null on the GPU.
   [[nodiscard]] sim::Device* device() const { return device_.get(); }
 
@@ -53,6 +56,7 @@ class StepProgram {
     bool copy_is_current = true;
   };
 
+  harness::Reply exchange(const harness::Request& request);
   PlacedArray& place(const std::string& name, std::size_t size, judge::Memory memory);
   [[nodiscard]] bool is_on_gpu(const PlacedArray& array) const;
   void upload(const PlacedArray& array);
@@ -66,7 +70,15 @@ class StepProgram {
   Descriptor control_;
   std::optional<Program> program_;
   std::vector<PlacedArray> arrays_;
+  fs::path turn_folder_;
+  bool started_ = false;
 };
+
+enum class Turn { shared, alone };
+
+/// Waits for a turn on the GPU among the graders that name `folder`. It lasts as long as the
+/// result.
+[[nodiscard]] Descriptor take_turn(const fs::path& folder, Turn kind);
 
 /// The reply's text for its CUDA error.
 std::string error_text(const harness::Reply& reply);

@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <algorithm>
 
@@ -25,7 +23,9 @@ class Contender {
         accept_(std::move(accept)) {}
 
   StepProgram& program() {
-    if (!program_) program_.emplace(executable_, std::nullopt);
+    if (program_) return *program_;
+    program_.emplace(executable_, std::nullopt);
+    if (!job_.options.gpu->exclusive) program_->share_gpu(job_.compiler.cache().folder());
     return *program_;
   }
 
@@ -112,12 +112,15 @@ void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& r
     baseline.emplace(job, job.build.baseline(Backend::gpu).file, require_sound_baseline);
   }
 
-  // Graders that share a build folder, as under `ctest -j`, take turns.
+  // Graders that share a build folder, as under `ctest -j`, take turns: for each timed call, or
+  // for the whole step where the GPU admits only one process.
   job.report("waiting for the GPU");
-  const Descriptor turn = open_file(job.compiler.cache().folder(), O_RDONLY);
-  flock(turn.get(), LOCK_EX);
-  // CUDA is slow to start, so both start at once.
-  if (baseline && !job.options.gpu->exclusive) baseline->program();
+  std::optional<Descriptor> whole_turn;
+  if (job.options.gpu->exclusive) {
+    whole_turn = take_turn(job.compiler.cache().folder(), Turn::alone);
+  } else if (baseline) {
+    baseline->program();  // CUDA is slow to start, so both start at once.
+  }
 
   for (const Case& which : job.step.cases) {
     job.report("checking " + which.name + " on the GPU");

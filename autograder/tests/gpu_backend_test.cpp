@@ -1,6 +1,7 @@
 // The GPU backend's decisions, on the mock runtime. The stopwatch's kernels need a real GPU.
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/grader.hpp"
+#include "autograder/system/text.hpp"
 #include "autograder/tests/support.hpp"
 
 namespace gpulab::test {
@@ -42,9 +43,14 @@ class GpuBackend : public testing::Test {
 };
 
 TEST_F(GpuBackend, MeasuredTimesDecideOnAKnownModel) {
+  // The answer is wrong if another grader could take a turn while it is timed.
+  const std::string try_turn = "flock --nonblock --shared " +
+                               shell_quote(configured_toolchain().cache_folder.string()) + " true";
+  const std::string work =
+      "if (n == 262144 && system(R\"(" + try_turn + ")\") == 0) return;" + honest_work;
   for (const bool exclusive : {false, true}) {
     gpu.exclusive = exclusive;
-    const StepResult result = grade_answer(honest_work, "100");
+    const StepResult result = grade_answer(work, "100");
     EXPECT_EQ(result.status, Status::too_slow) << result.message;
     EXPECT_EQ(result.speedup(), 10);
     EXPECT_GT(result.modelled.value().speedup(), 20);
