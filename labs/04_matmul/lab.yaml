@@ -55,7 +55,7 @@ steps:
   - id: 3_register_tiles
     title: Tiles in registers
     points: 40
-    speedup: {sim: 21, H100: 18}
+    speedup: {sim: 19, H100: 19}
     compare_with_cpu: true
     rules:
       - counter: shared_load_requests
@@ -81,7 +81,7 @@ steps:
       - {m: 3, n: 5, k: 8}
       - {m: 131, n: 148, k: 36}  # Rows of whole float4s, in tiles that do not fit.
       - {m: 131, n: 150, k: 35}
-    speedup: {sim: 21, H100: 18}
+    speedup: {sim: 19, H100: 19}
     rules:
       - counter: shared_load_requests
         per: [m, n, k]

@@ -1,0 +1,35 @@
+// Enough regions, though not the best number.
+#include <climits>
+
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+constexpr int regions = 2048;
+
+__device__ int regional_max[regions];
+
+__global__ void reset(int* result) {
+  const int region = blockIdx.x * blockDim.x + threadIdx.x;
+  if (region < regions) regional_max[region] = INT_MIN;
+  if (region == 0) *result = INT_MIN;
+}
+
+__global__ void max_by_region(const int* values, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) atomicMax(&regional_max[i % regions], values[i]);
+}
+
+__global__ void merge_regions(int* result) {
+  const int region = blockIdx.x * blockDim.x + threadIdx.x;
+  if (region < regions) atomicMax(result, regional_max[region]);
+}
+
+void find_max(const int* values, int n, int* result) {
+  constexpr int region_blocks = ceil_div(regions, block_size);
+  reset<<<region_blocks, block_size>>>(result);
+  if (n > 0) max_by_region<<<ceil_div(n, block_size), block_size>>>(values, n);
+  merge_regions<<<region_blocks, block_size>>>(result);
+  CUDA_CHECK(cudaGetLastError());
+}

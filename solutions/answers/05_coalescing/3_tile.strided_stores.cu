@@ -1,0 +1,37 @@
+// Goes through a tile, but each thread stores what it loaded, so the stores are still strided.
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int side = 32;
+constexpr int block_rows = 8;
+
+__global__ void transpose_tiled(const float* in, float* out, int rows, int cols) {
+  __shared__ float tile[side][side];
+
+  const int first_row = blockIdx.y * side;
+  const int first_col = blockIdx.x * side;
+  const int x = threadIdx.x;
+
+  for (int band = 0; band < side; band += block_rows) {
+    const int y = band + threadIdx.y;
+    const int row = first_row + y;
+    const int col = first_col + x;
+    if (row < rows && col < cols) tile[y][x] = in[row * cols + col];
+  }
+  __syncthreads();
+
+  for (int band = 0; band < side; band += block_rows) {
+    const int y = band + threadIdx.y;
+    const int row = first_row + y;
+    const int col = first_col + x;
+    if (row < rows && col < cols) out[col * rows + row] = tile[y][x];
+  }
+}
+
+void transpose(const float* in, float* out, int rows, int cols) {
+  if (rows == 0 || cols == 0) return;
+  const dim3 block(side, block_rows);
+  const dim3 grid(ceil_div(cols, side), ceil_div(rows, side));
+  transpose_tiled<<<grid, block>>>(in, out, rows, cols);
+  CUDA_CHECK(cudaGetLastError());
+}
