@@ -1,6 +1,6 @@
 // Checks ParallelList against std::list. From the repository's root:
-//   ./gpulab run solutions/08_parallel_list/tests/list_test.cu -I. [-- SIZE [SEED]]
-// The default size suits the simulator. On a GPU, add --no-checks and try 1000000.
+//   ./gpulab run solutions/08_parallel_list/tests/list_test.cu -I. [-- SIZE [OPERATIONS [SEED]]]
+// The default size suits the simulator. On a GPU, add --no-checks and try 600000 24.
 #include <random>
 #include <set>
 
@@ -215,7 +215,8 @@ void test_new_pools_fit_the_budget() {
 
 int main(int argc, char** argv) {
   const unsigned size = argc > 1 ? std::stoul(argv[1]) : 5000;
-  const unsigned seed = argc > 2 ? std::stoul(argv[2]) : 1;
+  const int operations = argc > 2 ? std::stoi(argv[2]) : 120;
+  const unsigned seed = argc > 3 ? std::stoul(argv[3]) : 1;
   REQUIRE(size >= 2000);
 
   test_new_pools_fit_the_budget<1>();
@@ -228,12 +229,12 @@ int main(int argc, char** argv) {
   test_long_runs(size);
   test_growing_and_shrinking<unsigned>(size);
   test_growing_and_shrinking<Wide>(size);
-  test_random_operations<unsigned>(size, seed, 120, nullptr);
-  test_random_operations<unsigned char>(size, seed + 1, 30, nullptr);
+  test_random_operations<unsigned>(size, seed, operations, nullptr);
+  test_random_operations<unsigned char>(size, seed + 1, operations / 4, nullptr);
 
   cudaStream_t stream = nullptr;
   REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
-  test_random_operations<Wide>(size, seed + 2, 50, stream);
+  test_random_operations<Wide>(size, seed + 2, operations / 2, stream);
   REQUIRE(cudaStreamDestroy(stream) == cudaSuccess);
 
   REQUIRE(meter.device_blocks.empty());
