@@ -36,8 +36,8 @@ struct ProgramInfo {
 struct Activity {
   std::vector<LaunchRecord> launches;
   std::vector<Finding> findings;  ///< One for each cause.
-  double time_us = 0;             ///< Modelled: launches, copies and memsets.
-  double transfer_time_us = 0;    ///< The part of it spent on copies to and from the host.
+  double time_us = 0;             ///< Modelled: until the last launch, copy or memset ends.
+  double transfer_time_us = 0;    ///< Of the copies to and from the host, one after another.
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   double simulation_seconds = 0;  ///< Wall time spent simulating kernels, checks included.
@@ -84,7 +84,8 @@ class Device {
   /// How many of the program's own cudaMalloc and cudaMallocManaged calls are not yet freed.
   [[nodiscard]] std::size_t live_program_allocations() const;
 
-  void flush_l2();
+  /// What follows is timed with a cold L2, and the host issues it while the device is still busy.
+  void start_stopwatch(double head_start_us);
   Activity take_activity();
 
   class Core;  ///< The simulator's own view of the device: see device_core.hpp.

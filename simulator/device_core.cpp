@@ -48,16 +48,20 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   std::memcpy(parameters_->storage.get() + layout::grid_workspace_offset, &call.grid_workspace,
               sizeof call.grid_workspace);
   state.heap.begin_launch();
-  state.cycles = std::max(state.cycles, static_cast<std::uint64_t>(clock_us_ * state.clock_mhz));
+  state.cycles =
+      std::max(state.cycles, static_cast<std::uint64_t>(timeline.end() * state.clock_mhz));
   ++state.launches;
   Launch launch(kernel.code, memory, state, call.grid, call.block, call.dynamic_shared_bytes,
                 *parameters_);
   launch.tracks_undefined_values = settings.checks;
-  const int blocks_each =
+  Placement placement;
+  placement.shared_bytes = kernel.code.shared_bytes + call.dynamic_shared_bytes;
+  placement.blocks_each =
       std::max(1, resident_blocks(spec.limits, launch.threads(), kernel.assembled.registers,
-                                  launch.shared_bytes));
+                                  placement.shared_bytes));
+  placement.is_code_cold = l2.fetches_code(&kernel);
   LaunchLimits limits;
-  limits.resident_blocks = std::uint64_t{1} * blocks_each * spec.limits.multiprocessors;
+  limits.resident_blocks = std::uint64_t{1} * placement.blocks_each * spec.limits.multiprocessors;
   limits.stall = settings.stall_limit;
   if (settings.instruction_limit != 0) {
     limits.instructions =
@@ -82,9 +86,9 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   note_coverage(kernel, result);
 
   const Profile profile = profiler.finish(result);
-  const KernelTime time = kernel_time(spec, launch, code, profile, profiler.sample(), blocks_each);
-  record(explain_launch(spec, launch, code, result, profile, time));
-  spend(time.microseconds + spec.launch_gap_us);
+  const KernelTime time = kernel_time(spec, launch, code, profile, profiler.sample(), placement);
+  record(explain_launch(spec, launch, code, result, profile, placement, time));
+  last_launch = launch_job(spec, time);
   activity_.simulation_seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
@@ -130,19 +134,17 @@ void Device::Core::report(Finding finding) {
   }
 }
 
-void Device::Core::spend(double microseconds) {
-  clock_us_ += microseconds;
-  activity_.time_us += microseconds;
-}
-
-void Device::Core::count_transfer(std::uint64_t bytes, bool to_device, double microseconds) {
-  spend(microseconds);
+void Device::Core::count_transfer(std::uint64_t bytes, const Job& job) {
   l2.clear();  // What a copy leaves in L2 is not modelled, so the next kernel starts cold.
-  activity_.transfer_time_us += microseconds;
-  (to_device ? activity_.bytes_to_device : activity_.bytes_to_host) += bytes;
+  activity_.transfer_time_us += job.call_time + job.duration + spec.wake_us;
+  (job.engine == Job::Engine::to_device ? activity_.bytes_to_device : activity_.bytes_to_host) +=
+      bytes;
 }
 
 Activity Device::Core::take_activity() {
+  // As a pair of events around it would measure it.
+  activity_.time_us = timeline.span() > 0 ? timeline.span() + spec.event_us : 0;
+  timeline.restart();
   activity_instructions_ = 0;
   slowest_launches_.clear();
   return std::exchange(activity_, {});

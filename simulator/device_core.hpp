@@ -14,6 +14,7 @@
 #include "simulator/profile/caches.hpp"
 #include "simulator/profile/device_spec.hpp"
 #include "simulator/profile/machine_code.hpp"
+#include "simulator/profile/timeline.hpp"
 
 namespace gpulab::sim {
 
@@ -45,16 +46,15 @@ class Device::Core {
 
   /// Keeps one finding for each cause.
   void report(Finding finding);
-  void spend(double microseconds);
-  void count_transfer(std::uint64_t bytes, bool to_device, double microseconds);
+  void count_transfer(std::uint64_t bytes, const Job& job);
   Activity take_activity();
-
-  [[nodiscard]] double clock_us() const { return clock_us_; }
 
   const DeviceSpec& spec;
   GlobalMemory memory;
   DeviceState state;
   L2Cache l2;
+  Timeline timeline;
+  Job last_launch;  ///< For the caller to put into its stream.
   RunSettings settings;
   std::size_t live_program_allocations = 0;
 
@@ -67,7 +67,6 @@ class Device::Core {
   Activity activity_;
   std::map<std::string, std::size_t> slowest_launches_;  ///< In the activity, by kernel.
   std::uint64_t activity_instructions_ = 0;
-  double clock_us_ = 0;
 };
 
 }  // namespace gpulab::sim

@@ -32,13 +32,15 @@ void AtomicQueues::add(const Update& update) {
   }
   const Instruction& atomic = *update.atomic;
   Sector& sector = sectors_[hashed(update.sector)];
-  sector.ns += update.turns * (atomic.type.is_float() ? spec_.float_atomic_ns : spec_.atomic_ns);
+  const double serial_ns = atomic.type.is_float() ? spec_.float_atomic_ns : spec_.atomic_ns;
+  sector.ns += update.turns * serial_ns;
   sector.turns += update.turns;
   sector.access = update.access;
   const std::uint64_t slice = std::uint64_t{update.sector} * sector_bytes / spec_.slice_bytes;
   slice_ns_[hashed(slice)] += update.turns * spec_.slice_atomic_ns;
-  spread_ns_ +=
-      update.turns * (atomic.result_is_used ? spec_.spread_atomic_ns : spec_.spread_reduction_ns);
+  // A slice does nothing else between a request's turns on one sector.
+  const double turn_ns = atomic.result_is_used ? spec_.spread_atomic_ns : spec_.spread_reduction_ns;
+  spread_ns_ += turn_ns + (update.turns - 1) * std::max(turn_ns, serial_ns / spec_.l2_slices);
 }
 
 void AtomicQueues::sum_up(Profile& profile) const {

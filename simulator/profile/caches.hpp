@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -107,7 +108,12 @@ class L2Cache {
   explicit L2Cache(std::uint64_t bytes)
       : set_bits_(std::max<int>(std::bit_width(bytes * 3 / 2 / line_bytes / ways) - 1, 10)) {}
 
-  void clear() { sets_.clear(); }
+  void clear() {
+    sets_.clear();
+    kernels_.clear();
+  }
+  /// Whether a kernel's code has yet to come from DRAM. Afterwards it has.
+  bool fetches_code(const void* kernel) { return kernels_.insert(kernel).second; }
   /// Returns the number of the first.
   std::uint16_t begin_waves(std::uint64_t count) { return std::exchange(waves_, waves_ + count); }
 
@@ -121,7 +127,10 @@ class L2Cache {
     while (way < ways - 1 && set[way].tag != tag) ++way;
     Way entry = set[way];
     if (entry.tag != tag) {
-      if (entry.dirty != 0) write_back(entry, index, dram);
+      if (entry.dirty != 0) {
+        complete(entry, line_of(entry, index), dram);
+        dram.write(line_of(entry, index), entry.dirty);
+      }
       entry = {.tag = tag, .fetched = {static_cast<std::uint16_t>(wave - 1), 0}};
     }
     float result = hit;
@@ -136,6 +145,7 @@ class L2Cache {
                request.step <= entry.fetched.step) {
       result = 0;
     }
+    partial_writes_ += request.written_bytes % sector_bytes != 0 ? 1 : 0;
     entry.valid |= request.written;
     entry.dirty |= request.written;
     entry.held_bytes =
@@ -143,6 +153,14 @@ class L2Cache {
     for (; way > 0; --way) set[way] = set[way - 1];
     set[0] = entry;
     return result;
+  }
+
+  /// L2 does not keep a partly written sector for long. A few are not worth the search.
+  void complete_partial_writes(Dram& dram) {
+    if (std::exchange(partial_writes_, 0) < sets_.size() / 16) return;
+    for (std::uint32_t index = 0; index < sets_.size(); ++index) {
+      for (Way& entry : sets_[index]) complete(entry, line_of(entry, index), dram);
+    }
   }
 
  private:
@@ -161,16 +179,23 @@ class L2Cache {
     return (line ^ static_cast<std::uint32_t>(tag * hash_factor >> 40) << 3) & (sets_.size() - 1);
   }
 
-  /// A sector that is only partly written must first be completed from DRAM.
-  void write_back(const Way& entry, std::uint32_t index, Dram& dram) const {
-    const std::uint32_t line = entry.tag << set_bits_ | mix(index, entry.tag);
-    if (entry.held_bytes < sector_count(entry.valid) * sector_bytes) dram.read(line, entry.dirty);
-    dram.write(line, entry.dirty);
+  [[nodiscard]] std::uint32_t line_of(const Way& entry, std::uint32_t index) const {
+    return entry.tag << set_bits_ | mix(index, entry.tag);
+  }
+
+  /// A sector that is only partly written gets the rest from DRAM.
+  static void complete(Way& entry, std::uint32_t line, Dram& dram) {
+    const std::uint32_t bytes = sector_count(entry.valid) * sector_bytes;
+    if (entry.held_bytes >= bytes) return;
+    dram.read(line, entry.dirty);
+    entry.held_bytes = bytes;
   }
 
   int set_bits_;
   std::uint16_t waves_ = 0;
+  std::uint64_t partial_writes_ = 0;
   std::vector<std::array<Way, ways>> sets_;
+  std::set<const void*> kernels_;
 };
 
 }  // namespace gpulab::sim

@@ -17,7 +17,7 @@ constexpr int format = 1;
 constexpr double largest_number = 2e9;
 
 constexpr std::array<std::string_view, pipe_count> pipe_names = {
-    "none", "either", "integer", "multiply", "fp32", "fp64", "special", "memory"};
+    "none", "either", "integer", "multiply", "fp32", "fp64", "special", "barrier", "memory"};
 // clang-format off
 constexpr std::array<std::string_view, op_kinds> op_names = {
     "", "uniform", "thread_index", "add", "logic", "compare", "multiply", "multiply64",
@@ -57,7 +57,12 @@ const std::map<std::string, double DeviceSpec::*>& speed_fields() {
       {"latency_spread", &DeviceSpec::latency_spread},
       {"dram_collision_latency", &DeviceSpec::dram_collision_latency},
       {"dram_turnaround_latency", &DeviceSpec::dram_turnaround_latency},
+      {"dram_refresh_latency", &DeviceSpec::dram_refresh_latency},
+      {"dram_refresh_share", &DeviceSpec::dram_refresh_share},
+      {"cold_code_cycles", &DeviceSpec::cold_code_cycles},
+      {"operand_cycles", &DeviceSpec::operand_cycles},
       {"l1_queue_cycles", &DeviceSpec::l1_queue_cycles},
+      {"l1_turn_cycles", &DeviceSpec::l1_turn_cycles},
       {"shared_retry_cycles", &DeviceSpec::shared_retry_cycles},
       {"constant_cycles", &DeviceSpec::constant_cycles},
       {"constant_miss_cycles", &DeviceSpec::constant_miss_cycles},
@@ -75,9 +80,15 @@ const std::map<std::string, double DeviceSpec::*>& speed_fields() {
       {"spread_atomic_ns", &DeviceSpec::spread_atomic_ns},
       {"block_start_ns", &DeviceSpec::block_start_ns},
       {"slice_bytes", &DeviceSpec::slice_bytes},
+      {"l2_slices", &DeviceSpec::l2_slices},
       {"dram_gb_per_s", &DeviceSpec::dram_gb_per_s},
       {"kernel_us", &DeviceSpec::kernel_us},
       {"launch_gap_us", &DeviceSpec::launch_gap_us},
+      {"memset_us", &DeviceSpec::memset_us},
+      {"event_us", &DeviceSpec::event_us},
+      {"launch_call_us", &DeviceSpec::launch_call_us},
+      {"copy_call_us", &DeviceSpec::copy_call_us},
+      {"wake_us", &DeviceSpec::wake_us},
       {"copy_us", &DeviceSpec::copy_us},
       {"pageable_to_device_gb_per_s", &DeviceSpec::pageable_to_device_gb_per_s},
       {"pageable_to_host_gb_per_s", &DeviceSpec::pageable_to_host_gb_per_s},

@@ -13,7 +13,17 @@ namespace gpulab::sim {
 inline constexpr int schedulers = 4;  ///< Of a multiprocessor.
 
 /// `either` is `integer` or `multiply`, whichever is free. All schedulers share `memory`.
-enum class Pipe : std::uint8_t { none, either, integer, multiply, fp32, fp64, special, memory };
+enum class Pipe : std::uint8_t {
+  none,
+  either,
+  integer,
+  multiply,
+  fp32,
+  fp64,
+  special,
+  barrier,
+  memory
+};
 inline constexpr std::size_t pipe_count = static_cast<std::size_t>(Pipe::memory) + 1;
 
 /// The machine instructions, or fixed sequences of them, that a device file prices.
@@ -74,7 +84,12 @@ struct DeviceSpec {
   double latency_spread = 0;
   double dram_collision_latency = 0;
   double dram_turnaround_latency = 0;
+  double dram_refresh_latency = 0;
+  double dram_refresh_share = 0;
+  double cold_code_cycles = 0;
+  double operand_cycles = 0;
   double l1_queue_cycles = 0;
+  double l1_turn_cycles = 0;
   double shared_retry_cycles = 0;
   double constant_cycles = 0;
   double constant_miss_cycles = 0;
@@ -94,11 +109,17 @@ struct DeviceSpec {
   double spread_atomic_ns = 0;
   double block_start_ns = 0;
   double slice_bytes = 0;
+  double l2_slices = 0;
 
   double dram_gb_per_s = 0;
 
   double kernel_us = 0;
   double launch_gap_us = 0;
+  double memset_us = 0;
+  double event_us = 0;
+  double launch_call_us = 0;
+  double copy_call_us = 0;
+  double wake_us = 0;
   double copy_us = 0;
   double pageable_to_device_gb_per_s = 0;
   double pageable_to_host_gb_per_s = 0;

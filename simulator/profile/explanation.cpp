@@ -74,11 +74,12 @@ Roofline roofline_of(const DeviceSpec& spec, const Kernel& kernel, const LaunchR
   return roofline;
 }
 
-void explain_occupancy(const DeviceLimits& limits, const Launch& launch, LaunchRecord& record) {
-  const auto fitting = [&](int registers, std::uint64_t shared) {
-    return resident_blocks(limits, launch.threads(), registers, shared);
+void explain_occupancy(const DeviceLimits& limits, const Launch& launch, const Placement& placement,
+                       LaunchRecord& record) {
+  const auto fitting = [&](int registers) {
+    return resident_blocks(limits, launch.threads(), registers, 0);
   };
-  const int blocks = std::max(1, fitting(record.registers, launch.shared_bytes));
+  const int blocks = placement.blocks_each;
   const double offered = static_cast<double>(launch.grid.volume()) / limits.multiprocessors;
   record.occupancy =
       std::min<double>(blocks, offered) * launch.warps() / limits.warps_per_multiprocessor;
@@ -87,13 +88,13 @@ void explain_occupancy(const DeviceLimits& limits, const Launch& launch, LaunchR
     record.occupancy_limited_by =
         fmt::format("a grid of {} for {} multiprocessors", counted(launch.grid.volume(), "block"),
                     limits.multiprocessors);
-  } else if (fitting(1, 0) == blocks) {
+  } else if (fitting(1) == blocks) {
     record.occupancy_limited_by = "blocks of " + counted(launch.threads(), "thread");
-  } else if (fitting(record.registers, 0) == blocks) {
+  } else if (fitting(record.registers) == blocks) {
     record.occupancy_limited_by = fmt::format("{} registers a thread", record.registers);
   } else {
     record.occupancy_limited_by =
-        fmt::format("{} bytes of shared memory a block", launch.shared_bytes);
+        fmt::format("{} bytes of shared memory a block", placement.shared_bytes);
   }
 }
 
@@ -101,7 +102,7 @@ void explain_occupancy(const DeviceLimits& limits, const Launch& launch, LaunchR
 
 LaunchRecord explain_launch(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
                             const LaunchResult& result, const Profile& profile,
-                            const KernelTime& time) {
+                            const Placement& placement, const KernelTime& time) {
   LaunchRecord record;
   record.kernel = launch.kernel.name;
   record.grid = launch.grid;
@@ -112,7 +113,7 @@ LaunchRecord explain_launch(const DeviceSpec& spec, const Launch& launch, const 
   record.machine_instructions = std::llround(time.machine_instructions);
   record.registers = code.report.registers;
   record.spilled_bytes = code.report.spill_store_bytes;
-  explain_occupancy(spec.limits, launch, record);
+  explain_occupancy(spec.limits, launch, placement, record);
   record.roofline = roofline_of(spec, launch.kernel, result);
   record.lines = line_costs(launch.kernel, code, result, profile, time);
   return record;

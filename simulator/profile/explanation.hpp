@@ -8,6 +8,6 @@ namespace gpulab::sim {
 
 LaunchRecord explain_launch(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
                             const LaunchResult& result, const Profile& profile,
-                            const KernelTime& time);
+                            const Placement& placement, const KernelTime& time);
 
 }  // namespace gpulab::sim

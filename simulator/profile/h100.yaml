@@ -28,7 +28,7 @@ operations:
   multiply64: {instructions: 4, pipe: multiply, cycles: 8, latency: 16}
   divide: {instructions: 22, pipe: integer, cycles: 29, latency: 130}
   divide_again: {instructions: 11, pipe: integer, cycles: 15, latency: 64}
-  divide64: {instructions: 28, pipe: integer, cycles: 39, latency: 180, stalls: true}
+  divide64: {instructions: 80, pipe: integer, cycles: 125, latency: 350, stalls: true}
   fp32: {instructions: 1, pipe: fp32, cycles: 1, latency: 4}
   fp32_divide: {instructions: 10, pipe: special, cycles: 18, latency: 58, stalls: true}
   fp32_reciprocal: {instructions: 10, pipe: special, cycles: 12, latency: 77, stalls: true}
@@ -45,7 +45,7 @@ operations:
   shuffle: {instructions: 1, pipe: memory, cycles: 4, latency: 24}
   reduce: {instructions: 2, pipe: special, cycles: 8, latency: 44}
   match: {instructions: 1, pipe: memory, cycles: 64, latency: 100}
-  barrier: {instructions: 1, pipe: special, cycles: 8, latency: 20}
+  barrier: {instructions: 1, pipe: barrier, cycles: 8, latency: 30}
   fence: {instructions: 3, pipe: none, cycles: 0, latency: 670, stalls: true}
   branch: {instructions: 1, pipe: none, cycles: 0, latency: 12, stalls: true}
 
@@ -59,12 +59,17 @@ constant_cache_bytes: 4096
 shared_latency: 24
 l1_latency: 33
 l2_latency: 285
-dram_latency: 685
+dram_latency: 665
 atomic_latency: 440
 latency_spread: 90  # either way, between the nearest slice of L2 and the farthest
 dram_collision_latency: 150  # added when DRAM is fully used
-dram_turnaround_latency: 1200  # added too, times the share of its time that goes to writes
+dram_turnaround_latency: 900  # added too, times the share of its time that goes to writes
+dram_refresh_latency: 600  # the most that a read waits for a refresh
+dram_refresh_share: 0.07  # of the reads that meet one
+cold_code_cycles: 6  # to fetch an instruction that has not yet run
+operand_cycles: 0.2  # for each further register that an fp32 instruction reads, by bank conflicts
 l1_queue_cycles: 16  # how far a scheduler may run ahead of L1
+l1_turn_cycles: 512  # of L1 that a warp gets before younger ones go first
 shared_retry_cycles: 3.5  # a try of a shared atomic that becomes a CAS loop
 constant_cycles: 2  # for each address that a warp reads
 constant_miss_cycles: 40
@@ -76,7 +81,7 @@ port_sectors_a_cycle: 2  # from L2 to one multiprocessor
 # In nanoseconds, for the whole device.
 l2_request_ns: 0.0073  # the least that a read of one line takes
 l2_read_ns: 0.0041  # a sector
-l2_write_ns: 0.007  # a sector, and once more for the line
+l2_write_ns: 0.0075  # a sector, and once more for the line
 dram_page_ns: 0.031  # the least that a visit to 256 bytes takes
 atomic_ns: 0.74  # an update of one and the same sector
 float_atomic_ns: 1.77
@@ -85,12 +90,20 @@ spread_reduction_ns: 0.012  # updates all over L2, whose result is unused
 spread_atomic_ns: 0.017
 block_start_ns: 0.61
 slice_bytes: 512
+l2_slices: 80
 
-dram_gb_per_s: 3150
+dram_gb_per_s: 3080
 
-kernel_us: 2.0  # what any kernel takes
-launch_gap_us: 1.2  # between one operation and the next
-copy_us: 7
+# In microseconds.
+kernel_us: 2.0  # what a profiler sees of an empty kernel
+launch_gap_us: 1.65  # from one empty kernel to the next in a stream
+memset_us: 0.9
+event_us: 1.25
+copy_us: 2.4  # on the bus, however small
+launch_call_us: 3.9  # on the host
+copy_call_us: 2.5
+wake_us: 2.5  # until a waiting host goes on
+
 pageable_to_device_gb_per_s: 5.8
 pageable_to_host_gb_per_s: 10.3
 pinned_to_device_gb_per_s: 43

@@ -1,13 +1,16 @@
 // Which machine instruction each PTX instruction becomes, and which are fused into others.
 #include <algorithm>
+#include <cstring>
 #include <set>
 
+#include "simulator/profile/atomic_queues.hpp"
 #include "simulator/profile/machine_code.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 constexpr std::uint32_t nowhere = ~0U;
+constexpr float combining_instructions = 6;
 
 class Selector {
  public:
@@ -185,10 +188,28 @@ class Selector {
     return result_.is_uniform[slot_of(code_[i].sources[0])] ? OpKind::uniform : OpKind::memory;
   }
 
+  /// Instructions that only prepare operands: an instruction holds one constant of 32 bits, and a
+  /// combined atomic needs a vote and a reduction first.
+  [[nodiscard]] float helpers_of(std::uint32_t i, OpKind kind) const {
+    const Instruction& instruction = code_[i];
+    if (is_update(instruction)) return is_combined(instruction) ? combining_instructions : 0;
+    if (kind != OpKind::fp32 && kind != OpKind::fp64) return 0;
+    int words = 0;
+    for (const Operand source : instruction.reads()) {
+      if (!is_constant(source)) continue;
+      std::array<std::uint32_t, 2> halves{};
+      std::memcpy(halves.data(), &kernel_.constants[source & ~constant_flag], sizeof halves);
+      words += halves[1] == 0 ? 0 : kind == OpKind::fp64 && halves[0] != 0 ? 3 : 1;
+    }
+    const bool are_kept = loop_start_[i] != nowhere && kind == OpKind::fp32;
+    return are_kept ? 0 : static_cast<float>(std::max(words - 1, 0));
+  }
+
   MachineOp plain_op(std::uint32_t i) {
     const Instruction& instruction = code_[i];
     MachineOp op;
     op.kind = kind_of(i);
+    op.issue_slots = helpers_of(i, op.kind);
     op.instruction = i;
     op.site = instruction.site;
     const bool is_wide = instruction.work == Work::integer64 || is(i, {"shl.b64"});

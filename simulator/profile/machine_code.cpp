@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "simulator/ptx/passes.hpp"
 
@@ -26,6 +27,7 @@ class Assembler {
         predecessors_(predecessors_of(kernel)) {
     result_.merged = find_merged_loads(kernel);
     selection_ = select_instructions(kernel, result_.merged);
+    live_registers_ = live_registers(kernel.listing, selection_.is_uniform);
     result_.slots = kernel.listing.registers + 1;
     result_.places.resize(blocks_.size());
     result_.report = report;
@@ -204,10 +206,27 @@ class Assembler {
     code = std::move(spread);
   }
 
-  void finish(std::vector<MachineOp>& code, std::uint32_t last) {
-    schedule(code, kernel_, report_.registers, spec_);
+  /// A register that the instruction before has read too is kept at hand.
+  static void count_conflicting_operands(std::vector<MachineOp>& code) {
+    std::span<const Slot> at_hand;
+    for (MachineOp& op : code) {
+      if (op.kind != OpKind::fp32) continue;
+      std::set<Slot> fetched(op.reads().begin(), op.reads().end());
+      for (const Slot slot : at_hand) fetched.erase(slot);
+      op.conflicting_operands = std::max<std::size_t>(fetched.size(), 1) - 1;
+      at_hand = op.reads();
+    }
+  }
+
+  void finish(std::vector<MachineOp>& code, std::uint32_t first, std::uint32_t last) {
+    schedule(code, kernel_, report_.registers - live_registers_[first], spec_);
+    count_conflicting_operands(code);
     if (report_.spill_load_bytes > 0) add_spills(code);
     add_ending(code, last);
+    for (MachineOp& op : code) {
+      op.position = result_.size++;
+      op.issue_slots += static_cast<float>(spec_.cost(op.kind).instructions * op.repeats);
+    }
   }
 
   void add_region(std::uint32_t first, std::uint32_t last) {
@@ -219,8 +238,8 @@ class Assembler {
       for (const MachineOp& op : ops_of(b)) region.code.emplace_back(op).member = b - first;
     }
     region.unrolled = unrolled(region.code, first, last);
-    finish(region.code, last);
-    if (!region.unrolled.empty()) finish(region.unrolled, last);
+    finish(region.code, first, last);
+    if (!region.unrolled.empty()) finish(region.unrolled, first, last);
     result_.regions.push_back(std::move(region));
   }
 
@@ -230,6 +249,7 @@ class Assembler {
   const DeviceSpec& spec_;
   std::vector<std::vector<std::uint32_t>> predecessors_;
   Selection selection_;
+  std::vector<int> live_registers_;
   MachineCode result_;
   double owed_stores_ = 0;
   double owed_loads_ = 0;

@@ -21,13 +21,16 @@ struct MachineOp {
   static constexpr std::uint32_t no_instruction = ~0U;
 
   OpKind kind = OpKind::folded;
-  std::uint8_t repeats = 1;       ///< 2 for a 64-bit integer operation.
+  std::uint8_t repeats = 1;  ///< 2 for a 64-bit integer operation.
+  std::uint8_t conflicting_operands = 0;
   std::uint8_t member = 0;        ///< Its basic block's place in the region, counting every copy.
   std::uint8_t loaded_words = 0;  ///< The registers that a load fills.
   std::uint8_t source_count = 0;
   std::uint8_t result_count = 0;
   std::uint32_t instruction = no_instruction;
   std::uint32_t site = 0;
+  std::uint32_t position = 0;  ///< In the whole kernel.
+  float issue_slots = 0;       ///< With those that set up its operands.
   std::array<Slot, 5> sources{};
   std::array<Slot, 4> results{};
 
@@ -59,6 +62,7 @@ struct MachineCode {
   std::vector<std::uint32_t> access_numbers;
   std::uint32_t accesses = 0;
   Slot slots = 0;
+  std::uint32_t size = 0;
 };
 
 MachineCode assemble(const Kernel& kernel, const AssemblerReport& report, const DeviceSpec& spec);
@@ -73,8 +77,11 @@ struct Selection {
 };
 Selection select_instructions(const Kernel& kernel, const std::vector<MergedLoad>& merged);
 
-/// Starts loads early, as far as dependences and the thread's registers allow.
-void schedule(std::vector<MachineOp>& code, const Kernel& kernel, int registers,
+/// By basic block: how many of a thread's registers hold values on entry to it.
+std::vector<int> live_registers(const Listing& listing, const std::vector<bool>& is_uniform);
+
+/// Starts loads early, as far as dependences and the free registers allow.
+void schedule(std::vector<MachineOp>& code, const Kernel& kernel, int free_registers,
               const DeviceSpec& spec);
 
 inline Slot slot_of(Operand operand) { return is_constant(operand) ? 0 : operand + 1; }

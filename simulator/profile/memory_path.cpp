@@ -16,6 +16,15 @@ double MemoryPath::random() {
   return static_cast<double>(random_ >> 40) / (1 << 24);
 }
 
+/// The same for all requests to one slice of L2 at about one time.
+double MemoryPath::luck_of(const TracedLine& line, double now, std::uint64_t salt) const {
+  const auto slice = static_cast<std::uint64_t>(line.line / spec_.slice_bytes * line_bytes);
+  const auto epoch = static_cast<std::uint64_t>(now / spec_.dram_latency);
+  std::uint64_t mixed = (slice << 24 ^ epoch << 1 ^ salt) * hash_factor;
+  mixed = (mixed ^ mixed >> 32) * hash_factor;
+  return static_cast<double>(mixed >> 40) / (1 << 24);
+}
+
 void MemoryPath::expect(std::span<const ColdLine> cold_lines) {
   for (const ColdLine& line : cold_lines) {
     Cold& cold = cold_[line.line];
@@ -52,7 +61,9 @@ double MemoryPath::latency_beyond_l2(double now, const TracedLine& line, bool is
   const double utilisation = dram.busy / (dram.free_at + spec_.dram_latency);
   const double collisions = utilisation * (spec_.dram_collision_latency +
                                            spec_.dram_turnaround_latency * load_.dram_write_share);
-  return start - now + spec_.dram_latency - spec_.l2_latency + 2 * random() * collisions;
+  const double refresh = std::max(0.0, spec_.dram_refresh_share - luck_of(line, now, 0)) /
+                         std::max(spec_.dram_refresh_share, 1e-9) * spec_.dram_refresh_latency;
+  return start - now + spec_.dram_latency - spec_.l2_latency + 2 * random() * collisions + refresh;
 }
 
 double MemoryPath::fetch(double now, const TracedLine& line, std::uint32_t sectors, bool is_local) {
@@ -60,7 +71,7 @@ double MemoryPath::fetch(double now, const TracedLine& line, std::uint32_t secto
   now = port.serve(now, std::max(1.0, count / spec_.port_sectors_a_cycle));
   now = l2.serve(now, std::max(spec_.l2_request_ns, count * spec_.l2_read_ns) * load_.for_l2_ns);
   // Slices of L2 are nearer and farther.
-  const double distance = spec_.l2_latency + (2 * random() - 1) * spec_.latency_spread;
+  const double distance = spec_.l2_latency + (2 * luck_of(line, now, 1) - 1) * spec_.latency_spread;
   return now + distance + latency_beyond_l2(now, line, is_local);
 }
 

@@ -74,6 +74,7 @@ class MemoryPath {
   void store(double now, const TracedLine& line, bool is_local);
   double update(double now, const TracedLine& line);
   double random();
+  [[nodiscard]] double luck_of(const TracedLine& line, double now, std::uint64_t salt) const;
 
   static constexpr std::size_t ways = 8;
 

@@ -18,6 +18,7 @@ struct Arrival {
 
 struct Warp {
   int index = 0;
+  int scheduler = 0;
   const MachineOp* op = nullptr;
   Pipe pipe = Pipe::none;
   Arrival ready;  ///< Of the last thing that `op` waits for.
@@ -25,6 +26,7 @@ struct Warp {
   double stores_done = 0;
   double shared_done = 0;
   std::uint32_t spills = 0;
+  int l1_cycles = 0;
   WarpCursor cursor;
   std::vector<Arrival> registers;
 };
@@ -56,11 +58,15 @@ class Multiprocessor {
         block_warps_(static_cast<int>(blocks[0]->warps.size())),
         memory_(spec_, setup.load, setup.l1_bytes),
         resident_(std::min<std::size_t>(setup.resident_blocks, blocks.size())),
-        warps_(resident_.size() * block_warps_) {
+        warps_(resident_.size() * block_warps_),
+        code_arrives_at_(setup.code.size, never) {
     result_.by_site.resize(setup.kernel.sites.size());
     result_.ends.resize(blocks.size());
     for (std::size_t i = 0; i < warps_.size(); ++i) {
       warps_[i].index = static_cast<int>(i);
+      // Blocks start at different schedulers, so that their first warps do not share one.
+      const std::size_t turn = block_warps_ % schedulers == 0 ? i / block_warps_ : 0;
+      warps_[i].scheduler = static_cast<int>((i + turn) % schedulers);
       warps_[i].registers.resize(setup.code.slots);
     }
   }
@@ -73,7 +79,7 @@ class Multiprocessor {
       step(next);
     }
     result_.end = std::max(result_.end, memory_.drained_at());
-    busy(Resource::issue) = result_.instructions / schedulers;
+
     busy(Resource::l1) = l1_.busy;
     busy(Resource::constant_cache) = memory_.constants.busy;
     busy(Resource::l2) = std::max(memory_.l2.busy, memory_.port.busy);
@@ -85,7 +91,7 @@ class Multiprocessor {
 
  private:
   double& busy(Resource resource) { return result_.busy[static_cast<int>(resource)]; }
-  Scheduler& scheduler_of(const Warp& warp) { return schedulers_[warp.index % schedulers]; }
+  Scheduler& scheduler_of(const Warp& warp) { return schedulers_[warp.scheduler]; }
   ResidentBlock& block_of(const Warp& warp) { return resident_[warp.index / block_warps_]; }
 
   void start_block(std::size_t slot, double now) {
@@ -127,6 +133,10 @@ class Multiprocessor {
         if (warp.registers[source].time > operands.time) operands = warp.registers[source];
       }
       if (op->kind != OpKind::folded) {
+        double& arrives_at = code_arrives_at_[op->position];
+        if (arrives_at == never)
+          arrives_at = after.time + setup_.cold_code_cycles * op->issue_slots;
+        after.time = std::max(after.time, arrives_at);
         warp.ready = operands.time > after.time ? operands : after;
         break;
       }
@@ -185,7 +195,7 @@ class Multiprocessor {
     scheduler.pipe_free_at[static_cast<int>(pipe)] = now + cycles;
     constexpr std::array resources = {Resource::issue,   Resource::integer, Resource::integer,
                                       Resource::integer, Resource::fp32,    Resource::fp64,
-                                      Resource::special};
+                                      Resource::special, Resource::barriers};
     if (pipe != Pipe::multiply) busy(resources[static_cast<int>(pipe)]) += cycles / schedulers;
   }
 
@@ -194,6 +204,15 @@ class Multiprocessor {
     const double start = l1_.serve(now, cycles);
     scheduler.pipe_free_at[static_cast<int>(Pipe::memory)] = start - spec_.l1_queue_cycles;
     return start;
+  }
+
+  /// Age does not let a few warps keep L1 to themselves: after a while they go to the back.
+  void share_l1(Scheduler& scheduler, Warp& warp, int cycles) const {
+    warp.l1_cycles += cycles;
+    if (warp.l1_cycles < spec_.l1_turn_cycles) return;
+    warp.l1_cycles = 0;
+    const auto place = std::ranges::find(scheduler.warps, &warp);
+    std::rotate(place, place + 1, scheduler.warps.end());
   }
 
   double spill(Scheduler& scheduler, Warp& warp, double now) {
@@ -224,6 +243,7 @@ class Multiprocessor {
         continue;
       }
       const double start = enter_l1(scheduler, now, request.cycles);
+      share_l1(scheduler, warp, request.cycles);
       done = std::max(done, memory_.access(start, request, taken.lines, warp.index));
       if (request.kind == TracedRequest::Kind::store) {
         warp.stores_done = memory_.port.free_at;
@@ -241,8 +261,11 @@ class Multiprocessor {
                                          : &setup_.kernel.instructions[op.instruction];
     const bool is_active = warp.cursor.is_active(op);
     charge(warp, now);
-    result_.instructions += cost.instructions * op.repeats;
-    scheduler.wakes_at = scheduler.free_at = now + cost.instructions * op.repeats;
+    result_.instructions += op.issue_slots;
+    const double issue_cycles = op.issue_slots + op.conflicting_operands * spec_.operand_cycles;
+    busy(Resource::issue) += issue_cycles / schedulers;
+    scheduler.wakes_at = scheduler.free_at = now + issue_cycles;
+
     occupy(scheduler, warp.pipe, now, cost.cycles * op.repeats);
 
     Arrival next = {scheduler.free_at, op.site};
@@ -251,7 +274,11 @@ class Multiprocessor {
       // Which instruction needs the value is unknown; the assembler loads it well before.
       next.time = std::max(next.time, spill(scheduler, warp, now) - spec_.l2_latency);
     } else if (instruction != nullptr && instruction->accesses_memory()) {
-      if (is_active) result = {access(scheduler, warp, now), op.site, Stall::memory};
+      if (is_active) {
+        result = {access(scheduler, warp, now), op.site, Stall::memory};
+      } else if (warp.pipe == Pipe::memory) {
+        enter_l1(scheduler, now, 1);
+      }
     } else if (warp.pipe == Pipe::memory) {
       result.time += enter_l1(scheduler, now, cost.cycles / schedulers) - now;
     }
@@ -282,6 +309,7 @@ class Multiprocessor {
   std::array<Scheduler, schedulers> schedulers_;
   std::vector<ResidentBlock> resident_;
   std::vector<Warp> warps_;
+  std::vector<double> code_arrives_at_;
   std::vector<std::size_t> finished_;  ///< Slots that are free for another block.
   Replay result_;
 };

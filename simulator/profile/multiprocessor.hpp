@@ -29,11 +29,12 @@ struct ReplaySetup {
   int resident_blocks = 1;
   std::uint64_t l1_bytes = 0;
   double block_interval = 0;  ///< The least time between two starts.
+  double cold_code_cycles = 0;
 };
 
 // clang-format off
 enum class Resource : std::uint8_t {
-  issue, integer, fp32, fp64, special, l1, constant_cache, l2, dram, atomics, block_starts,
+  issue, integer, fp32, fp64, special, barriers, l1, constant_cache, l2, dram, atomics, block_starts,
 };
 // clang-format on
 inline constexpr std::size_t resource_count = static_cast<std::size_t>(Resource::block_starts) + 1;

@@ -16,6 +16,8 @@ constexpr double weight_of_longest_warp = 16;
 constexpr double weight_of_l1_cycle = 4;
 // The engine keeps about this many blocks resident, so a CAS has fewer rivals than on a GPU.
 constexpr std::uint64_t engine_resident_blocks = 64;
+// A loop for a maximum ends after a few tries however many rivals it has. One for a sum does not.
+constexpr std::uint32_t longest_chance_streak = 16;
 
 void count_access(const Instruction& instruction, const AccessTotals& totals, Counters& counters) {
   counters.local_requests += totals.local_requests;
@@ -109,6 +111,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     wave_ = owner_.first_wave_ + block / owner_.resident_blocks_;
     std::ranges::fill(progress_, WarpProgress{});
     l1_cycles_ = 0;
+    cold_lines_ = 0;
     is_tracing_ = true;
     trace_.warps.resize(progress_.size());
     trace_.cold_lines.clear();
@@ -152,6 +155,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       const float ns = owner_.l2_.access(request, wave_, owner_.dram_);
       if (ns == L2Cache::hit) continue;
       owner_.dram_fetch_ns_ += ns;
+      ++cold_lines_;
       if (is_tracing_) trace_.cold_lines.push_back({request.line, ns});
     }
     l2_requests_.clear();
@@ -172,7 +176,10 @@ class Profiler::BlockProfiler : public BlockObserver {
     is_tracing_ = all < most_traced_instructions && trace_.bytes() < most_traced_bytes;
   }
 
-  void end() override { owner_.sample_.offer(trace_); }
+  void end() override {
+    if (!is_tracing_) thin_cold_lines();
+    owner_.sample_.offer(trace_);
+  }
 
  private:
   /// What is known of one cached pattern, and the keys for which it holds.
@@ -185,6 +192,7 @@ class Profiler::BlockProfiler : public BlockObserver {
 
   struct WarpProgress {
     std::uint64_t instructions = 0;
+    std::uint32_t failed_swaps = 0;  ///< In a row.
     std::uint16_t requests = 0;
   };
 
@@ -193,6 +201,19 @@ class Profiler::BlockProfiler : public BlockObserver {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
   };
+
+  /// A block's first part meets more cold lines than the rest, for which it has to stand.
+  void thin_cold_lines() {
+    const double due = static_cast<double>(cold_lines_) * trace_.traced_effort / trace_.effort;
+    const double share = due / static_cast<double>(trace_.cold_lines.size() + 1);
+    double owed = 0;
+    std::erase_if(trace_.cold_lines, [&](const ColdLine&) {
+      owed += share;
+      if (owed < 1) return true;
+      --owed;
+      return false;
+    });
+  }
 
   void clear_warps() {
     for (WarpTrace& warp : trace_.warps) {
@@ -368,7 +389,10 @@ class Profiler::BlockProfiler : public BlockObserver {
       const std::uint64_t blocks = owner_.launch_.grid.volume();
       const auto more_rivals = static_cast<float>(std::min(blocks, owner_.resident_blocks_)) /
                                static_cast<float>(std::min(blocks, engine_resident_blocks));
-      weight += (more_rivals - 1) * failing_share(access);
+      const float failing = failing_share(access);
+      std::uint32_t& streak = progress_[access.warp].failed_swaps;
+      streak = failing > 0 ? streak + 1 : 0;
+      if (streak > longest_chance_streak) weight += (more_rivals - 1) * failing;
     }
     PerLane<std::uint32_t> offsets{};
     const int lanes = is_combined(atomic) ? 1 : sorted_offsets(*access.pattern, offsets);
@@ -413,6 +437,7 @@ class Profiler::BlockProfiler : public BlockObserver {
   std::uint16_t wave_ = 0;
   std::vector<WarpProgress> progress_;
   std::uint64_t l1_cycles_ = 0;
+  std::uint64_t cold_lines_ = 0;
   bool is_tracing_ = true;
   BlockTrace trace_;
   SharedUpdate last_update_;
@@ -446,7 +471,8 @@ BlockObserver& Profiler::add_block_observer() {
   return *blocks_.emplace_back(std::make_unique<BlockProfiler>(*this));
 }
 
-Profile Profiler::finish(const LaunchResult& result) const {
+Profile Profiler::finish(const LaunchResult& result) {
+  l2_.complete_partial_writes(dram_);
   Profile profile;
   profile.accesses.resize(code_.accesses);
   profile.hottest_updates.resize(code_.accesses);

@@ -1,5 +1,6 @@
 // A list scheduler for straight-line code. Warps issue in order, so this decides what overlaps.
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t window = 256;
 // Registers that are neither live on entry nor free for loads: temporaries and the like.
 constexpr int reserved_registers = 8;
-constexpr int fewest_load_registers = 4;
+constexpr int fewest_load_registers = 3;
 constexpr int none = -1;
 
 struct Node {
@@ -47,8 +48,8 @@ class ListScheduler {
     }
   }
 
-  std::vector<MachineOp> order(int registers) {
-    free_words_ = std::max(fewest_load_registers, registers - reserved_registers - live_words_);
+  std::vector<MachineOp> order(int free_registers) {
+    free_words_ = std::max(fewest_load_registers, free_registers - reserved_registers);
     std::vector<MachineOp> ordered;
     for (int first = 0; first < size();) {
       const int next = best_from(first);
@@ -86,7 +87,7 @@ class ListScheduler {
   void link_registers(int i) {
     for (const Slot source : code_[i].reads()) {
       Use& use = uses_[source];
-      if (use.writer == none && use.readers.empty()) ++live_words_;
+
       if (use.writer != none) link(use.writer, i, latency_of(use.writer));
       if (use.load != none) nodes_[i].loads_used.push_back(use.load);
       use.readers.push_back(i);
@@ -172,16 +173,53 @@ class ListScheduler {
   std::unordered_map<Slot, Use> uses_;
   std::vector<int> accesses_;
   int last_stall_ = none;
-  int live_words_ = 0;
+
   int free_words_ = 0;
   double now_ = 0;
 };
 
 }  // namespace
 
-void schedule(std::vector<MachineOp>& code, const Kernel& kernel, int registers,
+std::vector<int> live_registers(const Listing& listing, const std::vector<bool>& is_uniform) {
+  struct Span {
+    std::uint32_t first = ~0U;
+    std::uint32_t last = 0;
+    int words = 0;
+  };
+  // A value that enters a loop lives until its last back edge.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> loops;
+  std::vector<Span> spans(listing.registers);
+  for (std::uint32_t b = 0; b < listing.blocks.size(); ++b) {
+    for (const std::uint32_t next : listing.blocks[b].successors()) {
+      if (next <= b) loops.emplace_back(next, b);
+    }
+    for (std::uint32_t i = listing.blocks[b].begin; i < listing.blocks[b].end; ++i) {
+      const Instruction& instruction = listing.instructions[i];
+      for (const Operand source : instruction.reads()) {
+        if (!is_constant(source)) spans[source].last = b;
+      }
+      for (const Operand result : instruction.writes()) {
+        spans[result].first = std::min(spans[result].first, b);
+        spans[result].words = is_uniform[slot_of(result)] ? 0 : instruction.wide ? 2 : 1;
+      }
+    }
+  }
+  std::vector<int> live(listing.blocks.size() + 1);
+  for (Span& span : spans) {
+    if (span.first >= span.last) continue;
+    for (const auto& [header, latch] : loops) {
+      if (span.first < header && header <= span.last) span.last = std::max(span.last, latch);
+    }
+    live[span.first + 1] += span.words;
+    live[span.last + 1] -= span.words;
+  }
+  std::partial_sum(live.begin(), live.end(), live.begin());
+  return live;
+}
+
+void schedule(std::vector<MachineOp>& code, const Kernel& kernel, int free_registers,
               const DeviceSpec& spec) {
-  code = ListScheduler(code, kernel, spec).order(registers);
+  code = ListScheduler(code, kernel, spec).order(free_registers);
 }
 
 }  // namespace gpulab::sim

@@ -22,6 +22,7 @@ constexpr std::array<std::string_view, resource_count> resource_names = {
     "fp32 arithmetic",
     "fp64 arithmetic",
     "special functions and conversions",
+    "barriers",
     "L1 and shared memory",
     "the constant cache",
     "L2 bandwidth",
@@ -101,7 +102,10 @@ double longest_block_end(const ReplaySetup& setup, const BlockSample& sample,
          (uneven.ends[place] - start) * ratio(longest.effort, longest.traced_effort);
 }
 
-std::string_view limit_of(const Replay& typical) {
+std::string_view limit_of(Replay typical) {
+  // Blocks start at their own pace, which only matters when nothing else does.
+  double& starts = typical.busy[static_cast<int>(Resource::block_starts)];
+  if (starts < 0.85 * typical.end) starts = 0;
   const auto* busiest = std::ranges::max_element(typical.busy);
   // Full-rate arithmetic is what fills the issue slots, and says more.
   const double& fp32 = typical.busy[static_cast<int>(Resource::fp32)];
@@ -115,7 +119,7 @@ std::string_view limit_of(const Replay& typical) {
 
 KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
                        const Profile& profile, const BlockSample& sample,
-                       int blocks_per_multiprocessor) {
+                       const Placement& placement) {
   KernelTime time;
   const auto at_least = [&](double microseconds, std::string_view cause) {
     if (microseconds > 1.1 * time.microseconds) time.limited_by = cause;
@@ -123,18 +127,20 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Machi
   };
 
   if (!sample.typical().empty()) {
-    const double resident = std::min<double>(blocks_per_multiprocessor, real(sample.groups()));
+    const double resident = std::min<double>(placement.blocks_each, real(sample.groups()));
     const double frame_bytes = launch.kernel.local_bytes + code.report.spill_store_bytes;
-    const double shared_bytes =
-        blocks_per_multiprocessor * (launch.shared_bytes + spec.limits.shared_reserved_per_block);
+    const double shared_bytes = placement.blocks_each * (real(placement.shared_bytes) +
+                                                         spec.limits.shared_reserved_per_block);
     ReplaySetup setup = {spec, launch.kernel, code,
                          shared_costs(spec, launch.kernel, code, profile),
                          shared_load(spec, profile, sample,
                                      frame_bytes * launch.threads() * resident * sample.peers())};
-    setup.resident_blocks = blocks_per_multiprocessor;
+    setup.resident_blocks = placement.blocks_each;
     setup.l1_bytes = static_cast<std::uint64_t>(
         std::max(spec.l1_kept_bytes - shared_bytes, spec.l1_kept_bytes / 10));
     setup.block_interval = spec.block_start_ns * setup.load.for_l2_ns;
+
+    setup.cold_code_cycles = placement.is_code_cold ? spec.cold_code_cycles : 0;
 
     std::vector<const BlockTrace*> blocks;
     for (const BlockTrace& block : sample.typical()) blocks.push_back(&block);
@@ -143,6 +149,9 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Machi
     at_least(typical.end * sample.stretch() * cycle, limit_of(typical));
     at_least(longest_block_end(setup, sample, blocks, typical) * cycle,
              "one block that runs far longer than the rest");
+    const double busy = std::max(resident / placement.blocks_each,
+                                 *std::ranges::max_element(typical.busy) / typical.end);
+    time.device_share = busy * sample.peers() / spec.limits.multiprocessors;
     time.machine_instructions = typical.instructions * sample.stretch() * sample.peers();
     time.site_shares = typical.by_site;
     const double all = std::accumulate(typical.by_site.begin(), typical.by_site.end(), 0.0);
@@ -151,22 +160,35 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Machi
   at_least(profile.dram_ns * per_thousand, resource_names[static_cast<int>(Resource::dram)]);
   at_least(profile.atomic_queue_ns * per_thousand,
            resource_names[static_cast<int>(Resource::atomics)]);
-  at_least(bus_time(spec, profile.bus_bytes, true, true), "the bus to the host's memory");
+  at_least(real(profile.bus_bytes) / spec.pinned_to_device_gb_per_s * per_thousand,
+           "the bus to the host's memory");
 
   if (time.microseconds < spec.kernel_us) time.limited_by = "the cost of a launch";
   time.microseconds += spec.kernel_us;
+  const double shared_ns = std::max(profile.dram_ns, profile.atomic_queue_ns);
+  time.device_share = std::clamp(ratio(shared_ns * per_thousand, time.microseconds),
+                                 std::min(time.device_share, 1.0), 1.0);
   return time;
 }
 
-double bus_time(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned) {
+Job launch_job(const DeviceSpec& spec, const KernelTime& time) {
+  return {Job::Engine::compute, time.microseconds - spec.kernel_us + spec.launch_gap_us,
+          spec.launch_call_us, time.device_share};
+}
+
+Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned) {
   const double pinned = to_device ? spec.pinned_to_device_gb_per_s : spec.pinned_to_host_gb_per_s;
   const double pageable =
       to_device ? spec.pageable_to_device_gb_per_s : spec.pageable_to_host_gb_per_s;
-  return real(bytes) / (is_pinned ? pinned : pageable) * per_thousand;
+  return {to_device ? Job::Engine::to_device : Job::Engine::to_host,
+          spec.copy_us + real(bytes) / (is_pinned ? pinned : pageable) * per_thousand,
+          spec.copy_call_us, 1, !is_pinned};
 }
 
-double dram_time(const DeviceSpec& spec, std::uint64_t bytes) {
-  return real(bytes) / spec.dram_gb_per_s * per_thousand;
+Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy) {
+  const double moving = real(bytes) * (is_copy ? 2 : 1) / spec.dram_gb_per_s * per_thousand;
+  return {Job::Engine::compute, moving + (is_copy ? spec.launch_gap_us : spec.memset_us),
+          spec.copy_call_us};
 }
 
 }  // namespace gpulab::sim

@@ -9,25 +9,32 @@
 #include "simulator/profile/block_sample.hpp"
 #include "simulator/profile/machine_code.hpp"
 #include "simulator/profile/profile.hpp"
+#include "simulator/profile/timeline.hpp"
 
 namespace gpulab::sim {
+
+/// How a launch meets the device.
+struct Placement {
+  int blocks_each = 1;             ///< That fit on a multiprocessor; see resident_blocks.
+  std::uint64_t shared_bytes = 0;  ///< Of a block, used or not.
+  bool is_code_cold = true;
+};
 
 struct KernelTime {
   double microseconds = 0;
   std::string_view limited_by;
+  double device_share = 1;  ///< Of whatever it uses most of.
   double machine_instructions = 0;
   std::vector<double> site_shares;  ///< Of the warps' time.
 };
 
-/// `blocks_per_multiprocessor` is how many fit; see resident_blocks.
 KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
                        const Profile& profile, const BlockSample& sample,
-                       int blocks_per_multiprocessor);
+                       const Placement& placement);
 
-// These are in microseconds.
-double bus_time(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned);
-double dram_time(const DeviceSpec& spec, std::uint64_t bytes);
-/// What a memset or a copy within the device takes, however small.
-inline double operation_time(const DeviceSpec& spec) { return spec.kernel_us + spec.launch_gap_us; }
+Job launch_job(const DeviceSpec& spec, const KernelTime& time);
+Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned);
+/// A memset, or a copy within the device.
+Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy);
 
 }  // namespace gpulab::sim

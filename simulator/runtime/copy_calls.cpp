@@ -92,17 +92,14 @@ bool check_direction(Exchange& call, std::uint64_t stated, const Allocation* to,
   return !fails;
 }
 
-void count_copy(Device::Core& device, const Allocation* to, const Allocation* from,
-                std::uint64_t bytes, bool is_registered) {
-  const DeviceSpec& spec = device.spec;
-  if (is_device_memory(to) && is_device_memory(from)) {
-    device.spend(dram_time(spec, 2 * bytes) + operation_time(spec));
-  } else if (is_device_memory(to) || is_device_memory(from)) {
-    const bool to_device = is_device_memory(to);
-    const bool is_pinned = is_registered || (to != nullptr && from != nullptr);
-    device.count_transfer(bytes, to_device,
-                          bus_time(spec, bytes, to_device, is_pinned) + spec.copy_us);
-  }
+Job count_copy(Device::Core& device, const Allocation* to, const Allocation* from,
+               std::uint64_t bytes, bool is_registered) {
+  if (is_device_memory(to) && is_device_memory(from)) return dram_job(device.spec, bytes, true);
+  if (!is_device_memory(to) && !is_device_memory(from)) return {};
+  const bool is_pinned = is_registered || (to != nullptr && from != nullptr);
+  const Job job = transfer_job(device.spec, bytes, is_device_memory(to), is_pinned);
+  device.count_transfer(bytes, job);
+  return job;
 }
 
 /// An asynchronous copy waits too if it ends in ordinary memory, or stays within the host.
@@ -121,7 +118,7 @@ void finish(Exchange& call, std::string name, const Copy& copy) {
   add_rows(call, touches.read, copy.from);
   add_rows(call, touches.written, copy.to);
   if (copy.changed_memory) touches.changed = touches.written;
-  call.enter_work(std::move(name), std::move(touches));
+  call.enter_work(std::move(name), std::move(touches), copy.job);
   if (copy.host_waits) call.wait_for(call.stream->clock);
 }
 
@@ -175,7 +172,8 @@ void serve_copy(Exchange& call) {
       (from != nullptr && !check_range(call, "a copy", *from, copy.from))) {
     return;
   }
-  count_copy(device, to, from, width * height, (flags & protocol::host_is_registered) != 0);
+  copy.job =
+      count_copy(device, to, from, width * height, (flags & protocol::host_is_registered) != 0);
   HostPart left = HostPart::nothing;
   if ((to == nullptr) != (from == nullptr)) {
     left = to == nullptr ? HostPart::receive : HostPart::send;
@@ -229,7 +227,7 @@ void serve_set(Exchange& call) {
     std::memset(bytes.data(), static_cast<int>(value), bytes.size());
     allocation->written.mark(rows.at(row, 0) - allocation->address, rows.width);
   }
-  device.spend(operation_time(device.spec) + dram_time(device.spec, rows.width * rows.height));
+  fill.job = dram_job(device.spec, rows.width * rows.height, false);
   finish(call, "cudaMemset", fill);
 }
 

@@ -167,21 +167,23 @@ bool Exchange::watches(const Allocation* allocation) const {
          (host_can_use(*allocation) || session.order.may_overlap(*stream));
 }
 
-void Exchange::enter_work(std::string name, Touches touches, bool has_fence) {
+void Exchange::enter_work(std::string name, Touches touches, const Job& job, bool has_fence) {
   const Moment moment = session.order.enter(*stream);
+  session.order.ends_at(*stream, session.device.timeline.run(job, stream->clock.time_us));
   session.check.add({std::move(name), trace, moment, std::move(touches), has_fence, {}},
                     stream->clock);
 }
 
 void Exchange::wait_for(const Clock& clock) {
   session.order.host_waits_for(clock);
+  session.device.timeline.host_waits_until(clock.time_us, session.device.spec.wake_us);
   session.check.forget_finished(session.order);
   output_is_due = true;
 }
 
 void Exchange::wait_for_device() {
   session.order.host_waits_for_all();
-  wait_for({});
+  wait_for({{}, session.device.timeline.end()});
 }
 
 void answer(Exchange& call, Call which) {

@@ -37,6 +37,7 @@ struct Copy {
   bool host_waits = false;
   std::uint64_t done = 0;
   bool changed_memory = false;
+  Job job = {};
 };
 
 /// What the server keeps about a program between its calls.
@@ -76,7 +77,7 @@ class Exchange {
   /// Whether this call's use of an allocation could be part of a race.
   [[nodiscard]] bool watches(const Allocation* allocation) const;
   /// Puts the call's work, which is done already, into its stream.
-  void enter_work(std::string name, Touches touches, bool has_fence = false);
+  void enter_work(std::string name, Touches touches, const Job& job, bool has_fence = false);
   void wait_for(const Clock& clock);
   void wait_for_device();
 

@@ -259,7 +259,8 @@ void serve_launch(Exchange& call) {
   // The host may be polling for such a store, which is a way to wait too.
   const bool host_may_wait =
       touches.signals_host || (touches.writes_host_memory && kernel.code.has_fence);
-  call.enter_work(fmt::format("`{}`", kernel.code.name), std::move(touches), kernel.code.has_fence);
+  call.enter_work(fmt::format("`{}`", kernel.code.name), std::move(touches),
+                  session.device.last_launch, kernel.code.has_fence);
   if (host_may_wait) call.wait_for(call.stream->clock);
   call.output_is_due = false;
   session.output.append(result.output, 0, most_output_bytes - session.output.size());

@@ -84,7 +84,7 @@ void serve_free(Exchange& call) {
       Touches touches;
       if (call.watches(allocation)) touches.written.add(address, allocation->size);
       touches.changed = touches.written;
-      call.enter_work("cudaFreeAsync", std::move(touches));
+      call.enter_work("cudaFreeAsync", std::move(touches), {});
     } else {
       call.wait_for_device();
     }

@@ -51,8 +51,11 @@ void serve_record_event(Exchange& call) {
   Event* event = named_event(call);
   if (event == nullptr) return;
   event->moment = call.session.order.enter(*call.stream);
+  const Device::Core& device = call.session.device;
+  event->recorded_at_us =
+      device.timeline.earliest(call.stream->clock.time_us) + device.spec.event_us;
+  call.session.order.ends_at(*call.stream, *event->recorded_at_us);
   event->clock = call.stream->clock;
-  event->recorded_at_us = call.session.device.clock_us();
 }
 
 void serve_await_event(Exchange& call) {

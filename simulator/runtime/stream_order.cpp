@@ -7,12 +7,15 @@
 namespace gpulab::sim {
 
 bool has_passed(const Clock& clock, Moment moment) {
-  const auto found = clock.find(moment.stream);
-  return found != clock.end() && found->second >= moment.number;
+  const auto found = clock.moments.find(moment.stream);
+  return found != clock.moments.end() && found->second >= moment.number;
 }
 
 void join(Clock& clock, const Clock& other) {
-  for (const auto& [stream, number] : other) clock[stream] = std::max(clock[stream], number);
+  for (const auto& [stream, number] : other.moments) {
+    clock.moments[stream] = std::max(clock.moments[stream], number);
+  }
+  clock.time_us = std::max(clock.time_us, other.time_us);
 }
 
 Stream& StreamOrder::create_stream(bool is_non_blocking, int priority) {
@@ -56,9 +59,14 @@ Moment StreamOrder::enter(Stream& stream, const Clock& awaited) {
   }
   join(stream.clock, awaited);
   drop_finished(stream.clock);
-  stream.clock[stream.handle] = ++last_number_;
+  stream.clock.moments[stream.handle] = ++last_number_;
   if (!stream.is_non_blocking) join(blocking_streams_, stream.clock);
   return {stream.handle, last_number_};
+}
+
+void StreamOrder::ends_at(Stream& stream, double time_us) {
+  stream.clock.time_us = time_us;
+  if (!stream.is_non_blocking) join(blocking_streams_, stream.clock);
 }
 
 bool StreamOrder::may_overlap(const Stream& stream) const {
@@ -67,7 +75,7 @@ bool StreamOrder::may_overlap(const Stream& stream) const {
 
 void StreamOrder::host_waits_for_all() {
   all_finished_at_ = last_number_;
-  host_.clear();
+  host_ = {};
 }
 
 bool StreamOrder::host_has_waited_for(Moment moment) const {
@@ -75,7 +83,7 @@ bool StreamOrder::host_has_waited_for(Moment moment) const {
 }
 
 void StreamOrder::drop_finished(Clock& clock) const {
-  std::erase_if(clock, [&](const auto& entry) {
+  std::erase_if(clock.moments, [&](const auto& entry) {
     return host_has_waited_for({entry.first, entry.second});
   });
 }

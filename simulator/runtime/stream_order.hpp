@@ -14,8 +14,11 @@ struct Moment {
   std::uint64_t number = 0;
 };
 
-/// For each stream, the number of its latest moment that is sure to be past.
-using Clock = std::map<std::uint64_t, std::uint64_t>;
+struct Clock {
+  /// For each stream, the number of its latest moment that is sure to be past.
+  std::map<std::uint64_t, std::uint64_t> moments;
+  double time_us = 0;  ///< Modelled: when all that is over.
+};
 
 bool has_passed(const Clock& clock, Moment moment);
 void join(Clock& clock, const Clock& other);
@@ -50,6 +53,8 @@ class StreamOrder {
 
   /// Puts work at the end of a stream, where it also waits for `awaited`.
   Moment enter(Stream& stream, const Clock& awaited = {});
+  /// Says when the work that was entered last ends.
+  void ends_at(Stream& stream, double time_us);
   /// False while the rules alone order this stream's work with all other work.
   [[nodiscard]] bool may_overlap(const Stream& stream) const;
 

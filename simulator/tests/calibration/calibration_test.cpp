@@ -22,9 +22,9 @@ struct KernelSet {
 };
 
 const std::vector<KernelSet> kernel_sets = {
-    {"basic", ".", 1, 2},
-    {"fitted", "fitted", 1, 100},
-    {"held_out", "held_out", 1, 100},
+    {"basic", ".", 0.15, 1.5},
+    {"fitted", "fitted", 0.15, 1.5},
+    {"held_out", "held_out", 0.20, 1.5},
 };
 
 void PrintTo(const KernelSet& set, std::ostream* out) { *out << set.name; }

@@ -1,0 +1,60 @@
+// When work starts and ends: the host issues it, and the device has three engines to do it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace gpulab::sim {
+
+/// Times are in microseconds, and modelled.
+struct Job {
+  enum class Engine : std::uint8_t { compute, to_device, to_host };
+
+  Engine engine = Engine::compute;
+  double duration = 0;
+  double call_time = 0;     ///< That the host needs to issue it.
+  double share = 1;         ///< Of its engine. Other streams' work can use the rest.
+  bool holds_host = false;  ///< The host itself moves pageable memory.
+};
+
+/// The host's own computing takes no time here.
+class Timeline {
+ public:
+  /// `ready` is when its stream's earlier work ends. Returns when it ends itself.
+  double run(const Job& job, double ready) {
+    if (job.duration == 0) return ready;
+    host_ += job.call_time;
+    double& free_at = free_at_[static_cast<int>(job.engine)];
+    const double start = std::max(earliest(ready), free_at);
+    free_at = start + job.share * job.duration;
+    if (job.holds_host) host_ = start + job.duration;
+    end_ = std::max(end_, start + job.duration);
+    return start + job.duration;
+  }
+
+  /// When something that is issued now can start.
+  [[nodiscard]] double earliest(double ready) const { return std::max({ready, host_, origin_}); }
+
+  /// `wake_time` passes before the host notices.
+  void host_waits_until(double time, double wake_time) {
+    if (time > host_) host_ = time + wake_time;
+  }
+
+  /// Starts a new span once all work is over. The host may start issuing `head_start` earlier.
+  void restart(double head_start = 0) {
+    origin_ = end_ = std::max(end_, host_);
+    host_ = origin_ - head_start;
+  }
+
+  [[nodiscard]] double end() const { return end_; }
+  [[nodiscard]] double span() const { return end_ - origin_; }
+
+ private:
+  std::array<double, 3> free_at_{};
+  double host_ = 0;
+  double origin_ = 0;
+  double end_ = 0;
+};
+
+}  // namespace gpulab::sim
