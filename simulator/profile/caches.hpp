@@ -100,7 +100,7 @@ class L2Cache {
     std::uint16_t step = 0;
     std::uint8_t read : 4 = 0;
     std::uint8_t written : 4 = 0;
-    std::uint8_t written_bytes = 0;
+    bool is_partial = false;  ///< DRAM must complete the written sectors.
   };
   static constexpr float hit = -1;
 
@@ -127,10 +127,7 @@ class L2Cache {
     while (way < ways - 1 && set[way].tag != tag) ++way;
     Way entry = set[way];
     if (entry.tag != tag) {
-      if (entry.dirty != 0) {
-        complete(entry, line_of(entry, index), dram);
-        dram.write(line_of(entry, index), entry.dirty);
-      }
+      if (entry.dirty != 0) dram.write(entry.tag << set_bits_ | mix(index, entry.tag), entry.dirty);
       entry = {.tag = tag, .fetched = {static_cast<std::uint16_t>(wave - 1), 0}};
     }
     float result = hit;
@@ -138,39 +135,30 @@ class L2Cache {
       const std::uint32_t fetched = Dram::bursts_of(wanted) & ~entry.valid;
       result = dram.read(request.line, fetched);
       entry.valid |= fetched;
-      entry.held_bytes =
-          std::min(line_bytes, entry.held_bytes + sector_count(fetched) * sector_bytes);
       entry.fetched = {wave, request.step};
     } else if (request.read != 0 && entry.fetched.wave == wave &&
-               request.step <= entry.fetched.step) {
+               static_cast<std::uint16_t>(entry.fetched.step - request.step) < nearby_steps) {
       result = 0;
     }
-    partial_writes_ += request.written_bytes % sector_bytes != 0 ? 1 : 0;
+    if (const std::uint32_t lacking = request.written & ~entry.valid;
+        request.is_partial && lacking != 0) {
+      dram.read(request.line, lacking);
+    }
     entry.valid |= request.written;
     entry.dirty |= request.written;
-    entry.held_bytes =
-        std::min<std::uint64_t>(line_bytes, entry.held_bytes + request.written_bytes);
     for (; way > 0; --way) set[way] = set[way - 1];
     set[0] = entry;
     return result;
   }
 
-  /// L2 does not keep a partly written sector for long. A few are not worth the search.
-  void complete_partial_writes(Dram& dram) {
-    if (std::exchange(partial_writes_, 0) < sets_.size() / 16) return;
-    for (std::uint32_t index = 0; index < sets_.size(); ++index) {
-      for (Way& entry : sets_[index]) complete(entry, line_of(entry, index), dram);
-    }
-  }
-
  private:
   static constexpr int ways = 4;
+  static constexpr int nearby_steps = 32;
 
   struct Way {
     std::uint16_t tag = 0;
-    std::uint8_t valid : 4 = 0;
-    std::uint8_t dirty : 4 = 0;
-    std::uint8_t held_bytes = 0;
+    std::uint8_t valid = 0;
+    std::uint8_t dirty = 0;
     Moment fetched;
   };
 
@@ -179,21 +167,9 @@ class L2Cache {
     return (line ^ static_cast<std::uint32_t>(tag * hash_factor >> 40) << 3) & (sets_.size() - 1);
   }
 
-  [[nodiscard]] std::uint32_t line_of(const Way& entry, std::uint32_t index) const {
-    return entry.tag << set_bits_ | mix(index, entry.tag);
-  }
-
-  /// A sector that is only partly written gets the rest from DRAM.
-  static void complete(Way& entry, std::uint32_t line, Dram& dram) {
-    const std::uint32_t bytes = sector_count(entry.valid) * sector_bytes;
-    if (entry.held_bytes >= bytes) return;
-    dram.read(line, entry.dirty);
-    entry.held_bytes = bytes;
-  }
-
   int set_bits_;
   std::uint16_t waves_ = 0;
-  std::uint64_t partial_writes_ = 0;
+
   std::vector<std::array<Way, ways>> sets_;
   std::set<const void*> kernels_;
 };

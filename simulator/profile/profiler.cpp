@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "simulator/profile/partial_writes.hpp"
+
 namespace gpulab::sim {
 namespace {
 
@@ -151,6 +153,7 @@ class Profiler::BlockProfiler : public BlockObserver {
   }
 
   void commit() override {
+    partial_writes_.flush(l2_requests_);
     for (const L2Cache::Request& request : l2_requests_) {
       const float ns = owner_.l2_.access(request, wave_, owner_.dram_);
       if (ns == L2Cache::hit) continue;
@@ -277,6 +280,8 @@ class Profiler::BlockProfiler : public BlockObserver {
     const bool uses_l1 = access.kind == AccessKind::load && !owner_.skips_l1_[number];
     const Footprint& footprint = footprint_of(access);
     const std::uint32_t bytes = footprint.distinct_addresses() * access.instruction->access_size();
+    // A dense store shares its first and last sectors with its neighbours, which complete them.
+    const bool is_partial = writes && (!footprint.is_dense() || bytes < sector_bytes);
     const std::size_t first_sent = l2_requests_.size();
     std::uint32_t lines = 0;
     std::uint32_t sectors = 0;
@@ -295,12 +300,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       request.written = writes ? sent : 0;
     };
     footprint.for_each_line(access.allocation->packed_address + access.base, visit);
-    for (std::size_t i = first_sent; writes && i < l2_requests_.size(); ++i) {
-      L2Cache::Request& request = l2_requests_[i];
-      // A dense store shares its first and last sectors with its neighbours, which complete them.
-      request.written_bytes = sector_count(request.written) *
-                              (footprint.is_dense() && lines > 1 ? sector_bytes : bytes / sectors);
-    }
+    if (is_partial && bytes < sectors * sector_bytes) hold_back(first_sent, bytes / sectors);
 
     AccessTotals& totals = totals_[number];
     totals.global_requests += requests_in(access);
@@ -312,6 +312,17 @@ class Profiler::BlockProfiler : public BlockObserver {
                            writes    ? Kind::store
                            : uses_l1 ? Kind::load
                                      : Kind::uncached_load});
+  }
+
+  /// Takes back the requests from `first` on, which write this many bytes of each sector.
+  void hold_back(std::size_t first, std::uint32_t bytes) {
+    held_back_.assign(l2_requests_.begin() + static_cast<std::ptrdiff_t>(first),
+                      l2_requests_.end());
+    l2_requests_.resize(first);
+    for (const L2Cache::Request& request : held_back_) {
+      partial_writes_.add(request.line, request.written, sector_count(request.written) * bytes,
+                          l2_requests_);
+    }
   }
 
   /// Threads' frames are interleaved word by word, so each word of the frame is a line of its own.
@@ -417,7 +428,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       updates_.push_back({&atomic, number, sector, weight * static_cast<float>(turns)});
       const auto bit = static_cast<std::uint8_t>(1 << sector % 4);
       trace_line(access, {sector / 4, bit, static_cast<std::uint8_t>(turns)});
-      l2_requests_.push_back({sector / 4, progress_[access.warp].requests, bit, bit, 0});
+      l2_requests_.push_back({sector / 4, progress_[access.warp].requests, bit, bit});
     }
     AccessTotals& totals = totals_[number];
     totals.global_requests += requests_in(access);
@@ -445,6 +456,8 @@ class Profiler::BlockProfiler : public BlockObserver {
 
   // Of the round.
   std::vector<L2Cache::Request> l2_requests_;
+  PartialWrites partial_writes_;
+  std::vector<L2Cache::Request> held_back_;
   std::vector<AtomicQueues::Update> updates_;
 };
 
@@ -471,8 +484,7 @@ BlockObserver& Profiler::add_block_observer() {
   return *blocks_.emplace_back(std::make_unique<BlockProfiler>(*this));
 }
 
-Profile Profiler::finish(const LaunchResult& result) {
-  l2_.complete_partial_writes(dram_);
+Profile Profiler::finish(const LaunchResult& result) const {
   Profile profile;
   profile.accesses.resize(code_.accesses);
   profile.hottest_updates.resize(code_.accesses);

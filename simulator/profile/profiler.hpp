@@ -22,7 +22,7 @@ class Profiler : public LaunchObserver {
   ~Profiler() override;
   BlockObserver& add_block_observer() override;
 
-  [[nodiscard]] Profile finish(const LaunchResult& result);
+  [[nodiscard]] Profile finish(const LaunchResult& result) const;
   [[nodiscard]] const BlockSample& sample() const { return sample_; }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "simulator/profile/caches.hpp"
 #include "simulator/profile/device_spec.hpp"
+#include "simulator/profile/partial_writes.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -76,36 +77,39 @@ TEST(L2Cache, KeepsWhatFitsAndWritesBackWhatItEvicts) {
   L2Cache cache(cached_lines * line_bytes);
   Dram dram(default_device_spec());
   for (std::uint32_t line = 0; line < cached_lines; ++line) {
-    cache.access({line, 0, 0, 15, line_bytes}, 0, dram);
+    cache.access({line, 0, 0, 15}, 1, dram);
   }
   for (std::uint32_t line = 0; line < cached_lines; ++line) {
-    EXPECT_EQ(cache.access({line, 0, 15, 0, 0}, 0, dram), L2Cache::hit);
+    EXPECT_EQ(cache.access({line, 0, 15, 0}, 1, dram), L2Cache::hit);
   }
   EXPECT_EQ(dram.reads.sectors + dram.writes.sectors, 0);
   for (std::uint32_t line = cached_lines; line < 2 * cached_lines; ++line) {
-    cache.access({line, 0, 1, 0, 0}, 0, dram);
+    cache.access({line, 0, 1, 0}, 1, dram);
   }
   EXPECT_EQ(dram.reads.sectors, 2 * cached_lines);
   EXPECT_EQ(dram.writes.sectors, 4 * cached_lines);
 }
 
-TEST(L2Cache, CompletesAPartlyWrittenSectorFromDram) {
+TEST(L2Cache, CompletesASectorFromDramUnlessItsBlockDoes) {
+  PartialWrites writes;
+  std::vector<L2Cache::Request> requests;
+  for (int word = 0; word < 8; ++word) writes.add(5, 1, 4, requests);
+  writes.add(6, 2, 4, requests);
+  writes.flush(requests);
   L2Cache cache(cached_lines * line_bytes);
   Dram dram(default_device_spec());
-  for (std::uint32_t line = 0; line < 2 * cached_lines; ++line) {
-    cache.access({line, 0, 0, 1, 4}, 0, dram);
-  }
-  EXPECT_EQ(dram.reads.sectors, cached_lines);
-  EXPECT_EQ(dram.writes.sectors, cached_lines);
+  for (const L2Cache::Request& request : requests) cache.access(request, 1, dram);
+  EXPECT_EQ(requests.size(), 2);
+  EXPECT_EQ(dram.reads.sectors, 1);
 }
 
 TEST(L2Cache, MakesBlocksOfOneWaveWaitForTheSameFetch) {
   L2Cache cache(cached_lines * line_bytes);
   Dram dram(default_device_spec());
-  EXPECT_GT(cache.access({7, 3, 15, 0, 0}, 1, dram), 0);
-  EXPECT_EQ(cache.access({7, 3, 15, 0, 0}, 1, dram), 0);
-  EXPECT_EQ(cache.access({7, 9, 15, 0, 0}, 1, dram), L2Cache::hit);
-  EXPECT_EQ(cache.access({7, 3, 15, 0, 0}, 2, dram), L2Cache::hit);
+  EXPECT_GT(cache.access({7, 3, 15, 0}, 1, dram), 0);
+  EXPECT_EQ(cache.access({7, 3, 15, 0}, 1, dram), 0);
+  EXPECT_EQ(cache.access({7, 9, 15, 0}, 1, dram), L2Cache::hit);
+  EXPECT_EQ(cache.access({7, 3, 15, 0}, 2, dram), L2Cache::hit);
 }
 
 TEST(Occupancy, IsSetByTheScarcestResource) {
