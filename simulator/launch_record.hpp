@@ -20,8 +20,7 @@ struct Dim3 {
 
 struct LineCost {
   Location location;
-  double time_share =
-      0;  ///< Modelled: of the warps' time. A wait for a value counts at its source.
+  double time_share = 0;  ///< Modelled. A wait for a value counts at the line that makes it.
   std::uint64_t warp_instructions = 0;
   std::uint64_t thread_instructions = 0;
   AccessTotals loads;

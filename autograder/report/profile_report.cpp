@@ -25,6 +25,33 @@ double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+struct KernelLaunches {
+  const LaunchRecord* slowest = nullptr;
+  std::size_t count = 0;
+  double time_us = 0;
+};
+
+/// In the order of their first launches.
+std::vector<KernelLaunches> by_kernel(std::span<const LaunchRecord> launches) {
+  std::vector<KernelLaunches> kernels;
+  std::map<std::string_view, std::size_t> places;
+  for (const LaunchRecord& launch : launches) {
+    const auto [place, is_first] = places.try_emplace(launch.kernel, kernels.size());
+    if (is_first) kernels.push_back({&launch});
+    KernelLaunches& kernel = kernels[place->second];
+    if (launch.time_us > kernel.slowest->time_us) kernel.slowest = &launch;
+    ++kernel.count;
+    kernel.time_us += launch.time_us;
+  }
+  return kernels;
+}
+
+std::string repeats_text(const KernelLaunches& kernel) {
+  if (kernel.count == 1) return {};
+  return fmt::format("    (the slowest of {} launches of this kernel, which take {} together)\n",
+                     with_commas(kernel.count), duration_text(kernel.time_us));
+}
+
 std::string shape_text(const sim::Dim3& shape) {
   if (shape.z != 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
   return shape.y != 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
@@ -135,12 +162,13 @@ std::string roofline_text(const LaunchRecord& launch) {
     place = fmt::format("{:.2f} flops a byte of DRAM, {} the ridge at {:.1f}", intensity,
                         intensity < ridge ? "below" : "above", ridge);
   }
-  return fmt::format(
-      "    roofline: {}\n"
-      "              {:.0f} GB/s is {:.0f}% of DRAM's rate; {:.0f} GFLOP/s is {:.0f}% of the {} "
-      "peak\n",
-      place, gb_per_s, 100 * gb_per_s / roofline.peak_gb_per_s, gflops,
-      100 * gflops / roofline.peak_gflops, roofline.is_fp64 ? "fp64" : "fp32");
+  std::string rates = fmt::format("{:.0f} GB/s is {:.0f}% of DRAM's rate", gb_per_s,
+                                  100 * gb_per_s / roofline.peak_gb_per_s);
+  if (roofline.flops > 0) {
+    rates += fmt::format("; {:.0f} GFLOP/s is {:.0f}% of the {} peak", gflops,
+                         100 * gflops / roofline.peak_gflops, roofline.is_fp64 ? "fp64" : "fp32");
+  }
+  return fmt::format("    roofline: {}\n              {}\n", place, rates);
 }
 
 std::string launch_text(const LaunchRecord& launch, const std::vector<LineCost>& lines) {
@@ -178,23 +206,17 @@ std::string full_text(const LaunchRecord& launch) {
 std::string profile_text(std::span<const LaunchRecord> launches) {
   if (launches.empty()) return "\n  no kernel was launched\n";
   std::string text;
-  for (std::size_t first = 0, next = 0; first < launches.size(); first = next) {
-    const std::string one = full_text(launches[first]);
-    for (++next; next < launches.size() && full_text(launches[next]) == one;) ++next;
-    text += one;
-    if (next - first > 1) text += fmt::format("    ({} such launches in a row)\n", next - first);
+  for (const KernelLaunches& kernel : by_kernel(launches)) {
+    text += full_text(*kernel.slowest) + repeats_text(kernel);
   }
   return text;
 }
 
 std::string bottleneck_text(std::span<const LaunchRecord> launches) {
-  std::map<std::string, double> kernel_us;
-  for (const LaunchRecord& launch : launches) kernel_us[launch.kernel] += launch.time_us;
-  const auto slowest = std::ranges::max_element(launches, {}, [&](const LaunchRecord& launch) {
-    return std::pair(kernel_us[launch.kernel], launch.time_us);
-  });
-  if (slowest == launches.end()) return {};
-
+  if (launches.empty()) return {};
+  const std::vector<KernelLaunches> kernels = by_kernel(launches);
+  const KernelLaunches& kernel = *std::ranges::max_element(kernels, {}, &KernelLaunches::time_us);
+  const LaunchRecord* slowest = kernel.slowest;
   std::vector<LineCost> lines = slowest->lines;
   std::erase_if(lines, [&](const LineCost& line) {
     const auto costs_more = [&](const LineCost& other) {
@@ -205,15 +227,7 @@ std::string bottleneck_text(std::span<const LaunchRecord> launches) {
                                static_cast<std::ptrdiff_t>(costliest_lines);
     return !is_costly && !has_waste(line);
   });
-  std::string text = launch_text(*slowest, lines);
-  if (launches.size() > 1) {
-    text += fmt::format(
-        "    of {} launches, {} are of this kernel, and take {} together\n",
-        with_commas(launches.size()),
-        with_commas(std::ranges::count(launches, slowest->kernel, &LaunchRecord::kernel)),
-        duration_text(kernel_us[slowest->kernel]));
-  }
-  return text;
+  return launch_text(*slowest, lines) + repeats_text(kernel);
 }
 
 }  // namespace gpulab

@@ -8,7 +8,7 @@
 
 namespace gpulab {
 
-/// Each launch's limit, lines, occupancy, roofline and counters. Repeats are counted, not printed.
+/// For each kernel's slowest launch: its limit, lines, occupancy, roofline and counters.
 std::string profile_text(std::span<const sim::LaunchRecord> launches);
 
 /// The same without counters, for the kernel that takes longest in all and its costliest lines.

@@ -26,7 +26,7 @@ operations:
   compare: {instructions: 1, pipe: integer, cycles: 2, latency: 10}
   multiply: {instructions: 1, pipe: multiply, cycles: 2, latency: 5}
   multiply64: {instructions: 4, pipe: multiply, cycles: 8, latency: 16}
-  divide: {instructions: 22, pipe: integer, cycles: 29, latency: 130}
+  divide: {instructions: 22, pipe: integer, cycles: 31, latency: 130}
   divide_again: {instructions: 11, pipe: integer, cycles: 15, latency: 64}
   divide64: {instructions: 80, pipe: integer, cycles: 125, latency: 350, stalls: true}
   fp32: {instructions: 1, pipe: fp32, cycles: 1, latency: 4}

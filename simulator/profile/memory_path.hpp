@@ -18,6 +18,7 @@ namespace gpulab::sim {
 struct Queue {
   double free_at = 0;
   double busy = 0;
+  double charged = 0;  ///< The part of `busy` that has been put down to some line.
 
   /// Returns when the service starts.
   double serve(double now, double cycles) {

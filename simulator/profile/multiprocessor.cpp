@@ -1,6 +1,7 @@
 #include "simulator/profile/multiprocessor.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "simulator/profile/warp_cursor.hpp"
 
@@ -61,6 +62,7 @@ class Multiprocessor {
         warps_(resident_.size() * block_warps_),
         code_arrives_at_(setup.code.size, never) {
     result_.by_site.resize(setup.kernel.sites.size());
+    result_.busy_by_site.resize(setup.kernel.sites.size());
     result_.ends.resize(blocks.size());
     for (std::size_t i = 0; i < warps_.size(); ++i) {
       warps_[i].index = static_cast<int>(i);
@@ -80,17 +82,18 @@ class Multiprocessor {
     }
     result_.end = std::max(result_.end, memory_.drained_at());
 
-    busy(Resource::l1) = l1_.busy;
-    busy(Resource::constant_cache) = memory_.constants.busy;
-    busy(Resource::l2) = std::max(memory_.l2.busy, memory_.port.busy);
-    busy(Resource::dram) = memory_.dram.busy;
-    busy(Resource::atomics) = memory_.atomics.busy;
-    busy(Resource::block_starts) = starts_.busy;
+    for (const auto& site : result_.busy_by_site) {
+      std::ranges::transform(result_.busy, site, result_.busy.begin(), std::plus());
+    }
+    result_.busy[static_cast<int>(Resource::block_starts)] = starts_.busy;
     return std::move(result_);
   }
 
  private:
-  double& busy(Resource resource) { return result_.busy[static_cast<int>(resource)]; }
+  /// By the instruction that is issuing.
+  double& busy(Resource resource) {
+    return result_.busy_by_site[site_][static_cast<int>(resource)];
+  }
   Scheduler& scheduler_of(const Warp& warp) { return schedulers_[warp.scheduler]; }
   ResidentBlock& block_of(const Warp& warp) { return resident_[warp.index / block_warps_]; }
 
@@ -199,6 +202,18 @@ class Multiprocessor {
     if (pipe != Pipe::multiply) busy(resources[static_cast<int>(pipe)]) += cycles / schedulers;
   }
 
+  /// Charges to the instruction that is issuing what the queues have newly been given.
+  void settle_queues() {
+    const auto settle = [](Queue& queue) {
+      return queue.busy - std::exchange(queue.charged, queue.busy);
+    };
+    busy(Resource::l1) += settle(l1_);
+    busy(Resource::constant_cache) += settle(memory_.constants);
+    busy(Resource::l2) += std::max(settle(memory_.l2), settle(memory_.port));
+    busy(Resource::dram) += settle(memory_.dram);
+    busy(Resource::atomics) += settle(memory_.atomics);
+  }
+
   /// A scheduler runs ahead of L1 only as far as its queue is long.
   double enter_l1(Scheduler& scheduler, double now, double cycles) {
     const double start = l1_.serve(now, cycles);
@@ -260,6 +275,7 @@ class Multiprocessor {
                                          ? nullptr
                                          : &setup_.kernel.instructions[op.instruction];
     const bool is_active = warp.cursor.is_active(op);
+    site_ = op.site;
     charge(warp, now);
     result_.instructions += op.issue_slots;
     const double issue_cycles = op.issue_slots + op.conflicting_operands * spec_.operand_cycles;
@@ -282,6 +298,7 @@ class Multiprocessor {
     } else if (warp.pipe == Pipe::memory) {
       result.time += enter_l1(scheduler, now, cost.cycles / schedulers) - now;
     }
+    if (warp.pipe == Pipe::memory) settle_queues();
     for (const Slot slot : op.writes()) {
       if (is_active || result.time > warp.registers[slot].time) warp.registers[slot] = result;
     }
@@ -311,6 +328,7 @@ class Multiprocessor {
   std::vector<Warp> warps_;
   std::vector<double> code_arrives_at_;
   std::vector<std::size_t> finished_;  ///< Slots that are free for another block.
+  std::uint32_t site_ = 0;
   Replay result_;
 };
 

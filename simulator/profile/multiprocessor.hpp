@@ -49,6 +49,7 @@ struct Replay {
   std::vector<double> ends;
   double instructions = 0;
   std::array<double, resource_count> busy{};
+  std::vector<std::array<double, resource_count>> busy_by_site;
   std::array<double, 3> by_stall{};  ///< Warps' lifetimes, shared out.
   std::vector<double> by_site;
 };

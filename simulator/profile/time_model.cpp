@@ -88,31 +88,54 @@ SharedLoad shared_load(const DeviceSpec& spec, const Profile& profile, const Blo
   return load;
 }
 
-/// The end of the launch's longest block, on a multiprocessor that starts no other block once the
-/// rest of the device has run out of them.
-double longest_block_end(const ReplaySetup& setup, const BlockSample& sample,
-                         std::vector<const BlockTrace*> blocks, const Replay& typical) {
+/// Names what limits a replay, and shares its time out among source lines.
+void explain(const Replay& replayed, KernelTime& time) {
+  auto busy = replayed.busy;
+  const auto of = [&](Resource resource) -> double& { return busy[static_cast<int>(resource)]; };
+  // Blocks start at their own pace, which only matters when nothing else does.
+  if (of(Resource::block_starts) < 0.85 * replayed.end) of(Resource::block_starts) = 0;
+  // Full-rate arithmetic is what fills the issue slots, and says more.
+  if (of(Resource::fp32) > 0.75 * of(Resource::issue))
+    std::swap(of(Resource::fp32), of(Resource::issue));
+  const std::size_t busiest = std::ranges::max_element(busy) - busy.begin();
+  const double utilisation = ratio(busy[busiest], replayed.end);
+  const bool is_saturated = utilisation > saturated_from;
+  time.limited_by =
+      is_saturated
+          ? resource_names[busiest]
+          : stall_names[std::ranges::max_element(replayed.by_stall) - replayed.by_stall.begin()];
+
+  // At a saturated resource everyone waits, so that time goes to the lines that use the resource.
+  const bool has_lines = busiest != static_cast<std::size_t>(Resource::block_starts);
+  const double queued = is_saturated && has_lines ? utilisation : 0;
+  const double waited = std::accumulate(replayed.by_site.begin(), replayed.by_site.end(), 0.0);
+  time.site_shares.resize(replayed.by_site.size());
+  for (std::size_t site = 0; site < replayed.by_site.size(); ++site) {
+    time.site_shares[site] =
+        queued * ratio(replayed.busy_by_site[site][busiest], replayed.busy[busiest]) +
+        (1 - queued) * ratio(replayed.by_site[site], waited);
+  }
+}
+
+/// Replays the launch's longest block, on a multiprocessor that starts no other block once the rest
+/// of the device has run out of them.
+void add_longest_block(const ReplaySetup& setup, const BlockSample& sample,
+                       std::vector<const BlockTrace*> blocks, const Replay& typical,
+                       KernelTime& time) {
   const BlockTrace& longest = sample.longest();
   const std::size_t place = sample.longest_group() * blocks.size() / sample.groups();
-  if (longest.effort < uneven_from * blocks[place]->effort) return 0;
+  if (longest.effort < uneven_from * blocks[place]->effort) return;
   blocks[place] = &longest;
   const Replay uneven = replay(setup, blocks, place, typical.starts.back());
   const double start = uneven.starts[place];
-  return start * sample.stretch() +
-         (uneven.ends[place] - start) * ratio(longest.effort, longest.traced_effort);
-}
-
-std::string_view limit_of(Replay typical) {
-  // Blocks start at their own pace, which only matters when nothing else does.
-  double& starts = typical.busy[static_cast<int>(Resource::block_starts)];
-  if (starts < 0.85 * typical.end) starts = 0;
-  const auto* busiest = std::ranges::max_element(typical.busy);
-  // Full-rate arithmetic is what fills the issue slots, and says more.
-  const double& fp32 = typical.busy[static_cast<int>(Resource::fp32)];
-  if (busiest == typical.busy.begin() && fp32 > 0.75 * *busiest) busiest = &fp32;
-  if (*busiest > saturated_from * typical.end)
-    return resource_names[busiest - typical.busy.begin()];
-  return stall_names[std::ranges::max_element(typical.by_stall) - typical.by_stall.begin()];
+  const double end = start * sample.stretch() +
+                     (uneven.ends[place] - start) * ratio(longest.effort, longest.traced_effort);
+  const double microseconds = end / setup.spec.limits.clock_mhz;
+  if (microseconds > uneven_from * time.microseconds) {
+    explain(uneven, time);
+    time.limited_by = "one block that runs far longer than the rest";
+  }
+  time.microseconds = std::max(time.microseconds, microseconds);
 }
 
 }  // namespace
@@ -145,17 +168,14 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Machi
     std::vector<const BlockTrace*> blocks;
     for (const BlockTrace& block : sample.typical()) blocks.push_back(&block);
     const Replay typical = replay(setup, blocks);
-    const double cycle = 1.0 / spec.limits.clock_mhz;
-    at_least(typical.end * sample.stretch() * cycle, limit_of(typical));
-    at_least(longest_block_end(setup, sample, blocks, typical) * cycle,
-             "one block that runs far longer than the rest");
+
+    time.microseconds = typical.end * sample.stretch() / spec.limits.clock_mhz;
+    explain(typical, time);
+    add_longest_block(setup, sample, blocks, typical, time);
     const double busy = std::max(resident / placement.blocks_each,
                                  *std::ranges::max_element(typical.busy) / typical.end);
     time.device_share = busy * sample.peers() / spec.limits.multiprocessors;
     time.machine_instructions = typical.instructions * sample.stretch() * sample.peers();
-    time.site_shares = typical.by_site;
-    const double all = std::accumulate(typical.by_site.begin(), typical.by_site.end(), 0.0);
-    for (double& share : time.site_shares) share = ratio(share, all);
   }
   at_least(profile.dram_ns * per_thousand, resource_names[static_cast<int>(Resource::dram)]);
   at_least(profile.atomic_queue_ns * per_thousand,
@@ -182,7 +202,10 @@ Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bo
       to_device ? spec.pageable_to_device_gb_per_s : spec.pageable_to_host_gb_per_s;
   return {to_device ? Job::Engine::to_device : Job::Engine::to_host,
           spec.copy_us + real(bytes) / (is_pinned ? pinned : pageable) * per_thousand,
-          spec.copy_call_us, 1, !is_pinned};
+          spec.copy_call_us,
+          1,
+          !is_pinned,
+          spec.wake_us};
 }
 
 Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy) {

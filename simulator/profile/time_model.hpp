@@ -25,7 +25,7 @@ struct KernelTime {
   std::string_view limited_by;
   double device_share = 1;  ///< Of whatever it uses most of.
   double machine_instructions = 0;
-  std::vector<double> site_shares;  ///< Of the warps' time.
+  std::vector<double> site_shares;  ///< Of its time.
 };
 
 KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,

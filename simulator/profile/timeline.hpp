@@ -15,7 +15,8 @@ struct Job {
   double duration = 0;
   double call_time = 0;     ///< That the host needs to issue it.
   double share = 1;         ///< Of its engine. Other streams' work can use the rest.
-  bool holds_host = false;  ///< The host itself moves pageable memory.
+  bool holds_host = false;  ///< The host itself moves pageable memory, once the stream is idle.
+  double wake_time = 0;
 };
 
 /// The host's own computing takes no time here.
@@ -24,11 +25,12 @@ class Timeline {
   /// `ready` is when its stream's earlier work ends. Returns when it ends itself.
   double run(const Job& job, double ready) {
     if (job.duration == 0) return ready;
+    if (job.holds_host) host_ = std::max(host_, ready);
     host_ += job.call_time;
     double& free_at = free_at_[static_cast<int>(job.engine)];
     const double start = std::max(earliest(ready), free_at);
     free_at = start + job.share * job.duration;
-    if (job.holds_host) host_ = start + job.duration;
+    if (job.holds_host) host_ = start + job.duration + job.wake_time;
     end_ = std::max(end_, start + job.duration);
     return start + job.duration;
   }
@@ -48,7 +50,7 @@ class Timeline {
   }
 
   [[nodiscard]] double end() const { return end_; }
-  [[nodiscard]] double span() const { return end_ - origin_; }
+  [[nodiscard]] double span() const { return end_ > origin_ ? std::max(end_, host_) - origin_ : 0; }
 
  private:
   std::array<double, 3> free_at_{};

@@ -1,0 +1,105 @@
+// Times pieces of work with events, and prints each in microseconds. It runs on a GPU too.
+#include <cstdio>
+#include <vector>
+
+constexpr int count = 1 << 22;
+constexpr std::size_t bytes = count * sizeof(float);
+
+__global__ void nothing() {}
+
+__global__ void iterate(float* values, int steps) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float value = values[i];
+  for (int step = 0; step < steps; ++step) value = value * value + 0.125F;
+  values[i] = value;
+}
+
+__global__ void iterate_in_one_block(float* values, int block, int steps) {
+  float value = values[threadIdx.x];
+  for (int step = 0; step < (blockIdx.x == block ? steps : 0); ++step)
+    value = value * value + 0.125F;
+  values[(blockIdx.x + 1) * blockDim.x + threadIdx.x] = value;
+}
+
+__global__ void chase(const int* next, int* out, int hops) {
+  int node = 0;
+  for (int hop = 0; hop < hops; ++hop) node = next[node];
+  *out = node;
+}
+
+template <class Work>
+void measure(const char* name, Work work) {
+  cudaEvent_t start = nullptr;
+  cudaEvent_t stop = nullptr;
+  cudaEventCreate(&start);
+  cudaEventCreate(&stop);
+  work();  // A GPU loads a kernel at its first launch.
+  cudaDeviceSynchronize();
+  cudaEventRecord(start);
+  work();
+  cudaEventRecord(stop);
+  cudaEventSynchronize(stop);
+  float milliseconds = 0;
+  cudaEventElapsedTime(&milliseconds, start, stop);
+  std::printf("%s %.1f\n", name, 1e3 * milliseconds);
+}
+
+void measure_copies(float* device, const cudaStream_t* streams) {
+  float* pinned = nullptr;
+  cudaMallocHost(&pinned, bytes);
+  std::vector<float> pageable(count);
+  cudaMemcpy(pinned, device, bytes, cudaMemcpyDeviceToHost);
+  measure("pageable", [&] { cudaMemcpy(device, pageable.data(), bytes, cudaMemcpyHostToDevice); });
+  measure("pinned", [&] { cudaMemcpy(device, pinned, bytes, cudaMemcpyHostToDevice); });
+  measure("small_copies", [&] {
+    for (int i = 0; i < 100; ++i) cudaMemcpy(device, pinned, 1024, cudaMemcpyHostToDevice);
+  });
+  for (const int used : {1, 2}) {
+    measure(used == 1 ? "copy_then_kernel" : "copy_beside_kernel", [&] {
+      cudaMemcpyAsync(device + count, pinned, bytes, cudaMemcpyHostToDevice, streams[0]);
+      iterate<<<1, 32, 0, streams[used - 1]>>>(device, 150'000);
+    });
+  }
+}
+
+void measure_kernels(float* device, const cudaStream_t* streams) {
+  measure("launches", [] {
+    for (int i = 0; i < 200; ++i) nothing<<<1, 32>>>();
+  });
+  for (const int used : {1, 2}) {
+    const auto twice = [&](int blocks, int threads, int steps) {
+      iterate<<<blocks, threads, 0, streams[0]>>>(device, steps);
+      iterate<<<blocks, threads, 0, streams[used - 1]>>>(device + count, steps);
+    };
+    measure(used == 1 ? "small_in_turn" : "small_together", [&] { twice(1, 32, 50'000); });
+    measure(used == 1 ? "large_in_turn" : "large_together", [&] { twice(2112, 256, 400); });
+  }
+  for (const int block : {0, 777}) {
+    measure(block == 0 ? "long_first_block" : "long_inner_block",
+            [&] { iterate_in_one_block<<<2000, 32>>>(device, block, 50'000); });
+  }
+}
+
+void measure_long_chase(float* device) {
+  constexpr unsigned nodes = 1 << 19;
+  std::vector<int> links(nodes);
+  for (unsigned i = 0; i < nodes; ++i)
+    links[i] = static_cast<int>((i * 1664525 + 1013904223) % nodes);
+  int* next = reinterpret_cast<int*>(device);
+  measure("long_chase", [&] {
+    cudaMemcpy(next, links.data(), nodes * sizeof(int), cudaMemcpyHostToDevice);
+    chase<<<1, 1>>>(next, next + nodes, 400'000);
+  });
+}
+
+int main() {
+  float* device = nullptr;
+  cudaMalloc(&device, 2 * bytes);
+  cudaMemset(device, 0, 2 * bytes);
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  measure_copies(device, streams);
+  measure_kernels(device, streams);
+  measure_long_chase(device);
+  return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
+}
