@@ -42,8 +42,7 @@ __global__ void reads_by_lane(float* out, int steps) {
 }
 
 __global__ void crowded_out(const float* in, float* out) {
-  const float value = in[thread_number()];
-  out[thread_number()] = value;
+  for (int i = thread_number(); i < count; i += gridDim.x * blockDim.x) out[i] = in[i];
 }
 
 int main() {
@@ -59,6 +58,6 @@ int main() {
   contends<<<256, 256>>>(in, out);
   idles<<<1056, 256>>>(reinterpret_cast<double*>(out), 256);
   reads_by_lane<<<1056, 256>>>(out, 8);
-  crowded_out<<<count / 4 / 64, 64, 48 << 10>>>(in, out);
+  crowded_out<<<1056, 64, 48 << 10>>>(in, out);
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }
