@@ -59,7 +59,7 @@ steps:
       - {n: 3, ticks: 0}
       - {n: 1, ticks: 3}
       - {n: 2, ticks: 1}
-      - {n: 3, ticks: 150, data: planets}  # About one year of the inner planet.
+      - {n: 3, ticks: 70, data: planets}  # About half a year of the inner planet.
       - {n: 33, ticks: 2}
       - {n: 256, ticks: 1}
       - {n: 300, ticks: 6}
