@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "autograder/compile/source_scan.hpp"
+#include "autograder/grading/rules.hpp"
 #include "autograder/grading/step_build.hpp"
 #include "autograder/judge/judge.hpp"
 #include "autograder/tests/support.hpp"
@@ -117,17 +119,30 @@ TEST_P(EveryLab, SkeletonsCompileAndScoreNothing) {
   if (untouched == 0) GTEST_SKIP() << "every step of this lab has been edited";
 }
 
+/// All that decides how a step's baseline is built and run when it is handed in.
+std::vector<std::string> baseline_run_of(const Step& step) {
+  std::vector<std::string> run = step.headers;
+  run.insert(run.end(), {step.baseline, step.function, std::to_string(step.stall_limit)});
+  for (const Case& which : step.cases) run.push_back(which.name);
+  return run;
+}
+
 TEST_P(EveryLab, TheBaselineFailsEverySpeedStep) {
-  int speed_steps = 0;
+  std::set<std::vector<std::string>> runs;
   for (const Step& step : lab.steps) {
     if (step.baseline.empty()) continue;
-    ++speed_steps;
+    const double required = step.speedups.at("sim");
+    if (!runs.insert(baseline_run_of(step)).second && required > 1) {
+      // It would run exactly as for an earlier step, to a speedup of 1 again.
+      EXPECT_EQ(score_for(step, 1, required, true), step.correctness_points) << step.id;
+      continue;
+    }
     const Outcome outcome = grade_step(step, lab.folder / step.baseline);
     EXPECT_EQ(outcome.step("status"), "too-slow") << outcome.out;
     EXPECT_EQ(outcome.step("speedup"), "1.0");
     EXPECT_EQ(outcome.step("score"), std::to_string(step.correctness_points));
   }
-  if (speed_steps == 0) GTEST_SKIP() << "this lab has no speed step";
+  if (runs.empty()) GTEST_SKIP() << "this lab has no speed step";
 }
 
 TEST_P(EveryLab, ZerosAndTheUnchangedInputFail) {
