@@ -57,8 +57,9 @@ tidy_batch() {
     return
 
   awk -v prefix="$1:" 'NR == FNR { owner[FNR] = $0; next }
-    index($0, prefix) == 1 && /: error: / { print owner[substr($0, length(prefix) + 1) + 0] }' \
-    "$batch/owners" "$batch/output" >"$batch/blamed"
+    index($0, prefix) == 1 && /: (error|note): / {
+      print owner[substr($0, length(prefix) + 1) + 0]
+    }' "$batch/owners" "$batch/output" >"$batch/blamed"
   for file; do
     if [[ ! -s $batch/blamed ]] || grep -qxF "$file" "$batch/blamed"; then
       blamed+=("$file")

@@ -54,7 +54,7 @@ test_a_clash_of_names_is_no_fault_and_hides_none() {
     printf 'static int own = 0;\nint use_%s() { return own; }\n' "$name" >"part/$name.cpp"
   done
   expect_status 0 lint
-  expect_said 'slowed by part/b.cpp'
+  expect_said 'slowed by part/c.cpp part/b.cpp'
   echo 'constexpr int unused = 1;' >>part/a.cpp
   expect_status 1 lint
   expect_fault part/a.cpp:2 clang-diagnostic-unused-const-variable
