@@ -44,7 +44,8 @@ void forget_peak() {
 sim::DeviceAddress filled_array(sim::Device& device, std::size_t bytes, int period) {
   const sim::DeviceAddress address = device.allocate(bytes, "array");
   auto* values = reinterpret_cast<float*>(device.bytes(address).data());
-  for (int i = 0; i < period; ++i) values[i] = static_cast<float>(i - period / 2);
+  const int middle = period / 2;
+  for (int i = 0; i < period; ++i) values[i] = static_cast<float>(i - middle);
   const std::size_t count = bytes / sizeof(float);
   for (std::size_t done = period; done < count; done *= 2) {
     std::copy_n(values, std::min(done, count - done), values + done);

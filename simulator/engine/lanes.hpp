@@ -7,8 +7,8 @@
 
 #include "simulator/ptx/kernel.hpp"
 
-// The loader picks the AVX2 copy of such a function where the processor has it.
-#ifdef __x86_64__
+// The loader picks the AVX2 copy of such a function where it can. Clang cannot clone all of them.
+#if defined(__x86_64__) && !defined(__clang__)
 #define GPULAB_VECTORISED [[gnu::target_clones("avx2", "default")]]
 #else
 #define GPULAB_VECTORISED

@@ -15,8 +15,8 @@ using Sink = UndefinedUse::Sink;
 using Source = UndefinedUse::Source;
 
 constexpr std::uint8_t never_written = 1;
-constexpr std::uint8_t computed = 0x80;
-constexpr std::uint8_t origin_bits = computed - 1;
+constexpr std::uint8_t was_computed = 0x80;
+constexpr std::uint8_t origin_bits = was_computed - 1;
 // Padding shares an aligned stretch of this many bytes with the member before it.
 constexpr int padding_reach = 8;
 
@@ -132,7 +132,7 @@ UndefinedValues::Value UndefinedValues::result_of(const Warp& warp, const Instru
   if (instruction.flow != Flow::arithmetic) return {result.lanes & in_all, result.tag};
   if (result.lanes == 0) return {};
   const Tag tag = located(result.tag, instruction.site);
-  return tag == 0 ? Value{} : Value{result.lanes, static_cast<Tag>(tag | computed)};
+  return tag == 0 ? Value{} : Value{result.lanes, static_cast<Tag>(tag | was_computed)};
 }
 
 void UndefinedValues::report(Tag tag, Sink sink, std::uint32_t site, int thread) {
@@ -186,7 +186,7 @@ void UndefinedValues::after_shuffle(Warp& warp, const Instruction& instruction, 
   }
   const Tag absent = without_source != 0 ? tag_for({Source::absent_lane, instruction.site}) : 0;
   if (absent != 0)
-    received = {received.lanes | without_source, static_cast<Tag>(absent | computed)};
+    received = {received.lanes | without_source, static_cast<Tag>(absent | was_computed)};
   set(warp, instruction.destinations[0], lanes, received);
   if (instruction.destination_count > 1) set(warp, instruction.destinations[1], lanes, {});
 }
@@ -288,7 +288,7 @@ void UndefinedValues::check_global_store(Warp& warp, const Access& access) {
   for (const Operand operand : values) {
     const Tag tag = value_of(warp, operand, all_lanes).tag;
     const LaneMask unless_padding = origins_[tag & origin_bits].may_be_padding ? 0 : wholly_unset;
-    require(warp, operand, (tag & computed) != 0 ? access.lanes() : unless_padding,
+    require(warp, operand, (tag & was_computed) != 0 ? access.lanes() : unless_padding,
             Sink::global_store, instruction.site);
   }
 }
