@@ -32,12 +32,12 @@ add_library(
   engine/lane_transfer.cpp
   engine/lanes.cpp
   engine/launch.cpp
-  engine/line_overlay.cpp
   engine/load_groups.cpp
   engine/memory_unit.cpp
   engine/observer_commits.cpp
   engine/rounds.cpp
   engine/store_buffer.cpp
+  engine/store_overlay.cpp
   engine/thread_pool.cpp
   engine/undefined_values.cpp
   engine/written_bytes.cpp

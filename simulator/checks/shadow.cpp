@@ -98,7 +98,7 @@ class Shadow::Visit {
     return access_.base + pattern_.offsets[lane];
   }
 
-  ShadowPage& open_page(std::uint32_t offset) {
+  [[gnu::always_inline]] ShadowPage& open_page(std::uint32_t offset) {
     ShadowPage& page = shadow_.pages_[offset / page_bytes];
     page.open_for(size_);
     return page;
@@ -118,7 +118,7 @@ class Shadow::Visit {
   }
 
   /// Lanes that are far apart each miss the host's cache, and should do so all at once.
-  void prefetch(LaneMask lanes) const {
+  [[gnu::always_inline]] void prefetch(LaneMask lanes) const {
     for (const int lane : LanesOf(lanes)) {
       const std::uint32_t offset = offset_of(lane);
       const ShadowPage& page = shadow_.pages_[offset / page_bytes];
@@ -126,6 +126,23 @@ class Shadow::Visit {
         if (table != nullptr) __builtin_prefetch(table + (offset % page_bytes >> page.cell_bits()));
       }
     }
+  }
+
+  /// Deals with a cell that many blocks load or update with this same instruction.
+  [[gnu::always_inline]] bool joins_crowd(ShadowPage& page, std::uint32_t cell, Stamp stamp) const {
+    Stamp* seconds = page.find(second_sharers);
+    if (seconds == nullptr || access_.allocation == nullptr || access_.scope == Scope::block ||
+        !seconds[cell].is_like(stamp) ||
+        (page.find(stores) != nullptr && is_live(page.find(stores)[cell]))) {
+      return false;
+    }
+    const Stamp first = page.make(first_sharers)[cell];
+    if (!is_live(first) || !first.is_like(stamp) ||
+        clock_.history().block_of(first.epoch()) == clock_.block()) {
+      return false;
+    }
+    seconds[cell] = stamp;
+    return true;
   }
 
   void visit_each(LaneMask lanes) {
@@ -136,11 +153,12 @@ class Shadow::Visit {
       ShadowPage& page = open_page(offset);
       const std::uint32_t first = offset % page_bytes >> page.cell_bits();
       for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
-        if (StampRun<1>{first_.bits + lane, oldest_live_.bits}.settle(page, first + part,
-                                                                      stores_values)) {
+        const Stamp stamp{first_.bits + lane};
+        if (joins_crowd(page, first + part, stamp) ||
+            StampRun<1>{stamp.bits, oldest_live_.bits}.settle(page, first + part, stores_values)) {
           continue;
         }
-        stamp_ = {first_.bits + lane};
+        stamp_ = stamp;
         part_ = part << page.cell_bits();
         stores_values ? store(page, first + part) : share(page, first + part);
       }

@@ -10,6 +10,7 @@ namespace {
 
 // A run takes the room of three stamps.
 constexpr std::uint32_t least_cells_for_a_run = 8;
+constexpr int patience_after_failure = 4;
 // A thread that handles a few neighbouring cells uses another instruction for each.
 constexpr std::array<std::uint8_t, 6> lags = {1, 4, 3, 2, 8, 16};
 
@@ -66,7 +67,10 @@ void ShadowPage::pack() {
   runs.reserve(tables_.size() * cell_count() / least_cells_for_a_run);
   for (const Table table : {stores, first_sharers, second_sharers}) {
     const auto suits = [&](std::uint8_t lag) { return add_runs(table, lag, runs); };
-    if (find(table) != nullptr && std::ranges::none_of(lags, suits)) return;
+    if (find(table) != nullptr && std::ranges::none_of(lags, suits)) {
+      visits_left_ *= patience_after_failure;
+      return;
+    }
   }
   runs_ = std::make_unique<std::vector<Run>>(runs.begin(), runs.end());
   tables_ = {};

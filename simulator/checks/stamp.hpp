@@ -25,6 +25,10 @@ struct Stamp {
   [[nodiscard]] std::uint32_t instruction() const { return static_cast<std::uint32_t>(bits) >> 12; }
   [[nodiscard]] AccessKind kind() const { return static_cast<AccessKind>(bits >> 10 & 3); }
   [[nodiscard]] std::uint32_t thread() const { return bits & thread_bits; }
+  /// Whether the instruction and the kind are the same.
+  [[nodiscard]] bool is_like(Stamp other) const {
+    return ((bits ^ other.bits) & ~(epoch_bits | thread_bits)) == 0;
+  }
 
   std::uint64_t bits = 0;
 };

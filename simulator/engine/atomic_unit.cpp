@@ -9,7 +9,8 @@
 namespace gpulab::sim {
 namespace {
 
-std::uint64_t fingerprint(const std::byte* memory, const Instruction& instruction) {
+[[gnu::always_inline]] inline std::uint64_t fingerprint(const std::byte* memory,
+                                                        const Instruction& instruction) {
   std::uint64_t mixed = 0;
   for (int e = 0; e < instruction.elements; ++e) {
     mixed = mixed * 0x9E3779B97F4A7C15 +
@@ -18,7 +19,8 @@ std::uint64_t fingerprint(const std::byte* memory, const Instruction& instructio
   return mixed;
 }
 
-std::uint64_t operands_of(const Warp& warp, const Instruction& instruction, int lane) {
+[[gnu::always_inline]] inline std::uint64_t operands_of(const Warp& warp,
+                                                        const Instruction& instruction, int lane) {
   std::uint64_t mixed = lane_address(warp, instruction, lane);
   for (const Operand operand : instruction.reads().subspan(1)) {
     mixed = mixed * 0x9E3779B97F4A7C15 +
@@ -83,9 +85,10 @@ template <class T>
   }
 }
 
-void remember_poll(Warp& warp, const Instruction& instruction, int lane, const std::byte* memory) {
-  warp.polls[lane] = {&instruction, memory, operands_of(warp, instruction, lane),
-                      fingerprint(memory, instruction)};
+[[gnu::always_inline]] inline void remember_poll(Warp& warp, const Instruction& instruction,
+                                                 int lane, const std::byte* memory,
+                                                 std::uint64_t seen) {
+  warp.polls[lane] = {&instruction, memory, operands_of(warp, instruction, lane), seen};
   warp.polling |= lane_bit(lane);
 }
 
@@ -126,7 +129,7 @@ bool update_each(const MemoryUnit& unit, Warp& warp, const Access& access, Updat
     std::memcpy(memory, &value, sizeof value);
     changed |= value != old;
     if (!returns) continue;
-    if (value == old) remember_poll(warp, instruction, lane, memory);
+    if (value == old) remember_poll(warp, instruction, lane, memory, old);
     set_lane(warp.write(instruction.destinations[0]), wide, lane, old);
   }
   return changed;
@@ -147,7 +150,7 @@ void read_lanes(const MemoryUnit& unit, Warp& warp, const Access& access) {
   const Instruction& instruction = *access.instruction;
   for (const int lane : LanesOf(access.lanes())) {
     const std::byte* memory = unit.lane_memory(access, lane);
-    remember_poll(warp, instruction, lane, memory);
+    remember_poll(warp, instruction, lane, memory, fingerprint(memory, instruction));
     for (int e = 0; e < instruction.elements; ++e) {
       set_lane(warp.write(instruction.destinations[e]), instruction.wide, lane,
                read_value(memory + e * instruction.type.size, instruction.type));

@@ -23,6 +23,8 @@ constexpr std::uint32_t no_rival = ~0U;
 
 bool is_ready(const LaneGroup& group) { return group.wait == Wait::none; }
 
+bool waits_for_lanes(const LaneGroup& group) { return group.wait == Wait::collective; }
+
 bool waits_for_commit(const LaneGroup& group) {
   return group.wait == Wait::memory || group.wait == Wait::parked;
 }
@@ -32,24 +34,28 @@ std::size_t buffers_for_a_warp(const Kernel& kernel) {
 }
 
 /// Takes from the warp all ready lanes that are at `basic_block`, and finds the next lowest.
-LaneGroup take_lanes_at(Warp& warp, std::uint32_t basic_block, std::uint32_t& rival) {
-  LaneGroup taken{basic_block, 0, Wait::none};
+[[gnu::always_inline]] inline LaneMask take_lanes_at(Warp& warp, std::uint32_t basic_block,
+                                                     std::uint32_t& rival) {
+  LaneMask taken = 0;
   rival = no_rival;
   auto kept = warp.groups.begin();
   for (const LaneGroup& group : warp.groups) {
     if (is_ready(group) && group.basic_block == basic_block) {
-      taken.lanes |= group.lanes;
+      taken |= group.lanes;
       continue;
     }
     if (is_ready(group)) rival = std::min(rival, group.basic_block);
-    *kept++ = group;
+    kept->basic_block = group.basic_block;
+    kept->lanes = group.lanes;
+    kept++->wait = group.wait;
   }
   warp.groups.erase(kept, warp.groups.end());
   return taken;
 }
 
 /// Field by field: a copy of the whole would have to wait for the stores that made it.
-void add_group(Warp& warp, std::uint32_t basic_block, LaneMask lanes, Wait wait) {
+[[gnu::always_inline]] inline void add_group(Warp& warp, std::uint32_t basic_block, LaneMask lanes,
+                                             Wait wait) {
   LaneGroup& group = warp.groups.emplace_back();
   group.basic_block = basic_block;
   group.lanes = lanes;
@@ -120,8 +126,9 @@ void Block::start(BlockStorage& spare) {
   for (BlockObserver* observer : state_.observers) observer->begin(state_.index);
 }
 
-/// Attempts the instruction at the end of the group's basic block, or notes what it waits for.
-bool Block::passes(Warp& warp, LaneGroup& group) {
+/// Attempts the instruction at the end of the basic block. Returns what the lanes wait for.
+[[gnu::noinline]] Wait Block::attempt(Warp& warp, std::uint32_t basic_block, LaneMask lanes) {
+  LaneGroup group{basic_block, lanes, Wait::none};
   const Instruction& instruction = state_.awaited_by(group);
   if (warp.has_undefined) state_.undefined.before_waiting(warp, instruction, group.lanes);
   if (instruction.op == Op::barrier) {
@@ -136,53 +143,55 @@ bool Block::passes(Warp& warp, LaneGroup& group) {
   } else {
     perform_atomic(state_, memory_, warp, instruction, group.lanes);
   }
-  return is_ready(group);
+  return group.wait;
 }
 
-/// Runs until the group ends, waits, or gets as far as `rival`, where other lanes are ready.
-GPULAB_VECTORISED void Block::run_group(Warp& warp, LaneGroup group, std::uint32_t rival) {
+/// Runs lanes from basic block `at` until they end, wait, or get as far as `rival`, where other
+/// lanes are ready.
+[[gnu::always_inline]] inline void Block::run_group(Warp& warp, std::uint32_t at, LaneMask lanes,
+                                                    std::uint32_t rival) {
   const Kernel& kernel = state_.launch.kernel;
-  int lane_count = count_lanes(group.lanes);
   do {
-    const BasicBlock& block = kernel.blocks[group.basic_block];
-    BasicBlockCount& count = counts_[group.basic_block];
+    const BasicBlock& block = kernel.blocks[at];
+    BasicBlockCount& count = counts_[at];
     ++count.warps;
-    warp.path.push_back(group.basic_block);
-    count.lanes += lane_count;
+    count.lanes += count_lanes(lanes);
+    warp.path.push_back(std::uint32_t{at});
     warp.allowance -= block.statements;
     const bool may_wait = block.ending == BasicBlock::End::wait;
     const Instruction* first = kernel.instructions.data() + block.begin;
     if (!execute(state_, memory_, warp, {first, block.end - block.begin - (may_wait ? 1 : 0)},
-                 group.lanes)) {
+                 lanes)) {
       has_halted_ = true;
       return;
     }
     if (block.ending == BasicBlock::End::exit) {
-      warp.alive &= ~group.lanes;
-      live_threads_ -= lane_count;
+      warp.alive &= ~lanes;
+      live_threads_ -= count_lanes(lanes);
       return;
     }
-    if (may_wait && !passes(warp, group)) break;
-    if (warp.has_undefined) state_.undefined.before_branch(warp, block, group.lanes);
+    const Wait wait = may_wait ? attempt(warp, at, lanes) : Wait::none;
+    if (wait != Wait::none) return add_group(warp, at, lanes, wait);
+    if (warp.has_undefined) state_.undefined.before_branch(warp, block, lanes);
 
     const LaneMask taken = block.ending == BasicBlock::End::branch
-                               ? true_lanes(warp.read(block.condition)) & group.lanes
+                               ? vectors::true_lanes(warp.read(block.condition)) & lanes
                                : 0;
-    group.basic_block = taken == group.lanes ? block.taken : block.next;
-    if (taken != 0 && taken != group.lanes) {
+    at = taken == lanes ? block.taken : block.next;
+    if (taken != 0 && taken != lanes) {
       ++count.divergences;
-      LaneGroup later{block.taken, taken, Wait::none};
-      group.lanes &= ~taken;
-      if (later.basic_block < group.basic_block) std::swap(later, group);
-      add_group(warp, later.basic_block, later.lanes, Wait::none);
-      rival = std::min(rival, later.basic_block);
-      lane_count = count_lanes(group.lanes);
+      const LaneMask later = block.taken < block.next ? lanes & ~taken : taken;
+      const std::uint32_t later_at = std::max(block.taken, block.next);
+      add_group(warp, later_at, later, Wait::none);
+      rival = std::min(rival, later_at);
+      at = std::min(block.taken, block.next);
+      lanes &= ~later;
     }
-  } while (group.basic_block < rival && warp.allowance > 0);
-  add_group(warp, group.basic_block, group.lanes, group.wait);
+  } while (at < rival && warp.allowance > 0);
+  add_group(warp, at, lanes, Wait::none);
 }
 
-void Block::run_warp(Warp& warp) {
+GPULAB_VECTORISED void Block::run_warp(Warp& warp) {
   while (warp.allowance > 0 && !warp.awaits_memory && !has_halted_) {
     std::uint32_t chosen = lowest_ready(warp);
     if (chosen == no_rival) return;
@@ -192,14 +201,14 @@ void Block::run_warp(Warp& warp) {
       if (is_ready(next_in_turn)) chosen = next_in_turn.basic_block;
     }
     std::uint32_t rival = no_rival;
-    const LaneGroup group = take_lanes_at(warp, chosen, rival);
-    run_group(warp, group, takes_turns ? no_rival : rival);
+    const LaneMask lanes = take_lanes_at(warp, chosen, rival);
+    run_group(warp, chosen, lanes, takes_turns ? no_rival : rival);
     if (rival == no_rival) {
       warp.starvation = 0;
     } else if (warp.allowance <= 0 || warp.awaits_memory) {
       warp.starvation += round_allowance;
     }
-    meet_waiting_groups(state_, warp);
+    if (std::ranges::any_of(warp.groups, waits_for_lanes)) meet_waiting_groups(state_, warp);
   }
 }
 

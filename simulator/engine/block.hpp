@@ -42,8 +42,8 @@ class Block {
   void start_warp(Warp& warp);
   void end_round();
   void run_warp(Warp& warp);
-  void run_group(Warp& warp, LaneGroup group, std::uint32_t rival);
-  bool passes(Warp& warp, LaneGroup& group);
+  void run_group(Warp& warp, std::uint32_t at, LaneMask lanes, std::uint32_t rival);
+  LaneGroup::Wait attempt(Warp& warp, std::uint32_t basic_block, LaneMask lanes);
   bool abandon_waits();
   void commit_atomics(Warp& warp, bool unpark, Progress& progress);
 

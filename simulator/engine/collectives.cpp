@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulator/engine/lane_vectors.hpp"
+
 namespace gpulab::sim {
 namespace {
 
@@ -37,23 +39,33 @@ LaneMask lanes_named_by(const Warp& warp, const Instruction& instruction, LaneMa
   return named;
 }
 
-void shuffle(Collective mode, Meeting& meeting) {
-  for (const int lane : LanesOf(meeting.lanes)) {
-    const int selector = static_cast<int>(meeting.selectors[lane] & 31);
-    const int segment = static_cast<int>(meeting.bounds[lane] >> 8 & 31);
-    const int bound = (lane & segment) | (static_cast<int>(meeting.bounds[lane] & 31) & ~segment);
-    int source = lane + selector;
-    if (mode == shuffle_up) source = lane - selector;
-    if (mode == shuffle_xor) source = lane ^ selector;
-    if (mode == shuffle_index) source = (lane & segment) | (selector & ~segment);
-    const bool in_range = mode == shuffle_up ? source >= bound : source <= bound;
-    if (!in_range) source = lane;
-    const bool is_present = has_lane(meeting.lanes, source);
-    if (!is_present) meeting.without_source |= lane_bit(lane);
-    meeting.source_lanes[lane] = source;
-    meeting.results[0][lane] =
-        is_present ? lane_value(meeting.values, false, source) : garbage_word;
+GPULAB_VECTORISED void shuffle(Collective mode, Meeting& meeting) {
+  const uint32_t* selectors = meeting.selectors;
+  const uint32_t* bounds = meeting.bounds;
+  const int is_up = mode == shuffle_up ? -1 : 0;
+  const int is_down = mode == shuffle_down ? -1 : 0;
+  const int is_xor = mode == shuffle_xor ? -1 : 0;
+  const int is_index = mode == shuffle_index ? -1 : 0;
+  PerLane<int> sources;
+#pragma omp simd
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const int selector = static_cast<int>(selectors[lane] & 31);
+    const int segment = static_cast<int>(bounds[lane] >> 8 & 31);
+    const int bound = (lane & segment) | (static_cast<int>(bounds[lane] & 31) & ~segment);
+    const int source = (is_up & (lane - selector)) | (is_down & (lane + selector)) |
+                       (is_xor & (lane ^ selector)) |
+                       (is_index & ((lane & segment) | (selector & ~segment)));
+    const bool in_range = (source ^ is_up) <= (bound ^ is_up);  // Complements compare in reverse.
+    sources[lane] = in_range ? source : lane;
     meeting.results[1][lane] = in_range ? ~0U : 0U;
+  }
+  const auto* values = static_cast<const uint32_t*>(meeting.values);
+  for (int lane = 0; lane < warp_size; ++lane) meeting.results[0][lane] = values[sources[lane]];
+  std::ranges::copy(sources, meeting.source_lanes.begin());
+  for (const int lane : LanesOf(meeting.lanes == all_lanes ? 0 : meeting.lanes)) {
+    if (has_lane(meeting.lanes, sources[lane])) continue;
+    meeting.without_source |= lane_bit(lane);
+    meeting.results[0][lane] = garbage_word;
   }
 }
 
@@ -136,7 +148,10 @@ void evaluate(const BlockState& block, const Warp& warp, const Instruction& inst
 void deliver(BlockState& block, Warp& warp, const Instruction& instruction, LaneMask lanes,
              const Meeting& meeting) {
   LaneMask outsiders = 0;
-  for (const int lane : LanesOf(lanes)) outsiders |= lane_bit(lane) & ~meeting.members[lane];
+#pragma omp simd reduction(| : outsiders)
+  for (int lane = 0; lane < warp_size; ++lane) {
+    outsiders |= vectors::lane_bits<LaneMask>[lane] & lanes & ~meeting.members[lane];
+  }
   if (outsiders != 0) {
     const int lane = first_lane(outsiders);
     Fault fault = block.fault(Fault::Kind::lane_not_in_mask, instruction, warp.thread(lane));

@@ -65,12 +65,7 @@ void read_special(BlockState& block, const Warp& warp, const Instruction& instru
                   LaneMask lanes) {
   void* result = warp.write(instruction.destinations[0]);
   const Special special = instruction.special;
-  const int axis = static_cast<int>(special) % 3;
-  if (special <= Special::thread_z) {
-    blend(result, &block.launch.thread_indices[axis][warp.thread(0)], lanes, false);
-  } else if (special <= Special::block_z) {
-    fill_lanes(result, block.position[axis], lanes, false);
-  } else if (special >= Special::multiprocessor) {
+  if (special >= Special::multiprocessor) {
     fill_lanes(result, device_special(block, special), lanes, instruction.wide);
   } else if (special == Special::warp || special == Special::active_mask) {
     fill_lanes(result, special == Special::warp ? warp.index : lanes, lanes, false);

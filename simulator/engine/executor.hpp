@@ -6,7 +6,7 @@
 
 namespace gpulab::sim {
 
-/// Anything but `compute`, `load` and `store`. False if it ends the kernel.
+/// Whatever `execute` does not do itself. False if it ends the kernel.
 bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& warp,
                       const Instruction& instruction, LaneMask lanes);
 
@@ -26,6 +26,19 @@ bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& w
   }
 }
 
+/// Of the thread in its block, or of the block in the grid.
+[[gnu::always_inline]] inline void read_position(const BlockState& block, const Warp& warp,
+                                                 const Instruction& instruction, LaneMask lanes) {
+  void* result = warp.write(instruction.destinations[0]);
+  const int axis = static_cast<int>(instruction.special) % 3;
+  if (instruction.special <= Special::thread_z) {
+    vectors::blend(result, &block.launch.thread_indices[axis][warp.thread(0)], lanes, false);
+  } else {
+    const std::uint32_t position = block.position[axis];
+    vectors::write_lanes<std::uint32_t>(result, lanes, [=](int) { return position; });
+  }
+}
+
 [[gnu::always_inline]] inline bool execute_each(BlockState& block, MemoryUnit& memory, Warp& warp,
                                                 std::span<const Instruction> instructions,
                                                 LaneMask lanes) {
@@ -38,6 +51,8 @@ bool execute_uncommon(BlockState& block, const MemoryUnit& memory, const Warp& w
       memory.load(warp, instruction, lanes);
     } else if (instruction.op == Op::store) {
       memory.store(warp, instruction, lanes);
+    } else if (instruction.op == Op::special && instruction.special <= Special::block_z) {
+      read_position(block, warp, instruction, lanes);
     } else if (!execute_uncommon(block, memory, warp, instruction, lanes)) {
       return false;
     }

@@ -108,13 +108,9 @@ GPULAB_VECTORISED const std::byte* pack(const std::array<const void*, 4>& values
   return room.bytes.data();
 }
 
-GPULAB_VECTORISED void scatter(std::byte* base, const AccessPattern& pattern,
-                               const std::byte* packed, uint32_t size) {
-  if (size == 4) return scatter_as<4>(base, pattern, packed);
-  if (size == 8) return scatter_as<8>(base, pattern, packed);
-  if (size == 16) return scatter_as<16>(base, pattern, packed);
-  if (size == 2) return scatter_as<2>(base, pattern, packed);
-  scatter_as<1>(base, pattern, packed);
+[[gnu::flatten]] GPULAB_VECTORISED void scatter(std::byte* base, const AccessPattern& pattern,
+                                                const std::byte* packed, uint32_t size) {
+  with_access_size(size, [&](auto known) { scatter_as<known>(base, pattern, packed); });
 }
 
 }  // namespace gpulab::sim

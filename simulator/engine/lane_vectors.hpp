@@ -6,6 +6,10 @@
 
 #include "simulator/engine/access_pattern.hpp"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 namespace gpulab::sim::vectors {
 
 template <class T>
@@ -27,7 +31,9 @@ template <class T, class Value>
   T* target = static_cast<T*>(into);
 #pragma omp simd
   for (int lane = 0; lane < warp_size; ++lane) {
-    target[lane] ^= (target[lane] ^ static_cast<T>(value(lane))) & selector<T>(lanes, lane);
+    const T active =
+        __builtin_constant_p(lanes) && lanes == all_lanes ? ~T{0} : selector<T>(lanes, lane);
+    target[lane] ^= (target[lane] ^ static_cast<T>(value(lane))) & active;
   }
 }
 
@@ -37,6 +43,23 @@ template <class T, class Value>
   } else {
     write_lanes<std::uint32_t>(into, lanes, [=](int i) { return lane_value(from, false, i); });
   }
+}
+
+[[gnu::always_inline]] inline LaneMask true_lanes(const void* predicate) {
+#ifdef __x86_64__
+  const auto* quads = static_cast<const __m128i*>(predicate);
+  const auto sixteen = [](const __m128i* from) -> LaneMask {
+    const __m128i low = _mm_packs_epi32(_mm_loadu_si128(from), _mm_loadu_si128(from + 1));
+    const __m128i high = _mm_packs_epi32(_mm_loadu_si128(from + 2), _mm_loadu_si128(from + 3));
+    return _mm_movemask_epi8(_mm_packs_epi16(low, high));
+  };
+  return sixteen(quads) | sixteen(quads + 4) << 16;
+#else
+  const auto* values = static_cast<const std::uint32_t*>(predicate);
+  LaneMask lanes = 0;
+  for (int lane = 0; lane < warp_size; ++lane) lanes |= values[lane] & lane_bit(lane);
+  return lanes;
+#endif
 }
 
 template <class T>

@@ -2,10 +2,6 @@
 
 #include "simulator/engine/lane_vectors.hpp"
 
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
-
 namespace gpulab::sim {
 
 GPULAB_VECTORISED void blend(void* into, const void* from, LaneMask lanes, bool wide) {
@@ -20,21 +16,6 @@ GPULAB_VECTORISED void fill_lanes(void* into, std::uint64_t value, LaneMask lane
   }
 }
 
-LaneMask true_lanes(const void* predicate) {
-#ifdef __x86_64__
-  const auto* quads = static_cast<const __m128i*>(predicate);
-  const auto sixteen = [](const __m128i* from) -> LaneMask {
-    const __m128i low = _mm_packs_epi32(_mm_loadu_si128(from), _mm_loadu_si128(from + 1));
-    const __m128i high = _mm_packs_epi32(_mm_loadu_si128(from + 2), _mm_loadu_si128(from + 3));
-    return _mm_movemask_epi8(_mm_packs_epi16(low, high));
-  };
-  return sixteen(quads) | sixteen(quads + 4) << 16;
-#else
-  const auto* values = static_cast<const std::uint32_t*>(predicate);
-  LaneMask lanes = 0;
-  for (int lane = 0; lane < warp_size; ++lane) lanes |= values[lane] & lane_bit(lane);
-  return lanes;
-#endif
-}
+LaneMask true_lanes(const void* predicate) { return vectors::true_lanes(predicate); }
 
 }  // namespace gpulab::sim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simulator/engine/memory_unit.hpp"
+#include "simulator/engine/lane_transfer.hpp"
 
 namespace gpulab::sim {
 namespace {

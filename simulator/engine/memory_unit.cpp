@@ -1,14 +1,9 @@
 #include "simulator/engine/memory_unit.hpp"
 
-#include "simulator/engine/lane_transfer.hpp"
+#include <utility>
 
 namespace gpulab::sim {
 namespace {
-
-std::uint64_t with_offset(std::uint64_t address, const Instruction& instruction) {
-  address += instruction.offset;
-  return instruction.wide_address ? address : static_cast<std::uint32_t>(address);
-}
 
 AccessKind kind_of(const Instruction& instruction, Space space) {
   const bool is_plain =
@@ -17,17 +12,29 @@ AccessKind kind_of(const Instruction& instruction, Space space) {
   return is_plain ? AccessKind::load : AccessKind::atomic_load;
 }
 
+/// Asks the host for global memory early. Scattered lanes' comes while the observers work. A
+/// regular access is likely to move on as it did from `previous`, which the host cannot tell,
+/// because it sees all of a kernel's accesses come from one place.
+[[gnu::always_inline]] inline void prefetch(const Access& access, const std::byte*& previous) {
+  const AccessPattern& pattern = *access.pattern;
+  if (pattern.octet_stride > widest_access && pattern.span > sizeof(PackedLanes)) {
+    for (const std::uint32_t offset : pattern.offsets) __builtin_prefetch(access.memory + offset);
+    return;
+  }
+  const auto now = reinterpret_cast<std::uintptr_t>(access.memory);
+  const auto before = reinterpret_cast<std::uintptr_t>(std::exchange(previous, access.memory));
+  for (int lane = 0; lane < warp_size; lane += AccessPattern::octet) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the guess may lie outside the array.
+    __builtin_prefetch(reinterpret_cast<void*>(now + 2 * (now - before) + pattern.offsets[lane]));
+  }
+}
+
 /// The lowest address of an access to local memory, in the frame of its warp's first thread.
 std::byte* warp_frames(const Access& access, std::uint32_t frame_bytes) {
   return access.memory + std::size_t{frame_bytes} * warp_size * access.warp;
 }
 
 }  // namespace
-
-std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int lane) {
-  return with_offset(lane_value(warp.read(instruction.sources[0]), instruction.wide_address, lane),
-                     instruction);
-}
 
 [[gnu::always_inline]] inline MemoryUnit::Region MemoryUnit::region_at(
     Space space, std::uint64_t address) const {
@@ -66,7 +73,8 @@ std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int
 [[gnu::always_inline]] inline bool MemoryUnit::describe(const Warp& warp,
                                                         const Instruction& instruction,
                                                         LaneMask lanes, Access& access) {
-  AccessPattern& pattern = caches_[instruction.table_index].pattern;
+  PatternCache& cache = caches_[instruction.table_index];
+  AccessPattern& pattern = cache.pattern;
   std::uint64_t lowest = 0;
   if (!vectors::confirm_pattern(pattern, warp.read(instruction.sources[0]),
                                 instruction.wide_address, lanes, lowest)) {
@@ -91,6 +99,7 @@ std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int
   for (int i = 1; i < instruction.source_count; ++i) {
     access.values[i - 1] = warp.read(instruction.sources[i]);
   }
+  if (region.space == Space::global) prefetch(access, cache.previous);
   for (BlockObserver* observer : block_.observers) observer->access(access);
   return true;
 }
@@ -167,6 +176,11 @@ GPULAB_VECTORISED bool MemoryUnit::next_atomic(Warp& warp, const Instruction& in
   const Instruction& instruction = *access.instruction;
   const std::uint32_t size = instruction.access_size();
   PackedLanes seen;
+  if (const std::size_t bytes = std::size_t{access.pattern->span} + size; bytes <= sizeof seen) {
+    block_.stores.read(access.memory, seen.bytes.data(), bytes);
+    return gather(results, seen.bytes.data(), *access.pattern, instruction.type,
+                  instruction.elements);
+  }
   access.pattern->for_each_run(size, [&](int lane, std::uint32_t offset, std::uint32_t bytes) {
     block_.stores.read(access.memory + offset, &seen.bytes[lane * size], bytes);
   });

@@ -1,28 +1,13 @@
 // Loads and stores in every state space, with their bounds and alignment.
 #pragma once
 
-#include <cstring>
 #include <vector>
 
 #include "simulator/engine/block_state.hpp"
+#include "simulator/engine/lane_transfer.hpp"
 #include "simulator/engine/lane_vectors.hpp"
 
 namespace gpulab::sim {
-
-/// A value of `type` as a register holds it.
-inline std::uint64_t read_value(const std::byte* bytes, Type type) {
-  const auto read = [bytes]<class T>(T value) {
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-  };
-  if (type.size == 4) return read(std::uint32_t{});
-  if (type.size == 8) return read(std::uint64_t{});
-  if (type.size == 2) {
-    return type.is_signed() ? static_cast<std::uint32_t>(read(std::int16_t{}))
-                            : read(std::uint16_t{});
-  }
-  return type.is_signed() ? static_cast<std::uint32_t>(read(std::int8_t{})) : read(std::uint8_t{});
-}
 
 class MemoryUnit {
  public:
@@ -78,6 +63,7 @@ class MemoryUnit {
     std::uint32_t approved_loads = 0;
     std::int64_t first_offset = 0;
     Access first;
+    const std::byte* previous = nullptr;  ///< Where the last global access was.
   };
 
   /// Loads, unless the instruction begins a group that is valid. Returns whether it does.
@@ -99,7 +85,15 @@ class MemoryUnit {
   std::vector<PatternCache> caches_;
 };
 
+inline std::uint64_t with_offset(std::uint64_t address, const Instruction& instruction) {
+  address += instruction.offset;
+  return instruction.wide_address ? address : static_cast<std::uint32_t>(address);
+}
+
 /// The address that one lane of an access computes.
-std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int lane);
+inline std::uint64_t lane_address(const Warp& warp, const Instruction& instruction, int lane) {
+  return with_offset(lane_value(warp.read(instruction.sources[0]), instruction.wide_address, lane),
+                     instruction);
+}
 
 }  // namespace gpulab::sim

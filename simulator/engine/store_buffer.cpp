@@ -18,14 +18,11 @@ void StoreBuffer::add(const Access& store) {
   extents_.push_back(extent);
 }
 
-const LineOverlay& StoreBuffer::overlay() const {
+const StoreOverlay& StoreBuffer::overlay() const {
   for (; overlaid_stores_ < stores_.size(); ++overlaid_stores_) {
     const Store& store = stores_[overlaid_stores_];
-    const std::byte* values = copies_.values(store.values);
-    copies_.pattern(store.pattern)
-        .for_each_run(store.size, [&](int lane, std::uint32_t offset, std::uint32_t bytes) {
-          overlay_.write(store.memory + offset, values + lane * store.size, bytes);
-        });
+    overlay_.write(store.memory, copies_.pattern(store.pattern), copies_.values(store.values),
+                   store.size);
   }
   return overlay_;
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "simulator/engine/access_copies.hpp"
-#include "simulator/engine/line_overlay.hpp"
+#include "simulator/engine/store_overlay.hpp"
 
 namespace gpulab::sim {
 
@@ -45,13 +45,13 @@ class StoreBuffer {
     const std::byte* end;
   };
 
-  /// Few blocks read back what they store, so the stores are only sorted into lines on demand.
-  const LineOverlay& overlay() const;
+  /// Few blocks read back what they store, so the stores are only sorted into sectors on demand.
+  const StoreOverlay& overlay() const;
 
   std::vector<Store> stores_;
   AccessCopies copies_;
   std::vector<Extent> extents_;
-  mutable LineOverlay overlay_;
+  mutable StoreOverlay overlay_;
   mutable std::size_t overlaid_stores_ = 0;
 };
 

@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <bitset>
 #include <cstdint>
+#include <memory>
+#include <new>
 #include <set>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include "simulator/profile/device_spec.hpp"
 #include "simulator/profile/footprint.hpp"
@@ -19,22 +22,23 @@ inline constexpr std::uint64_t hash_factor = 0x9E3779B97F4A7C15;
 /// As one block sees it. It spares L2's model the traffic that plainly never gets there.
 class L1Filter {
  public:
-  void clear() { generation_ += std::uint64_t{1} << 44; }
+  void clear() { in_use_.reset(); }
 
   /// Returns the sectors that were missing.
   std::uint32_t read(std::uint64_t line, std::uint32_t sectors) {
-    std::uint64_t& entry = entries_[line * hash_factor >> (64 - index_bits)];
-    const std::uint64_t tag = generation_ + (line << 4);
-    const std::uint32_t present = (entry & ~std::uint64_t{15}) == tag ? entry & 15 : 0;
-    entry = tag | present | sectors;
+    const std::size_t index = line * hash_factor >> (64 - index_bits);
+    std::uint32_t present = 0;
+    if (in_use_[index] && entries_[index] >> 4 == line) present = entries_[index] & 15;
+    in_use_[index] = true;
+    entries_[index] = line << 4 | present | sectors;
     return sectors & ~present;
   }
 
  private:
   static constexpr int index_bits = 10;
 
-  std::array<std::uint64_t, 1 << index_bits> entries_{};
-  std::uint64_t generation_ = 0;
+  std::bitset<1 << index_bits> in_use_;  ///< It spares a short block the host's cache misses.
+  std::array<std::uint64_t, 1 << index_bits> entries_;
 };
 
 /// Prices transfers: they move whole bursts, and opening a page for a few bytes wastes time.
@@ -106,10 +110,13 @@ class L2Cache {
 
   /// The size is rounded to a power of two.
   explicit L2Cache(std::uint64_t bytes)
-      : set_bits_(std::max<int>(std::bit_width(bytes * 3 / 2 / line_bytes / ways) - 1, 10)) {}
+      : set_bits_(std::max<int>(std::bit_width(bytes * 3 / 2 / line_bytes / ways) - 1, 10)),
+        storage_(new_storage(sizeof(Set) << set_bits_)) {
+    if (storage_ == nullptr) throw std::bad_alloc();
+  }
 
   void clear() {
-    sets_.clear();
+    sets_ = {};
     kernels_.clear();
   }
   /// Whether a kernel's code has yet to come from DRAM. Afterwards it has.
@@ -117,9 +124,14 @@ class L2Cache {
   /// Returns the number of the first.
   std::uint16_t begin_waves(std::uint64_t count) { return std::exchange(waves_, waves_ + count); }
 
+  /// Tells the host that the line will soon be asked for.
+  [[gnu::always_inline]] void prefetch(std::uint32_t line) const {
+    if (!sets_.empty()) __builtin_prefetch(&sets_[mix(line, line >> set_bits_)]);
+  }
+
   /// Returns `hit`, or the time that DRAM spends on it: 0 if the data is on its way already.
   float access(const Request& request, std::uint16_t wave, Dram& dram) {
-    if (sets_.empty()) sets_.resize(std::size_t{1} << set_bits_);
+    if (sets_.empty()) start_empty();
     const auto tag = static_cast<std::uint16_t>(request.line >> set_bits_);
     const std::uint32_t index = mix(request.line, tag);
     auto& set = sets_[index];
@@ -162,6 +174,13 @@ class L2Cache {
     Moment fetched;
   };
 
+  using Set = std::array<Way, ways>;
+
+  [[gnu::noinline]] void start_empty() {
+    sets_ = {reinterpret_cast<Set*>(storage_.get()), std::size_t{1} << set_bits_};
+    std::uninitialized_fill(sets_.begin(), sets_.end(), Set{});
+  }
+
   /// Neighbours stay together, and strides that are powers of two spread out. Its own inverse.
   [[nodiscard]] std::uint32_t mix(std::uint32_t line, std::uint16_t tag) const {
     return (line ^ static_cast<std::uint32_t>(tag * hash_factor >> 40) << 3) & (sets_.size() - 1);
@@ -169,8 +188,8 @@ class L2Cache {
 
   int set_bits_;
   std::uint16_t waves_ = 0;
-
-  std::vector<std::array<Way, ways>> sets_;
+  std::shared_ptr<std::byte> storage_;
+  std::span<Set> sets_;  ///< Empty from `clear` until the next access.
   std::set<const void*> kernels_;
 };
 

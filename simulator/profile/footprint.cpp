@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulator/engine/lane_vectors.hpp"
+
 namespace gpulab::sim {
 namespace {
 
@@ -34,26 +36,31 @@ std::uint32_t passes_of(const AccessPattern& pattern, LaneMask lanes, std::uint3
 }  // namespace
 
 GPULAB_VECTORISED int sorted_offsets(const AccessPattern& pattern, PerLane<std::uint32_t>& sorted) {
-  int count = 0;
-  for (const int lane : LanesOf(pattern.lanes)) sorted[count++] = pattern.offsets[lane];
-  if (std::is_sorted(sorted.begin(), sorted.begin() + count)) return count;
   // Counting each value's rank needs no branch, which makes it faster than std::sort here.
-  PerLane<std::uint32_t> values = sorted;
-  std::fill(values.begin() + count, values.end(), ~0U);
-  PerLane<std::uint32_t> ranks{};
-  for (int i = 0; i < count; ++i) {
-    for (int lane = 0; lane < warp_size; ++lane) {
-      const std::uint32_t wins_tie = i < lane ? 1 : 0;
-      ranks[lane] +=
-          (values[i] < values[lane] ? 1 : 0) + (values[i] == values[lane] ? wins_tie : 0);
-    }
+  PerLane<std::int32_t> keys;
+#pragma omp simd
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const std::uint32_t inactive = ~vectors::selector<std::uint32_t>(pattern.lanes, lane);
+    keys[lane] = static_cast<std::int32_t>((pattern.offsets[lane] | inactive) ^ 0x80000000);
   }
-  for (int i = 0; i < count; ++i) sorted[ranks[i]] = values[i];
-  return count;
+  PerLane<std::uint32_t> ranks;
+#pragma omp simd
+  for (int lane = 0; lane < warp_size; ++lane) {
+    std::uint32_t rank = 0;
+#pragma GCC unroll 32
+    for (int other = 0; other < warp_size; ++other) rank += keys[other] < keys[lane] ? 1 : 0;
+    ranks[lane] = rank;
+  }
+  // Equal values have one rank, and leave gaps after it.
+  sorted = {};
+  for (const int lane : LanesOf(pattern.lanes)) sorted[ranks[lane]] = pattern.offsets[lane];
+  std::uint32_t highest = 0;
+  for (std::uint32_t& offset : sorted) offset = highest = std::max(highest, offset);
+  return count_lanes(pattern.lanes);
 }
 
 Footprint::Footprint(const AccessPattern& pattern, std::uint32_t size) {
-  PerLane<std::uint32_t> sorted{};
+  PerLane<std::uint32_t> sorted;
   const int lanes = sorted_offsets(pattern, sorted);
   // Each lane gets its own copy of the bytes, a word in a cycle.
   bank_passes_ = (size + bank_bytes - 1) / bank_bytes;
@@ -65,9 +72,13 @@ Footprint::Footprint(const AccessPattern& pattern, std::uint32_t size) {
       bank_passes_ =
           std::max<std::uint32_t>(bank_passes_, ++depths[sorted[i] / bank_bytes % bank_count]);
     }
-    if (count_ == 0 || ranges_[count_ - 1].end != sorted[i]) ranges_[count_++].begin = sorted[i];
+    // A gap that is narrower than a sector spares none.
+    if (count_ == 0 || sorted[i] - ranges_[count_ - 1].end >= sector_bytes) {
+      ranges_[count_++].begin = sorted[i];
+    }
     ranges_[count_ - 1].end = sorted[i] + size;
   }
+  is_dense_ = pattern.span + size == distinct_ * size;
 }
 
 BankPasses bank_passes(const AccessPattern& pattern, std::uint32_t base, std::uint32_t size) {

@@ -12,7 +12,7 @@ namespace gpulab::sim {
 
 inline constexpr std::uint32_t l1_lines_a_cycle = 4;
 
-/// The bytes that a pattern touches, as sorted ranges. It holds for any base address.
+/// The sectors that a pattern touches, as sorted ranges of bytes. It holds for any base address.
 class Footprint {
  public:
   Footprint() = default;
@@ -45,7 +45,7 @@ class Footprint {
 
   [[nodiscard]] std::uint32_t distinct_addresses() const { return distinct_; }
 
-  [[nodiscard]] bool is_dense() const { return count_ == 1; }
+  [[nodiscard]] bool is_dense() const { return is_dense_; }
   /// L1 looks up a few lines at a time, and its data has banks as shared memory does.
   [[nodiscard]] std::uint8_t l1_cycles(std::uint32_t lines) const {
     const std::uint32_t lookups = (lines + l1_lines_a_cycle - 1) / l1_lines_a_cycle;
@@ -60,6 +60,7 @@ class Footprint {
 
   std::array<Range, warp_size> ranges_{};
   int count_ = 0;
+  bool is_dense_ = false;
   std::uint32_t distinct_ = 0;
   std::uint32_t bank_passes_ = 1;
 };

@@ -1,8 +1,8 @@
 #include "simulator/profile/profiler.hpp"
 
 #include <algorithm>
-#include <cstring>
 
+#include "simulator/engine/lane_transfer.hpp"
 #include "simulator/profile/partial_writes.hpp"
 
 namespace gpulab::sim {
@@ -20,6 +20,7 @@ constexpr double weight_of_l1_cycle = 4;
 constexpr std::uint64_t engine_resident_blocks = 64;
 // A loop for a maximum ends after a few tries however many rivals it has. One for a sum does not.
 constexpr std::uint32_t longest_chance_streak = 16;
+constexpr std::size_t prefetch_distance = 16;
 
 void count_access(const Instruction& instruction, const AccessTotals& totals, Counters& counters) {
   counters.local_requests += totals.local_requests;
@@ -84,7 +85,9 @@ float failing_share(const Access& access) {
   for (const int lane : LanesOf(access.lanes())) {
     const std::uint32_t offset = access.pattern->offsets[lane];
     const std::uint64_t expected = lane_value(access.values[0], instruction.type.is_wide(), lane);
-    if (std::memcmp(access.memory + offset, &expected, instruction.type.size) == 0 &&
+    const std::uint64_t difference =
+        read_value(access.memory + offset, instruction.type) ^ expected;
+    if (difference << (64 - 8 * instruction.type.size) == 0 &&
         std::find(won.begin(), won.begin() + wins, offset) == won.begin() + wins) {
       won[wins++] = offset;
     }
@@ -99,11 +102,13 @@ class Profiler::BlockProfiler : public BlockObserver {
   explicit BlockProfiler(Profiler& owner)
       : owner_(owner),
         memos_(owner.launch_.kernel.pattern_count),
+        tallies_(owner.launch_.load_groups.size()),
         totals_(owner.code_.accesses),
         progress_(owner.launch_.warps()) {}
 
   void add_to(Profile& profile) const {
     for (std::size_t i = 0; i < totals_.size(); ++i) profile.accesses[i] += totals_[i];
+    for (const GroupTally& tally : tallies_) tally.add_to(profile.accesses);
     profile.counters.l2_sectors += l2_sectors_;
     profile.bus_bytes += bus_sectors_ * sector_bytes;
   }
@@ -127,7 +132,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       if (is_update(*access.instruction)) {
         update_shared(access, totals_[number]);
       } else {
-        access_shared(access, owner_.code_.merged[index], totals_[number]);
+        shared_counts(access).add_to(totals_[number], 1);
       }
     } else if (access.space == Space::global) {
       if (is_update(*access.instruction)) {
@@ -142,6 +147,22 @@ class Profiler::BlockProfiler : public BlockObserver {
     }
   }
 
+  void load_group(const Access& first, const LoadGroup& group) override {
+    GroupTally& tally = tallies_[group.number];
+    const std::uint64_t key = first.pattern->version * widest_access + first.base % widest_access;
+    if (tally.key != key) {
+      tally.add_to(totals_);
+      tally.key = key;
+      tally.times = 0;
+      tally.counts.clear();
+      for (const Instruction* load : group.loads) {
+        tally.counts.emplace_back(owner_.code_.access_numbers[owner_.launch_.index_of(*load)],
+                                  shared_counts(first.moved_to(*load)));
+      }
+    }
+    ++tally.times;
+  }
+
   void ran(int warp, std::span<const std::uint32_t> basic_blocks) override {
     const std::vector<BasicBlock>& blocks = owner_.launch_.kernel.blocks;
     for (const std::uint32_t block : basic_blocks) {
@@ -152,9 +173,14 @@ class Profiler::BlockProfiler : public BlockObserver {
     path.insert(path.end(), basic_blocks.begin(), basic_blocks.end());
   }
 
-  void commit() override {
+  [[gnu::flatten]] void commit() override {
     partial_writes_.flush(l2_requests_);
-    for (const L2Cache::Request& request : l2_requests_) {
+    std::size_t prefetched = 0;
+    for (std::size_t i = 0; i < l2_requests_.size(); ++i) {
+      for (; prefetched < std::min(i + prefetch_distance, l2_requests_.size()); ++prefetched) {
+        owner_.l2_.prefetch(l2_requests_[prefetched].line);
+      }
+      const L2Cache::Request& request = l2_requests_[i];
       const float ns = owner_.l2_.access(request, wave_, owner_.dram_);
       if (ns == L2Cache::hit) continue;
       owner_.dram_fetch_ns_ += ns;
@@ -191,6 +217,28 @@ class Profiler::BlockProfiler : public BlockObserver {
     BankPasses banks;
     std::uint64_t footprint_key = 0;
     Footprint footprint;
+  };
+
+  struct SharedCounts {
+    std::uint32_t requests = 0;
+    BankPasses banks;
+
+    void add_to(AccessTotals& totals, std::uint64_t times) const {
+      totals.shared_requests += times * requests;
+      totals.wavefronts += times * banks.wavefronts;
+      totals.conflicts += times * banks.conflicts;
+    }
+  };
+
+  /// How often a group of loads has come since its pattern or alignment last changed.
+  struct GroupTally {
+    std::uint64_t key = 0;
+    std::uint64_t times = 0;
+    std::vector<std::pair<std::uint32_t, SharedCounts>> counts;  ///< With each access's number.
+
+    void add_to(std::vector<AccessTotals>& totals) const {
+      for (const auto& [number, count] : counts) count.add_to(totals[number], times);
+    }
   };
 
   struct WarpProgress {
@@ -239,16 +287,37 @@ class Profiler::BlockProfiler : public BlockObserver {
     return memo.footprint;
   }
 
-  void trace_line(const Access& access, TracedLine line) {
-    if (is_tracing_) trace_.warps[access.warp].lines.push_back(line);
+  // Records are filled in place: a copy of the whole would have to wait for the stores of its
+  // parts.
+  [[gnu::always_inline]] void ask_l2(const Access& access, std::uint32_t line, std::uint32_t read,
+                                     std::uint32_t written) {
+    L2Cache::Request& request = l2_requests_.emplace_back();
+    request.line = line;
+    request.step = progress_[access.warp].requests;
+    request.read = read;
+    request.written = written;
+  }
+
+  [[gnu::always_inline]] void trace_line(const Access& access, TracedLine line) {
+    if (!is_tracing_) return;
+    TracedLine& traced = trace_.warps[access.warp].lines.emplace_back();
+    traced.line = line.line;
+    traced.sectors = line.sectors;
+    traced.turns = line.turns;
   }
 
   /// Follows its lines.
-  void trace_request(const Access& access, TracedRequest request) {
+  [[gnu::always_inline]] void trace_request(const Access& access, TracedRequest request) {
     l1_cycles_ += request.cycles;
     ++progress_[access.warp].requests;
-    request.continues = access.continues;
-    if (is_tracing_) trace_.warps[access.warp].requests.push_back(request);
+    if (!is_tracing_) return;
+    TracedRequest& traced = trace_.warps[access.warp].requests.emplace_back();
+    traced.access = request.access;
+    traced.cycles = request.cycles;
+    traced.lines = request.lines;
+    traced.kind = request.kind;
+    traced.is_local = request.is_local;
+    traced.continues = access.continues;
   }
 
   const BankPasses& banks_of(const Access& access, std::uint32_t size) {
@@ -261,18 +330,16 @@ class Profiler::BlockProfiler : public BlockObserver {
     return memo.banks;
   }
 
-  void access_shared(const Access& access, MergedLoad merged, AccessTotals& totals) {
+  SharedCounts shared_counts(const Access& access) {
+    const MergedLoad merged = owner_.code_.merged[owner_.launch_.index_of(*access.instruction)];
     std::uint32_t size = access.instruction->access_size();
     const std::uint32_t misalignment =
         (access.base - merged.position) | access.pattern->offset_bits;
     if (merged.size != 0 && (misalignment & (merged.size - 1)) == 0) {
-      if (merged.position != 0) return;
+      if (merged.position != 0) return {};
       size = merged.size;
     }
-    const BankPasses& banks = banks_of(access, size);
-    totals.shared_requests += requests_in(access);
-    totals.wavefronts += banks.wavefronts;
-    totals.conflicts += banks.conflicts;
+    return {access.continues ? 0U : 1U, banks_of(access, size)};
   }
 
   [[gnu::flatten, gnu::noinline]] void access_global(const Access& access, std::uint32_t number) {
@@ -293,11 +360,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       const std::uint32_t sent = uses_l1 ? l1_.read(line, used) : used;
       if (sent == 0) return;
       sectors_sent += sector_count(sent);
-      L2Cache::Request& request = l2_requests_.emplace_back();
-      request.line = line;
-      request.step = progress_[access.warp].requests;
-      request.read = writes ? 0 : sent;
-      request.written = writes ? sent : 0;
+      ask_l2(access, line, writes ? 0 : sent, writes ? sent : 0);
     };
     footprint.for_each_line(access.allocation->packed_address + access.base, visit);
     if (is_partial && bytes < sectors * sector_bytes) hold_back(first_sent, bytes / sectors);
@@ -412,6 +475,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     const std::uint32_t lanes_a_turn =
         sector_bytes / atomic.access_size() /
         (atomic.atomic == Atomic::compare_and_swap || atomic.type == types::f64 ? 2 : 1);
+    const int turn_bits = std::countr_zero(std::max(lanes_a_turn, 1U));
     std::uint8_t sectors = 0;
     std::uint32_t most_repeats = 0;
     for (int first = 0, last = 0; first < lanes; first = last, ++sectors) {
@@ -424,11 +488,15 @@ class Profiler::BlockProfiler : public BlockObserver {
       }
       most_repeats = std::max(most_repeats, turns);
       l2_sectors_ += turns;
-      turns = std::max(turns, (last - first + lanes_a_turn - 1) / std::max(lanes_a_turn, 1U));
-      updates_.push_back({&atomic, number, sector, weight * static_cast<float>(turns)});
+      turns = std::max(turns, (last - first + lanes_a_turn - 1) >> turn_bits);
+      AtomicQueues::Update& update = updates_.emplace_back();
+      update.atomic = &atomic;
+      update.access = number;
+      update.sector = sector;
+      update.turns = weight * static_cast<float>(turns);
       const auto bit = static_cast<std::uint8_t>(1 << sector % 4);
       trace_line(access, {sector / 4, bit, static_cast<std::uint8_t>(turns)});
-      l2_requests_.push_back({sector / 4, progress_[access.warp].requests, bit, bit});
+      ask_l2(access, sector / 4, bit, bit);
     }
     AccessTotals& totals = totals_[number];
     totals.global_requests += requests_in(access);
@@ -439,6 +507,7 @@ class Profiler::BlockProfiler : public BlockObserver {
 
   Profiler& owner_;
   std::vector<Memo> memos_;
+  std::vector<GroupTally> tallies_;
   std::vector<AccessTotals> totals_;
   std::uint64_t l2_sectors_ = 0;
   std::uint64_t bus_sectors_ = 0;

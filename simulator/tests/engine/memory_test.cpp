@@ -4,7 +4,6 @@
 #include <random>
 
 #include "simulator/engine/lane_transfer.hpp"
-#include "simulator/engine/memory_unit.hpp"
 #include "simulator/engine/store_buffer.hpp"
 
 namespace gpulab::sim {

@@ -2,56 +2,12 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstring>
 
-#include "simulator/runtime/program.hpp"
+#include "simulator/engine/lanes.hpp"
+#include "simulator/tests/engine/run_body.hpp"
 
 namespace gpulab::sim {
 namespace {
-
-constexpr std::size_t words = 1 << 16;
-
-struct Result {
-  std::vector<std::uint32_t> memory;
-  Activity activity;
-};
-
-struct Shape {
-  std::uint32_t blocks = 1;
-  std::uint32_t threads = 32;
-  RunSettings settings{};
-  unsigned host_threads = 2;
-};
-
-/// `body` starts with %m pointing at zeroed words, and with %t, %b and %i: thread, block and both.
-Result run(const std::string& body, const Shape& shape) {
-  Device device({.host_threads = shape.host_threads});
-  device.configure(shape.settings);
-  Program program(device.core(), {});
-  const std::size_t module = program.load_module(R"(
-      .entry k(.param .u64 memory) {
-        .reg .pred %p<4>; .reg .b32 %t, %b, %i, %r<8>; .reg .b64 %m, %a<4>;
-        ld.param.u64 %m, [memory]; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;
-        mad.lo.u32 %i, %b, %ntid.x, %t;)" + body +
-                                                 "}");
-  const DeviceAddress address = device.allocate(4 * words, "m");
-  std::ranges::fill(device.bytes(address), std::byte{0});
-  LaunchCall call;
-  call.grid.x = shape.blocks;
-  call.block.x = shape.threads;
-  call.parameters = std::as_bytes(std::span(&address, 1));
-  device.core().launch(program.load(*program.kernel(*program.find_kernel(module, "k"))), call,
-                       program.host());
-  Result result{std::vector<std::uint32_t>(words), device.take_activity()};
-  std::memcpy(result.memory.data(), device.bytes(address).data(), 4 * words);
-  return result;
-}
-
-std::string findings_of(const Result& result) {
-  std::string text;
-  for (const Finding& finding : result.activity.findings) text += render(finding);
-  return text;
-}
 
 TEST(Rounds, RacyCodeGivesOneResultOnAnyNumberOfCores) {
   // Tickets and float sums show the order of atomics; the plain accesses race between blocks.
