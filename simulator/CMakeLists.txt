@@ -43,6 +43,7 @@ add_library(
   engine/written_bytes.cpp
   profile/atomic_queues.cpp
   profile/block_sample.cpp
+  profile/counting.cpp
   profile/device_spec.cpp
   profile/explanation.cpp
   profile/footprint.cpp

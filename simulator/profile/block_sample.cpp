@@ -8,7 +8,7 @@ namespace {
 
 // Past either limit, the rest of the launch is taken to be like the part that is sampled.
 constexpr std::size_t most_bytes = std::size_t{32} << 20;
-constexpr double most_effort = 4e6;
+constexpr double most_effort = 8e6;
 constexpr double notably_longer = 1.1;
 // Among equal blocks, each group prefers another position, so that edges are not favoured.
 constexpr double weight_of_position = 0.02;

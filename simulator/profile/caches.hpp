@@ -55,6 +55,14 @@ class Dram {
 
   float read(std::uint64_t line, std::uint32_t sectors) { return move(line, sectors, false); }
   void write(std::uint64_t line, std::uint32_t sectors) { move(line, sectors, true); }
+  /// Reads the rest of partly written sectors. With no neighbour to wait for, they go back at once:
+  /// returns whether they did.
+  bool complete(std::uint64_t line, std::uint32_t sectors) {
+    const bool is_alone = pages_[0][line / 2 % pages_[0].size()].page != line / 2;
+    read(line, sectors);
+    if (is_alone) write(line, sectors);
+    return is_alone;
+  }
   /// Sectors come in pairs.
   static std::uint32_t bursts_of(std::uint32_t sectors) {
     return sectors | (sectors & 5) << 1 | (sectors & 10) >> 1;
@@ -152,12 +160,10 @@ class L2Cache {
                static_cast<std::uint16_t>(entry.fetched.step - request.step) < nearby_steps) {
       result = 0;
     }
-    if (const std::uint32_t lacking = request.written & ~entry.valid;
-        request.is_partial && lacking != 0) {
-      dram.read(request.line, lacking);
-    }
+    const std::uint32_t lacking = request.is_partial ? request.written & ~entry.valid : 0;
     entry.valid |= request.written;
     entry.dirty |= request.written;
+    if (lacking != 0 && dram.complete(request.line, lacking)) entry.dirty &= ~lacking;
     for (; way > 0; --way) set[way] = set[way - 1];
     set[0] = entry;
     return result;

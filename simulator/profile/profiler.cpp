@@ -3,79 +3,20 @@
 #include <algorithm>
 
 #include "simulator/engine/lane_transfer.hpp"
+#include "simulator/profile/counting.hpp"
 #include "simulator/profile/partial_writes.hpp"
+#include "simulator/profile/trace_recorder.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 using Kind = TracedRequest::Kind;
 
-// A block is traced until it passes either limit. The rest of it is taken to be alike.
-constexpr std::uint64_t most_traced_instructions = 500'000;
-constexpr std::size_t most_traced_bytes = std::size_t{1} << 20;
-// In a block's effort, against an instruction of any warp.
-constexpr double weight_of_longest_warp = 16;
-constexpr double weight_of_l1_cycle = 4;
 // The engine keeps about this many blocks resident, so a CAS has fewer rivals than on a GPU.
 constexpr std::uint64_t engine_resident_blocks = 64;
 // A loop for a maximum ends after a few tries however many rivals it has. One for a sum does not.
 constexpr std::uint32_t longest_chance_streak = 16;
 constexpr std::size_t prefetch_distance = 16;
-
-void count_access(const Instruction& instruction, const AccessTotals& totals, Counters& counters) {
-  counters.local_requests += totals.local_requests;
-  if (is_update(instruction)) {
-    counters.global_atomic_requests += totals.global_requests;
-    counters.global_atomics += totals.global_atomics;
-    counters.shared_atomic_requests += totals.shared_requests;
-    counters.shared_atomics += totals.shared_atomics;
-    if (instruction.atomic == Atomic::compare_and_swap) {
-      counters.compare_and_swaps += totals.global_atomics + totals.shared_atomics;
-    }
-    counters.shared_load_wavefronts += totals.retry_turns / 16;
-    return;
-  }
-  counters.shared_bank_conflicts += totals.conflicts;
-  if (instruction.writes_memory()) {
-    counters.global_store_requests += totals.global_requests;
-    counters.global_store_sectors += totals.sectors;
-    counters.shared_store_requests += totals.shared_requests;
-    counters.shared_store_wavefronts += totals.wavefronts;
-  } else {
-    counters.global_load_requests += totals.global_requests;
-    counters.global_load_sectors += totals.sectors;
-    counters.shared_load_requests += totals.shared_requests;
-    counters.shared_load_wavefronts += totals.wavefronts;
-  }
-}
-
-void count_instructions(const Launch& launch, const MachineCode& code, const LaunchResult& result,
-                        Profile& profile) {
-  const Kernel& kernel = launch.kernel;
-  Counters& counters = profile.counters;
-  counters.launches = 1;
-  counters.blocks = launch.grid.volume();
-  counters.threads = counters.blocks * launch.threads();
-  for (std::size_t b = 0; b < kernel.blocks.size(); ++b) {
-    const BasicBlock& block = kernel.blocks[b];
-    const BasicBlockCount& count = result.counts[b];
-    counters.warp_instructions += count.warps * block.statements;
-    counters.thread_instructions += count.lanes * block.statements;
-    if (block.ending == BasicBlock::End::branch) counters.branches += count.warps;
-    counters.divergent_branches += count.divergences;
-    for (std::uint32_t i = block.begin; i < block.end; ++i) {
-      const Instruction& instruction = kernel.instructions[i];
-      if (instruction.op == Op::barrier) counters.barriers += count.warps;
-      if (instruction.op == Op::fence) counters.fences += count.lanes;
-      if (instruction.collective != Collective::none && instruction.op == Op::collective) {
-        counters.warp_collectives += count.warps;
-      }
-      if (instruction.accesses_memory()) {
-        count_access(instruction, profile.accesses[code.access_numbers[i]], counters);
-      }
-    }
-  }
-}
 
 /// The share of a CAS's lanes that will fail: at most one wins each address.
 float failing_share(const Access& access) {
@@ -104,7 +45,7 @@ class Profiler::BlockProfiler : public BlockObserver {
         memos_(owner.launch_.kernel.pattern_count),
         tallies_(owner.launch_.load_groups.size()),
         totals_(owner.code_.accesses),
-        progress_(owner.launch_.warps()) {}
+        recorder_(owner.launch_.kernel, owner.launch_.warps()) {}
 
   void add_to(Profile& profile) const {
     for (std::size_t i = 0; i < totals_.size(); ++i) profile.accesses[i] += totals_[i];
@@ -116,13 +57,9 @@ class Profiler::BlockProfiler : public BlockObserver {
   void begin(std::uint64_t block) override {
     l1_.clear();
     wave_ = owner_.first_wave_ + block / owner_.resident_blocks_;
-    std::ranges::fill(progress_, WarpProgress{});
-    l1_cycles_ = 0;
-    cold_lines_ = 0;
-    is_tracing_ = true;
-    trace_.warps.resize(progress_.size());
-    trace_.cold_lines.clear();
-    clear_warps();
+    recorder_.begin();
+    failed_swaps_ = {};
+    last_update_ = rival_update_ = {};
   }
 
   void access(const Access& access) override {
@@ -164,13 +101,7 @@ class Profiler::BlockProfiler : public BlockObserver {
   }
 
   void ran(int warp, std::span<const std::uint32_t> basic_blocks) override {
-    const std::vector<BasicBlock>& blocks = owner_.launch_.kernel.blocks;
-    for (const std::uint32_t block : basic_blocks) {
-      progress_[warp].instructions += blocks[block].statements;
-    }
-    if (!is_tracing_) return;
-    std::vector<std::uint32_t>& path = trace_.warps[warp].path;
-    path.insert(path.end(), basic_blocks.begin(), basic_blocks.end());
+    recorder_.add_path(warp, basic_blocks);
   }
 
   [[gnu::flatten]] void commit() override {
@@ -184,31 +115,15 @@ class Profiler::BlockProfiler : public BlockObserver {
       const float ns = owner_.l2_.access(request, wave_, owner_.dram_);
       if (ns == L2Cache::hit) continue;
       owner_.dram_fetch_ns_ += ns;
-      ++cold_lines_;
-      if (is_tracing_) trace_.cold_lines.push_back({request.line, ns});
+      recorder_.add_cold_line({request.line, ns});
     }
     l2_requests_.clear();
     for (const AtomicQueues::Update& update : updates_) owner_.atomics_.add(update);
     updates_.clear();
-
-    std::uint64_t all = 0;
-    std::uint64_t longest = 0;
-    for (const WarpProgress& warp : progress_) {
-      all += warp.instructions;
-      longest = std::max(longest, warp.instructions);
-    }
-    trace_.effort = static_cast<double>(all) +
-                    weight_of_longest_warp * static_cast<double>(longest) +
-                    weight_of_l1_cycle * static_cast<double>(l1_cycles_);
-    if (!is_tracing_) return;
-    trace_.traced_effort = trace_.effort;
-    is_tracing_ = all < most_traced_instructions && trace_.bytes() < most_traced_bytes;
+    recorder_.end_round();
   }
 
-  void end() override {
-    if (!is_tracing_) thin_cold_lines();
-    owner_.sample_.offer(trace_);
-  }
+  void end() override { owner_.sample_.offer(recorder_.finish()); }
 
  private:
   /// What is known of one cached pattern, and the keys for which it holds.
@@ -241,38 +156,11 @@ class Profiler::BlockProfiler : public BlockObserver {
     }
   };
 
-  struct WarpProgress {
-    std::uint64_t instructions = 0;
-    std::uint32_t failed_swaps = 0;  ///< In a row.
-    std::uint16_t requests = 0;
-  };
-
   struct SharedUpdate {
     int warp = 0;
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
   };
-
-  /// A block's first part meets more cold lines than the rest, for which it has to stand.
-  void thin_cold_lines() {
-    const double due = static_cast<double>(cold_lines_) * trace_.traced_effort / trace_.effort;
-    const double share = due / static_cast<double>(trace_.cold_lines.size() + 1);
-    double owed = 0;
-    std::erase_if(trace_.cold_lines, [&](const ColdLine&) {
-      owed += share;
-      if (owed < 1) return true;
-      --owed;
-      return false;
-    });
-  }
-
-  void clear_warps() {
-    for (WarpTrace& warp : trace_.warps) {
-      warp.path.clear();
-      warp.requests.clear();
-      warp.lines.clear();
-    }
-  }
 
   static std::uint64_t requests_in(const Access& access) { return access.continues ? 0 : 1; }
 
@@ -287,37 +175,14 @@ class Profiler::BlockProfiler : public BlockObserver {
     return memo.footprint;
   }
 
-  // Records are filled in place: a copy of the whole would have to wait for the stores of its
-  // parts.
+  // Filled in place: a copy of the whole would wait for the stores of its parts.
   [[gnu::always_inline]] void ask_l2(const Access& access, std::uint32_t line, std::uint32_t read,
                                      std::uint32_t written) {
     L2Cache::Request& request = l2_requests_.emplace_back();
     request.line = line;
-    request.step = progress_[access.warp].requests;
+    request.step = recorder_.step_of(access.warp);
     request.read = read;
     request.written = written;
-  }
-
-  [[gnu::always_inline]] void trace_line(const Access& access, TracedLine line) {
-    if (!is_tracing_) return;
-    TracedLine& traced = trace_.warps[access.warp].lines.emplace_back();
-    traced.line = line.line;
-    traced.sectors = line.sectors;
-    traced.turns = line.turns;
-  }
-
-  /// Follows its lines.
-  [[gnu::always_inline]] void trace_request(const Access& access, TracedRequest request) {
-    l1_cycles_ += request.cycles;
-    ++progress_[access.warp].requests;
-    if (!is_tracing_) return;
-    TracedRequest& traced = trace_.warps[access.warp].requests.emplace_back();
-    traced.access = request.access;
-    traced.cycles = request.cycles;
-    traced.lines = request.lines;
-    traced.kind = request.kind;
-    traced.is_local = request.is_local;
-    traced.continues = access.continues;
   }
 
   const BankPasses& banks_of(const Access& access, std::uint32_t size) {
@@ -356,7 +221,8 @@ class Profiler::BlockProfiler : public BlockObserver {
     const auto visit = [&](std::uint64_t line, std::uint32_t used) {
       ++lines;
       sectors += sector_count(used);
-      trace_line(access, {static_cast<std::uint32_t>(line), static_cast<std::uint8_t>(used)});
+      recorder_.add_line(access,
+                         {static_cast<std::uint32_t>(line), static_cast<std::uint8_t>(used)});
       const std::uint32_t sent = uses_l1 ? l1_.read(line, used) : used;
       if (sent == 0) return;
       sectors_sent += sector_count(sent);
@@ -370,8 +236,10 @@ class Profiler::BlockProfiler : public BlockObserver {
     totals.sectors += sectors;
     totals.fewest_sectors += (bytes + sector_bytes - 1) / sector_bytes;
     l2_sectors_ += sectors_sent;
+    if (sectors_sent > 0 && !writes) recorder_.count_l1_miss(access.warp);
     if (access.allocation->kind == Allocation::Kind::pinned) bus_sectors_ += sectors_sent;
-    trace_request(access, {number, footprint.l1_cycles(lines), static_cast<std::uint8_t>(lines),
+    recorder_.add_request(access,
+                          {number, footprint.l1_cycles(lines), static_cast<std::uint8_t>(lines),
                            writes    ? Kind::store
                            : uses_l1 ? Kind::load
                                      : Kind::uncached_load});
@@ -401,13 +269,14 @@ class Profiler::BlockProfiler : public BlockObserver {
     }
     const std::uint32_t width = (access.instruction->access_size() + 3) / 4;
     for (std::uint32_t i = 0; i < count * width; ++i) {
-      trace_line(access, {words[i / width].line + i % width, words[i / width].sectors});
+      recorder_.add_line(access, {words[i / width].line + i % width, words[i / width].sectors});
     }
     totals_[number].local_requests += requests_in(access);
     const std::uint32_t cycles = width * ((count + l1_lines_a_cycle - 1) / l1_lines_a_cycle);
-    trace_request(access, {number, static_cast<std::uint8_t>(cycles),
-                           static_cast<std::uint8_t>(count * width),
-                           access.instruction->writes_memory() ? Kind::store : Kind::load, true});
+    recorder_.add_request(
+        access,
+        {number, static_cast<std::uint8_t>(cycles), static_cast<std::uint8_t>(count * width),
+         access.instruction->writes_memory() ? Kind::store : Kind::load, true});
   }
 
   [[gnu::noinline]] void load_constant(const Access& access, std::uint32_t number) {
@@ -417,11 +286,12 @@ class Profiler::BlockProfiler : public BlockObserver {
     std::uint8_t lines = 0;
     footprint.for_each_line(access.allocation->packed_address + access.base,
                             [&](std::uint64_t line, std::uint32_t) {
-                              trace_line(access, {static_cast<std::uint32_t>(line), 15});
+                              recorder_.add_line(access, {static_cast<std::uint32_t>(line), 15});
                               ++lines;
                             });
-    trace_request(access, {number, static_cast<std::uint8_t>(footprint.distinct_addresses()), lines,
-                           Kind::constant});
+    recorder_.add_request(
+        access,
+        {number, static_cast<std::uint8_t>(footprint.distinct_addresses()), lines, Kind::constant});
   }
 
   /// Whether every lane adds one, which shared memory does for all lanes of an address at once.
@@ -464,7 +334,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       const auto more_rivals = static_cast<float>(std::min(blocks, owner_.resident_blocks_)) /
                                static_cast<float>(std::min(blocks, engine_resident_blocks));
       const float failing = failing_share(access);
-      std::uint32_t& streak = progress_[access.warp].failed_swaps;
+      std::uint32_t& streak = failed_swaps_[access.warp];
       streak = failing > 0 ? streak + 1 : 0;
       if (streak > longest_chance_streak) weight += (more_rivals - 1) * failing;
     }
@@ -495,14 +365,14 @@ class Profiler::BlockProfiler : public BlockObserver {
       update.sector = sector;
       update.turns = weight * static_cast<float>(turns);
       const auto bit = static_cast<std::uint8_t>(1 << sector % 4);
-      trace_line(access, {sector / 4, bit, static_cast<std::uint8_t>(turns)});
+      recorder_.add_line(access, {sector / 4, bit, static_cast<std::uint8_t>(turns)});
       ask_l2(access, sector / 4, bit, bit);
     }
     AccessTotals& totals = totals_[number];
     totals.global_requests += requests_in(access);
     totals.global_atomics += count_lanes(access.lanes());
     totals.atomic_turns += most_repeats;
-    trace_request(access, {number, 1, sectors, Kind::atomic});
+    recorder_.add_request(access, {number, 1, sectors, Kind::atomic});
   }
 
   Profiler& owner_;
@@ -515,11 +385,9 @@ class Profiler::BlockProfiler : public BlockObserver {
   // Of the block at hand.
   L1Filter l1_;
   std::uint16_t wave_ = 0;
-  std::vector<WarpProgress> progress_;
-  std::uint64_t l1_cycles_ = 0;
-  std::uint64_t cold_lines_ = 0;
-  bool is_tracing_ = true;
-  BlockTrace trace_;
+  TraceRecorder recorder_;
+  std::array<std::uint32_t, DeviceLimits::threads_per_block / warp_size>
+      failed_swaps_{};  ///< In a row, by warp.
   SharedUpdate last_update_;
   SharedUpdate rival_update_;
 
@@ -558,7 +426,7 @@ Profile Profiler::finish(const LaunchResult& result) const {
   profile.accesses.resize(code_.accesses);
   profile.hottest_updates.resize(code_.accesses);
   for (const auto& block : blocks_) block->add_to(profile);
-  count_instructions(launch_, code_, result, profile);
+  add_up_counters(launch_, code_, result, profile);
   profile.counters.dram_bytes = (dram_.reads.sectors + dram_.writes.sectors) * sector_bytes;
   profile.dram_ns = dram_.reads.ns + dram_.writes.ns;
   profile.dram_fetch_ns = dram_fetch_ns_;

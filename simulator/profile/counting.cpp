@@ -1,0 +1,63 @@
+#include "simulator/profile/counting.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+void count_access(const Instruction& instruction, const AccessTotals& totals, Counters& counters) {
+  counters.local_requests += totals.local_requests;
+  if (is_update(instruction)) {
+    counters.global_atomic_requests += totals.global_requests;
+    counters.global_atomics += totals.global_atomics;
+    counters.shared_atomic_requests += totals.shared_requests;
+    counters.shared_atomics += totals.shared_atomics;
+    if (instruction.atomic == Atomic::compare_and_swap) {
+      counters.compare_and_swaps += totals.global_atomics + totals.shared_atomics;
+    }
+    counters.shared_load_wavefronts += totals.retry_turns / 16;
+    return;
+  }
+  counters.shared_bank_conflicts += totals.conflicts;
+  if (instruction.writes_memory()) {
+    counters.global_store_requests += totals.global_requests;
+    counters.global_store_sectors += totals.sectors;
+    counters.shared_store_requests += totals.shared_requests;
+    counters.shared_store_wavefronts += totals.wavefronts;
+  } else {
+    counters.global_load_requests += totals.global_requests;
+    counters.global_load_sectors += totals.sectors;
+    counters.shared_load_requests += totals.shared_requests;
+    counters.shared_load_wavefronts += totals.wavefronts;
+  }
+}
+
+}  // namespace
+
+void add_up_counters(const Launch& launch, const MachineCode& code, const LaunchResult& result,
+                     Profile& profile) {
+  const Kernel& kernel = launch.kernel;
+  Counters& counters = profile.counters;
+  counters.launches = 1;
+  counters.blocks = launch.grid.volume();
+  counters.threads = counters.blocks * launch.threads();
+  for (std::size_t b = 0; b < kernel.blocks.size(); ++b) {
+    const BasicBlock& block = kernel.blocks[b];
+    const BasicBlockCount& count = result.counts[b];
+    counters.warp_instructions += count.warps * block.statements;
+    counters.thread_instructions += count.lanes * block.statements;
+    if (block.ending == BasicBlock::End::branch) counters.branches += count.warps;
+    counters.divergent_branches += count.divergences;
+    for (std::uint32_t i = block.begin; i < block.end; ++i) {
+      const Instruction& instruction = kernel.instructions[i];
+      if (instruction.op == Op::barrier) counters.barriers += count.warps;
+      if (instruction.op == Op::fence) counters.fences += count.lanes;
+      if (instruction.collective != Collective::none && instruction.op == Op::collective) {
+        counters.warp_collectives += count.warps;
+      }
+      if (instruction.accesses_memory()) {
+        count_access(instruction, profile.accesses[code.access_numbers[i]], counters);
+      }
+    }
+  }
+}
+
+}  // namespace gpulab::sim

@@ -1,0 +1,13 @@
+// Turns counts for each basic block and each access into a launch's counters.
+#pragma once
+
+#include "simulator/engine/launch.hpp"
+#include "simulator/profile/machine_code.hpp"
+#include "simulator/profile/profile.hpp"
+
+namespace gpulab::sim {
+
+void add_up_counters(const Launch& launch, const MachineCode& code, const LaunchResult& result,
+                     Profile& profile);
+
+}  // namespace gpulab::sim

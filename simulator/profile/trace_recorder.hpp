@@ -1,0 +1,129 @@
+// Records one block after another, and measures how much effort each is.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "simulator/engine/observer.hpp"
+#include "simulator/profile/trace.hpp"
+
+namespace gpulab::sim {
+
+class TraceRecorder {
+ public:
+  TraceRecorder(const Kernel& kernel, int warps) : kernel_(kernel), progress_(warps) {}
+
+  void begin() {
+    std::ranges::fill(progress_, Progress{});
+    l1_cycles_ = 0;
+    cold_lines_ = 0;
+    is_tracing_ = true;
+    trace_.cold_lines.clear();
+    trace_.warps.resize(progress_.size());
+    for (WarpTrace& warp : trace_.warps) {
+      warp.path.clear();
+      warp.requests.clear();
+      warp.lines.clear();
+    }
+  }
+
+  /// How many requests a warp has made; it wraps around.
+  [[nodiscard]] std::uint16_t step_of(int warp) const { return progress_[warp].requests; }
+
+  // Records are filled in place: a copy of the whole would wait for the stores of its parts.
+  [[gnu::always_inline]] void add_line(const Access& access, TracedLine line) {
+    if (!is_tracing_) return;
+    TracedLine& traced = trace_.warps[access.warp].lines.emplace_back();
+    traced.line = line.line;
+    traced.sectors = line.sectors;
+    traced.turns = line.turns;
+  }
+
+  /// Follows its lines.
+  [[gnu::always_inline]] void add_request(const Access& access, TracedRequest request) {
+    l1_cycles_ += request.cycles;
+    ++progress_[access.warp].requests;
+    if (!is_tracing_) return;
+    TracedRequest& traced = trace_.warps[access.warp].requests.emplace_back();
+    traced.access = request.access;
+    traced.cycles = request.cycles;
+    traced.lines = request.lines;
+    traced.kind = request.kind;
+    traced.is_local = request.is_local;
+    traced.continues = access.continues;
+  }
+
+  void count_l1_miss(int warp) { ++progress_[warp].misses; }
+
+  void add_cold_line(ColdLine line) {
+    ++cold_lines_;
+    if (is_tracing_) trace_.cold_lines.push_back(line);
+  }
+
+  void add_path(int warp, std::span<const std::uint32_t> basic_blocks) {
+    for (const std::uint32_t block : basic_blocks) {
+      progress_[warp].instructions += kernel_.blocks[block].statements;
+    }
+    if (!is_tracing_) return;
+    std::vector<std::uint32_t>& path = trace_.warps[warp].path;
+    path.insert(path.end(), basic_blocks.begin(), basic_blocks.end());
+  }
+
+  void end_round() {
+    std::uint64_t instructions = 0;
+    std::uint64_t longest = 0;
+    for (const Progress& warp : progress_) {
+      instructions += warp.instructions;
+      longest = std::max(longest, warp.instructions + weight_of_miss * warp.misses);
+    }
+    trace_.effort = static_cast<double>(instructions + weight_of_longest_warp * longest +
+                                        weight_of_l1_cycle * l1_cycles_);
+    if (!is_tracing_) return;
+    trace_.traced_effort = trace_.effort;
+    is_tracing_ = instructions < most_instructions && trace_.bytes() < most_bytes;
+  }
+
+  BlockTrace& finish() {
+    if (!is_tracing_) thin_cold_lines();
+    return trace_;
+  }
+
+ private:
+  // A block is traced until it passes either limit. The rest of it is taken to be alike.
+  static constexpr std::uint64_t most_instructions = 500'000;
+  static constexpr std::size_t most_bytes = std::size_t{1} << 20;
+  // In a block's effort, each against one instruction.
+  static constexpr std::uint64_t weight_of_longest_warp = 16;
+  static constexpr std::uint64_t weight_of_miss = 32;
+  static constexpr std::uint64_t weight_of_l1_cycle = 4;
+
+  struct Progress {
+    std::uint64_t instructions = 0;
+    std::uint64_t misses = 0;
+    std::uint16_t requests = 0;
+  };
+
+  /// A block's first part meets more cold lines than the rest, for which it has to stand.
+  void thin_cold_lines() {
+    const double due = static_cast<double>(cold_lines_) * trace_.traced_effort / trace_.effort;
+    const double share = due / static_cast<double>(trace_.cold_lines.size() + 1);
+    double owed = 0;
+    std::erase_if(trace_.cold_lines, [&](const ColdLine&) {
+      owed += share;
+      if (owed < 1) return true;
+      --owed;
+      return false;
+    });
+  }
+
+  const Kernel& kernel_;
+  std::vector<Progress> progress_;
+  std::uint64_t l1_cycles_ = 0;
+  std::uint64_t cold_lines_ = 0;
+  bool is_tracing_ = true;
+  BlockTrace trace_;
+};
+
+}  // namespace gpulab::sim
