@@ -21,6 +21,6 @@ struct Bead {
 // their heights and speeds change. `scratch` has room for 3 n floats, and starts as garbage.
 void shake_rope(Bead* beads, int n, float dt, int ticks, float* scratch);
 
-// Steps 3 and 4. Sets out[col][row] = in[row][col], where `in` is rows x cols and `out` is
+// Steps 3 to 5. Sets out[col][row] = in[row][col], where `in` is rows x cols and `out` is
 // cols x rows, both stored row by row. Each size is at most 32,768. `out` starts as garbage.
 void transpose(const float* in, float* out, int rows, int cols);

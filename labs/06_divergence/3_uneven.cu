@@ -7,8 +7,7 @@
 
 __global__ void stretch_grouped(const uint64_t* keys, const int* rounds, uint64_t* out, int n) {
   // TODO: Let the threads of a block swap jobs, so that each warp gets jobs of about one length.
-  //   1. Count the block's jobs into a few groups by length, and note this job's number in its
-  //   group.
+  //   1. Count the block's jobs into a few groups by length. Note this job's number in its group.
   //   2. Work out this job's place in the sorted order, and write its index there.
   //   3. Take the job whose index is in this thread's own place, and do it.
   // Where must the block wait? What does a thread past the end of the array put in?

@@ -7,7 +7,7 @@
 // Step 1. Sets out[i] = hash_field(i % 4, words[i]) for each of the n words.
 void hash_fields(const uint32_t* words, uint32_t* out, int n);
 
-// Step 2. Sets *result to the sum of the n values, added in any order. For n = 0 that is 0.
+// Steps 2 and 4. Sets *result to the sum of the n values, added in any order. For n = 0 that is 0.
 void array_sum(const float* values, int n, float* result);
 
 constexpr int round_limit = 512;

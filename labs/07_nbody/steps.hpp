@@ -5,8 +5,8 @@
 
 #include <cuda_runtime.h>
 
-// Steps 1 and 2. Sets x, y and z of accelerations[i] to the pull of all m sources on target i, for
-// each of the n targets. It starts as garbage, and its w does not matter.
+// Steps 1, 2 and 4. Sets x, y and z of accelerations[i] to the pull of all m sources on target i,
+// for each of the n targets. It starts as garbage, and its w does not matter.
 // `targets` and `sources` may be the same array.
 void accelerate(const float4* targets, int n, const float4* sources, int m, float softening,
                 float4* accelerations);

@@ -6,8 +6,7 @@
 
 void build_index(List list, int* order, Scratch scratch) {
   // TODO: Write and launch kernels, each with a thread for every slot below list.used:
-  //   1. Give each node a target and a distance. What suits the anchor, and a slot that is not
-  //   live?
+  //   1. Give each node a target and a distance. What suits the anchor, and a free slot?
   //   2. Jump, one launch for each round, until every target is the anchor.
   //   3. Turn each live node's distance into its position.
   LAB_TODO("08.3");  // Delete this line when you begin.

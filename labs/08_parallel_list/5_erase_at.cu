@@ -1,7 +1,7 @@
 // Lab 08, step 5: erase by position.
 // Erase the elements at `count` rising positions: unlink them, mark them as not live, and push
-// their slots on the stack in any order. order[p] is the slot of the element at position p. Check:
-// ./gpulab grade 08 --step 5
+// their slots on the stack in any order. order[p] is the slot of the element at position p.
+// Check: ./gpulab grade 08 --step 5
 #include "common/lab.cuh"
 #include "steps.hpp"
 

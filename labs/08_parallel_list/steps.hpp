@@ -5,8 +5,8 @@
 #include "list.hpp"
 
 // Step 1. Sets out[i] = in[0] + ... + in[i - 1] for i from 0 to n, so out[n] is the total.
-// `out` and `spare` have n + 1 ints each, and `spare` is yours. n is at most 2^30; no sum
-// overflows.
+// `out` and `spare` have n + 1 ints each, and `spare` is yours.
+// n is at most 2^30, and no sum overflows.
 void prefix_sum(const int* in, int* out, int n, int* spare);
 
 // Step 2. order[p] is the slot of the element at position p. Sets out[i] to the element at
