@@ -5,6 +5,7 @@ add_library(
   device_core.cpp
   finding.cpp
   host_lines.cpp
+  rehearsal.cpp
   checks/endless_report.cpp
   checks/fault_report.cpp
   checks/idioms.cpp
@@ -59,26 +60,31 @@ add_library(
   ptx/builder.cpp
   ptx/call_graph.cpp
   ptx/constant_propagation.cpp
+  ptx/debug_info.cpp
   ptx/decode_async_copy.cpp
   ptx/decode_bits.cpp
   ptx/decode_conversion.cpp
   ptx/decode_float.cpp
   ptx/decode_half.cpp
   ptx/decode_integer.cpp
+  ptx/decode_mbarrier.cpp
   ptx/decode_memory.cpp
   ptx/decode_packed.cpp
   ptx/decode_selection.cpp
   ptx/decode_synchronisation.cpp
   ptx/decoder.cpp
   ptx/decoding.cpp
+  ptx/dwarf.cpp
   ptx/features.cpp
   ptx/frame.cpp
   ptx/half.cpp
   ptx/lexer.cpp
+  ptx/linker.cpp
   ptx/names.cpp
   ptx/origins.cpp
   ptx/parser.cpp
   ptx/register_allocation.cpp
+  ptx/required_barriers.cpp
   ptx/subroutines.cpp
   ptx/syntax.cpp
   ptx/types.cpp
@@ -86,6 +92,7 @@ add_library(
   runtime/copy_calls.cpp
   runtime/exchange.cpp
   runtime/fat_binary.cpp
+  runtime/host_visible.cpp
   runtime/kernel_calls.cpp
   runtime/memory_calls.cpp
   runtime/program.cpp
@@ -94,6 +101,7 @@ add_library(
   runtime/stream_calls.cpp
   runtime/stream_check.cpp
   runtime/stream_order.cpp
+  runtime/stuck_kernel.cpp
   runtime/touches.cpp)
 
 file(READ profile/h100.yaml default_device_file)
@@ -131,6 +139,7 @@ add_library(
   runtime/client/memory.cpp
   runtime/client/properties.cpp
   runtime/client/registered.cpp
+  runtime/client/stack_room.cpp
   runtime/client/streams.cpp)
 target_include_directories(gpulab_runtime PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpulab_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

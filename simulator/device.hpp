@@ -30,6 +30,13 @@ struct ProgramInfo {
   std::map<std::string, AssemblerReport> assembled;  ///< By mangled kernel name.
   /// When not empty, this runs in place of the program's own PTX: the same file built with -G.
   std::string replacement_ptx;
+  /// The program's source files built with -G. They tell the shapes of its arrays.
+  std::vector<std::string> debug_ptx;
+  /// Where the compiler saw a variable used before it is set, with its name as the label. Even a
+  /// -G build has no trace of these.
+  std::vector<Location> unset_variables;
+  /// Whether checked launches are first tried on that build too: see rehearsal.hpp.
+  bool rehearses = false;
 };
 
 /// What happened on a device since its record was last taken.

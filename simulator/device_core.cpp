@@ -42,11 +42,15 @@ Device::Core::Core(const DeviceOptions& options)
   parameters_->name = "the kernel's parameters";
 }
 
-LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host) {
-  const auto start = std::chrono::steady_clock::now();
+void Device::Core::pass_parameters(const LaunchCall& call) {
   std::ranges::copy(call.parameters, parameters_->storage.get());
   std::memcpy(parameters_->storage.get() + layout::grid_workspace_offset, &call.grid_workspace,
               sizeof call.grid_workspace);
+}
+
+LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host) {
+  const auto start = std::chrono::steady_clock::now();
+  pass_parameters(call);
   state.heap.begin_launch();
   state.cycles =
       std::max(state.cycles, static_cast<std::uint64_t>(timeline.end() * state.clock_mhz));
@@ -93,9 +97,9 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const Narrator narrator(launch, host, call.made_at);
-  for (Finding& finding : report_launch(narrator, result, races, settings)) {
-    report(std::move(finding));
-  }
+  std::vector<Finding> findings = report_launch(narrator, result, races, settings);
+  if (call.review) call.review(result, findings);
+  for (Finding& finding : findings) report(std::move(finding));
   if (result.output_was_cut) report(cut_output_warning(kernel.code));
   return result;
 }

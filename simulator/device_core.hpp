@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -15,6 +16,7 @@
 #include "simulator/profile/device_spec.hpp"
 #include "simulator/profile/machine_code.hpp"
 #include "simulator/profile/timeline.hpp"
+#include "simulator/rehearsal.hpp"
 
 namespace gpulab::sim {
 
@@ -33,6 +35,8 @@ struct LaunchCall {
   CallTrace made_at;
   DeviceAddress grid_workspace = 0;    ///< Of a cooperative launch.
   LaunchObserver* observer = nullptr;  ///< Watches beside the checks and the profile.
+  /// May change the findings before they are reported.
+  std::function<void(const LaunchResult&, std::vector<Finding>&)> review{};
 };
 
 class Device::Core {
@@ -43,6 +47,8 @@ class Device::Core {
 
   /// The launch must be within the device's limits. Its findings go into the activity.
   LaunchResult launch(LoadedKernel& kernel, const LaunchCall& call, HostLines& host);
+  /// Changes nothing, and reports nothing itself. Defined in rehearsal.cpp.
+  Rehearsal rehearse(const Kernel& debug_build, const LaunchCall& call, HostLines& host);
 
   /// Keeps one finding for each cause.
   void report(Finding finding);
@@ -60,6 +66,7 @@ class Device::Core {
 
  private:
   void record(LaunchRecord launch);
+  void pass_parameters(const LaunchCall& call);
   void note_coverage(LoadedKernel& kernel, const LaunchResult& result);
 
   ThreadPool pool_;

@@ -114,6 +114,20 @@ bool same_cause(const Finding& a, const Finding& b) {
   return a.locations.empty() ? a.message == b.message : lines_of(a) == lines_of(b);
 }
 
+bool points_at(const Finding& finding, const Location& location) {
+  return lines_of(finding).contains({location.file, location.line});
+}
+
+bool share_a_line(const Finding& a, const Finding& b) {
+  return std::ranges::any_of(a.locations, [&](const Location& line) { return points_at(b, line); });
+}
+
+std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  return plural.empty() ? fmt::format("{} {}s", count, singular)
+                        : fmt::format("{} {}", count, plural);
+}
+
 std::string render(const Finding& finding, const RenderOptions& options) {
   const std::string_view accent = finding.severity == Severity::error ? "1;31" : "1;33";
   const std::string title = fmt::format("{}[{}]", name_of(finding.severity), finding.kind);

@@ -1,6 +1,7 @@
 // What the simulator has to say about a program, and how it reads in a terminal.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -39,6 +40,12 @@ bool has_refusal(std::span<const Finding> findings);
 
 /// Whether two findings have one cause: the same kind and severity at the same lines.
 bool same_cause(const Finding& a, const Finding& b);
+
+bool points_at(const Finding& finding, const Location& location);
+bool share_a_line(const Finding& a, const Finding& b);
+
+/// "1 thread", "2 threads"
+std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
 
 /// One line of a file as it is safe to print; empty when it cannot be read.
 std::string source_line(const Location& location);

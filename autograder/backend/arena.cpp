@@ -6,13 +6,13 @@
 
 #include <stdexcept>
 
+#include "simulator/round_up.hpp"
+
 namespace gpulab {
 namespace {
 
 constexpr std::size_t capacity = std::size_t{2} << 30;  // Only pages in use take memory.
 constexpr std::size_t malloc_alignment = 16;
-
-std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
 }  // namespace
 
@@ -33,8 +33,8 @@ Arena::Region Arena::allocate(std::size_t size, bool at_end) {
   if (size > capacity - used_) throw std::runtime_error("the arrays of a case take over 2 GiB");
   Region region;
   region.offset = used_;
-  region.size = round_up(size, getpagesize());
-  region.lead_bytes = at_end ? region.size - round_up(size, malloc_alignment) : 0;
+  region.size = sim::round_up(size, getpagesize());
+  region.lead_bytes = at_end ? region.size - sim::round_up(size, malloc_alignment) : 0;
   region.bytes = {base_ + used_ + region.lead_bytes, size};
   used_ += region.size;
   return region;

@@ -22,10 +22,6 @@ constexpr std::size_t most_compiler_lines = 200;
 
 void say(const std::string& message) { write_out(stderr, "gpulab: " + message + '\n'); }
 
-std::string count_of(std::size_t count, const char* one, const char* many) {
-  return fmt::format("{} {}", with_commas(count), count == 1 ? one : many);
-}
-
 Source source_for(const std::string& file, const RunArguments& arguments,
                   const Toolchain& toolchain) {
   if (!fs::exists(file) || fs::is_directory(file))
@@ -41,22 +37,10 @@ Source source_for(const std::string& file, const RunArguments& arguments,
   return source;
 }
 
-/// Throws a refusal if nvcc's output shows that the program needs the device linker.
-void refuse_device_linking(const std::string& output) {
-  const std::string need = need_for_device_linking_in(output);
-  if (need.empty()) return;
-  sim::Finding refusal;
-  refusal.kind = sim::unsupported_kind;
-  refusal.message = "gpulab does not link device code (-rdc), which this program needs for " + need;
-  refusal.notes = {"this is a limit of gpulab, not a mistake in the program"};
-  refusal.help = {"keep device functions and variables in the file that uses them, or in a header"};
-  throw BuildFailure(refusal.message, output, {refusal});
-}
-
 class Runner {
  public:
   explicit Runner(const RunArguments& arguments)
-      : arguments_(arguments), compiler_(configured_toolchain()) {
+      : arguments_(arguments), flags_(arguments.nvcc), compiler_(configured_toolchain()) {
     std::string note;
     gpu_ = choose_gpu(arguments.backend, compiler_, note);
     if (!note.empty()) say(note);
@@ -90,26 +74,29 @@ class Runner {
   [[nodiscard]] const RunReport& report() const { return report_; }
 
  private:
-  Object compile(const Source& source, const std::string& architecture) const {
-    const bool rdc = arguments_.nvcc.device_linking;
+  /// nvcc wants -rdc=true for device calls across files. A learner may not know that.
+  Executable build(const std::vector<Source>& sources, Backend backend) {
     try {
-      Object object = compiler_.compile_cuda(source, architecture, false, arguments_.nvcc);
-      if (rdc) refuse_device_linking(object.warnings());
-      return object;
+      return compile_and_link(sources, backend);
     } catch (const BuildFailure& failure) {
-      if (rdc || arguments_.files.size() > 1) refuse_device_linking(failure.output);
-      throw;
+      if (flags_.device_linking || !asks_for_device_linking(failure.output)) throw;
     }
+    say("this program needs -rdc=true; adding it");
+    flags_.device_linking = true;
+    return compile_and_link(sources, backend);
   }
 
-  Executable build(const std::vector<Source>& sources, Backend backend) {
+  Executable compile_and_link(const std::vector<Source>& sources, Backend backend) {
     show_progress("gpulab: compiling " + printable(join(arguments_.files, " ")));
     const std::string architecture =
         backend == Backend::gpu ? gpu_->architecture : simulated_architecture;
+    const bool debug_ptx = backend == Backend::sim && !arguments_.no_checks && !flags_.device_debug;
     BuildQueue queue(usable_cores());
     std::vector<std::shared_future<Object>> pending(sources.size());
     std::ranges::transform(sources, pending.begin(), [&](const Source& source) {
-      return queue.add(source.file, 1, [&] { return compile(source, architecture); });
+      return queue.add(source.file, 1, [&] {
+        return compiler_.compile_cuda(source, architecture, debug_ptx, flags_);
+      });
     });
     std::vector<Object> objects;
     for (const std::shared_future<Object>& object : pending) {
@@ -119,7 +106,7 @@ class Runner {
                             : excerpt(object.get().warnings(), "", most_compiler_lines, false));
     }
     built_before_ = true;
-    return compiler_.link(objects, backend, {}, arguments_.nvcc);
+    return compiler_.link(objects, backend, {}, flags_);
   }
 
   [[nodiscard]] Command command_for(const Executable& executable) const {
@@ -144,7 +131,9 @@ class Runner {
       say("running it on the simulator first, with its output hidden");
       command.descriptors = {{input.emplace(STDIN_FILENO, input_read_).descriptor(), STDIN_FILENO}};
     }
-    Program program(command, &device, compiler_.program_info(executable, false), gpu_.has_value());
+    sim::ProgramInfo info = compiler_.program_info(executable, false);
+    info.rehearses = true;
+    Program program(command, &device, std::move(info), gpu_.has_value());
     const bool stopped = program.wait() == Program::Event::stopped;
     const ExitStatus ending = program.finish();
     report_.exit_code = ending.code;
@@ -168,12 +157,12 @@ class Runner {
 
     const std::size_t warnings =
         std::ranges::count(activity.findings, sim::Severity::warning, &sim::Finding::severity);
-    std::string verdict = count_of(activity.findings.size() - warnings, "error", "errors");
-    if (warnings > 0) verdict += ", " + count_of(warnings, "warning", "warnings");
+    std::string verdict = sim::counted(activity.findings.size() - warnings, "error");
+    if (warnings > 0) verdict += ", " + sim::counted(warnings, "warning");
     if (arguments_.no_checks) verdict += " (races not checked)";
     if (sim::has_refusal(activity.findings)) verdict = "gpulab cannot simulate all of it";
     say(fmt::format("simulated {}, nvcc {}: {}, modelled time {}; {}", report_.device, report_.nvcc,
-                    count_of(activity.launches.size(), "launch", "launches"),
+                    sim::counted(activity.launches.size(), "launch", "launches"),
                     duration_text(activity.time_us), verdict));
   }
 
@@ -206,6 +195,7 @@ class Runner {
   }
 
   const RunArguments& arguments_;
+  NvccFlags flags_;
   Compiler compiler_;
   std::optional<Gpu> gpu_;
   RunReport report_;

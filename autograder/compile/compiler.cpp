@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <iterator>
 
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/system/digest.hpp"
@@ -161,6 +162,7 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
   const Words host =
       Words{Stage::file_macro_option(), "-g1", "-gdwarf-4", "-fno-optimize-sibling-calls"};
   for (const std::string& option : host + flags.host) common = common + Words{"-Xcompiler", option};
+  if (flags.device_linking) common.emplace_back("-rdc=true");
   common = common + flags.passed + stage.options() + Words{stage.source_name()};
 
   const Words plain_ptx = nvcc_version_.starts_with("12.") ? Words{"-Xfatbin", "-compress=false"}
@@ -170,10 +172,12 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
   std::vector<Words> commands = {common + plain_ptx + for_device +
                                  Words{"-c", "-MMD", "-MF", "rule", "-o", "object"}};
   // In the same folder, because the names of kernels in an unnamed namespace depend on the path.
-  if (debug_ptx) {
+  if (debug_ptx && language == "cu") {
     commands.push_back(common + Words{"-ptx", "-G", "-arch=compute_90", "-o", "debug"});
   }
-  return compile(source, commands);
+  Object object = compile(source, commands);
+  if (language == "cu") object.architecture = architecture;
+  return object;
 }
 
 Object Compiler::compile_host(const Source& source) const {
@@ -253,6 +257,30 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
   return object;
 }
 
+/// What the host's linker then needs. The simulator joins the PTX itself, as it is loaded.
+Words Compiler::link_device_code(const std::vector<Object>& objects, Backend backend,
+                                 const fs::path& folder) const {
+  Words device_link = {toolchain_.nvcc, "-ccbin", toolchain_.nvcc_host_compiler,
+                       "-dlink",        "-o",     "device.o"};
+  Words registrations;
+  for (const Object& object : objects) {
+    if (object.architecture.empty()) continue;
+    const std::string name = fmt::format("{}.o", registrations.size());
+    fs::create_symlink(object.file(), folder / name);
+    device_link = device_link + Words{name, "-gencode", object.architecture};
+    registrations.push_back(fmt::format("-Wl,--defsym={}=gpulab_register_relocatable",
+                                        registration_symbol_in(read_file(object.file()))));
+  }
+  if (registrations.empty()) return {};
+  const ToolResult result = run_tool(tool_command(device_link, folder), tool_time_limit);
+  if (result.status.code != 0) {
+    check_set_up(result, toolchain_.nvcc);
+    throw BuildFailure("its device code does not link", device_link_errors_in(result.output));
+  }
+  if (backend == Backend::sim) return registrations;
+  return {"device.o", toolchain_.cuda_runtime.parent_path() / "libcudadevrt.a"};
+}
+
 Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
                           const std::vector<Object>& harness_objects,
                           const NvccFlags& flags) const {
@@ -285,6 +313,10 @@ Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
   if (!folder) {
     folder = cache_.store_folder(key, [&](const fs::path& draft) {
       const ScratchFolder scratch;
+      if (flags.device_linking) {
+        const Words linked = link_device_code(objects, backend, scratch.path());
+        command.insert(command.begin() + 1, linked.begin(), linked.end());
+      }
       const ToolResult result = run_tool(
           tool_command(command + Words{"-o", draft / "program"}, scratch.path()), tool_time_limit);
       if (result.status.code == 0) return;
@@ -308,6 +340,11 @@ sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug
   info.library_folders.emplace_back("/usr/include");
   for (const Object& object : executable.objects) {
     info.assembled.merge(assembler_reports_in(object.log));
+    std::ranges::copy(unset_variables_in(object.stage.restore(object.log)),
+                      std::back_inserter(info.unset_variables));
+    if (!debug && fs::exists(object.folder / "debug")) {
+      info.debug_ptx.push_back(read_file(object.folder / "debug"));
+    }
   }
   if (debug) info.replacement_ptx = read_file(executable.objects.front().folder / "debug");
   return info;

@@ -28,6 +28,7 @@ struct Object {
   fs::path folder;
   Stage stage;
   std::string log;
+  std::string architecture{};  ///< Of CUDA code.
 
   [[nodiscard]] fs::path file() const { return folder / "object"; }
   [[nodiscard]] std::string warnings() const;
@@ -73,6 +74,8 @@ class Compiler {
   using Words = std::vector<std::string>;
 
   [[nodiscard]] Object compile(const Source& source, const std::vector<Words>& commands) const;
+  [[nodiscard]] Words link_device_code(const std::vector<Object>& objects, Backend backend,
+                                       const fs::path& folder) const;
   [[nodiscard]] Object compile_with_host_compiler(const Source& source, const Words& flags) const;
 
   Toolchain toolchain_;

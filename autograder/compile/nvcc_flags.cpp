@@ -20,7 +20,9 @@ struct Flag {
 constexpr auto known_flags = std::to_array<Flag>({
     {"-use_fast_math --use_fast_math -extended-lambda --extended-lambda -expt-extended-lambda "
      "--expt-extended-lambda -expt-relaxed-constexpr --expt-relaxed-constexpr -w "
-     "--disable-warnings -restrict --restrict",
+     "--disable-warnings -restrict --restrict -extra-device-vectorization "
+     "--extra-device-vectorization "
+     "-Wreorder --Wreorder -Wdefault-stream-launch -Wext-lambda-captures-this",
      false, Use::pass},
     {"-O --optimize -U --undefine-macro -fmad --fmad -ftz --ftz -prec-div --prec-div -prec-sqrt "
      "--prec-sqrt -maxrregcount --maxrregcount -default-stream --default-stream -Werror --Werror "
@@ -31,12 +33,15 @@ constexpr auto known_flags = std::to_array<Flag>({
     {"-x --x", true, Use::language},
     {"-G --device-debug", false, Use::debug},
     {"-rdc --relocatable-device-code", true, Use::device_linking},
+    {"-dc --device-c", false, Use::device_linking},
     {"-l --library", true, Use::library},
     {"-g --debug -lineinfo --generate-line-info -m64 -pthread -run --run "
-     "-Wno-deprecated-gpu-targets",
+     "-Wno-deprecated-gpu-targets -res-usage --resource-usage -src-in-ptx --source-in-ptx -dlink "
+     "--device-link -link --link",
      false, Use::implied},
     {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -o --output-file -L "
-     "-Xptxas --ptxas-options -ccbin --compiler-bindir",
+     "-Xptxas --ptxas-options -ccbin --compiler-bindir -cudart --cudart -t --threads "
+     "--library-path --machine",
      true, Use::ignore},
 });
 
@@ -82,12 +87,15 @@ void apply(NvccFlags& flags, const Flag& flag, const std::string& name, const st
       flags.device_debug = true;
       break;
     case Use::device_linking:
-      flags.device_linking = value == "true";
+      flags.device_linking = !flag.has_value || value == "true";
       break;
     case Use::library:
       if (value == "gomp") flags.host.emplace_back("-fopenmp");
-      // Programs often name libcuda and never call it. A call is refused at its line.
-      require(is_among(value, "m pthread dl rt stdc++ gomp cuda cudart cudart_static cudadevrt"),
+      // Programs often name a library of the toolkit and never call it. A call is refused at its
+      // line.
+      require(is_among(value,
+                       "m pthread dl rt stdc++ gomp cuda cudart cudart_static cudadevrt cublas "
+                       "cufft curand cusolver cusparse nvToolsExt"),
               "gpulab links only the CUDA runtime and the standard libraries");
       break;
     case Use::implied:

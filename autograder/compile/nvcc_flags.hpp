@@ -11,7 +11,7 @@ struct NvccFlags {
   std::string standard = "c++17";
   std::string language;              ///< From -x; empty where each file's name decides.
   bool device_debug = false;         ///< -G
-  bool device_linking = false;       ///< -rdc=true, which is harmless unless the program needs it.
+  bool device_linking = false;       ///< -rdc=true or -dc
   std::vector<std::string> passed;   ///< For nvcc, as they are.
   std::vector<std::string> host;     ///< For the host compiler and the linker.
   std::vector<std::string> ignored;  ///< To be mentioned.

@@ -13,9 +13,21 @@ namespace {
 constexpr std::string_view source_folder = "gpulab-staged/copy/of/the/source/";
 constexpr std::string_view definitions_file = "gpulab-definitions.h";
 
+/// Any other goes into a file, which is read only after CUDA's own headers.
+bool survives_nvcc(const std::string& definition) {
+  return is_plain_word(replace_all(definition, "=", "_"));
+}
+
 }  // namespace
 
-Stage::Stage(const Source& source) : has_definitions_(!source.definitions.empty()) {
+Stage::Stage(const Source& source) {
+  for (const std::string& definition : source.definitions) {
+    if (survives_nvcc(definition)) definition_options_.push_back("-D" + definition);
+  }
+  if (definition_options_.size() < source.definitions.size()) {
+    definition_options_.insert(definition_options_.end(),
+                               {"-include", std::string(definitions_file)});
+  }
   std::string name = source.file.filename();
   std::ranges::replace_if(
       name,
@@ -30,9 +42,8 @@ Stage::Stage(const Source& source) : has_definitions_(!source.definitions.empty(
 }
 
 std::vector<std::string> Stage::options() const {
-  std::vector<std::string> options;
+  std::vector<std::string> options = definition_options_;
   for (std::size_t i = 1; i < names_.size(); ++i) options.push_back("-I" + names_[i].first);
-  if (has_definitions_) options.insert(options.end(), {"-include", std::string(definitions_file)});
   return options;
 }
 
@@ -48,6 +59,7 @@ void Stage::populate(const fs::path& folder, const Source& source) const {
   }
   std::string definitions;
   for (std::string definition : source.definitions) {
+    if (survives_nvcc(definition)) continue;
     if (!contains(definition, "=")) definition += "=1";
     definition[definition.find('=')] = ' ';
     definitions += "#define " + definition + "\n";

@@ -40,7 +40,7 @@ class Stage {
 
  private:
   std::vector<std::pair<std::string, fs::path>> names_;  ///< The source, then the folders.
-  bool has_definitions_ = false;
+  std::vector<std::string> definition_options_;
   fs::path folder_;
 };
 

@@ -73,16 +73,43 @@ std::string without_statistics(std::string_view output) {
   return std::string(trim(kept));
 }
 
-std::string need_for_device_linking_in(std::string_view output) {
-  const std::string function(between(output, "Unresolved extern function '", "'"));
-  if (!function.empty()) {
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        abi::__cxa_demangle(function.c_str(), nullptr, nullptr, nullptr), std::free);
-    return '`' + (plain ? plain.get() : function) + '`';
+std::vector<sim::Location> unset_variables_in(std::string_view output) {
+  std::vector<sim::Location> uses;
+  for (const std::string_view line : lines_of(output)) {
+    const std::size_t end = line.find("): warning #549-D: variable \"");
+    const std::size_t open = line.rfind('(', end);
+    if (end == std::string_view::npos || open == std::string_view::npos) continue;
+    uses.push_back({std::string(line.substr(0, open)),
+                    parse_number<int>(line.substr(open + 1, end - open - 1)).value_or(-1),
+                    std::string(between(line.substr(end), "\"", "\""))});
   }
-  const std::string variable(between(output, "extern declaration of the entity ", " "));
-  if (!variable.empty()) return '`' + variable + '`';
-  return contains(output, "requires separate compilation") ? "a launch from a kernel" : "";
+  return uses;
+}
+
+bool asks_for_device_linking(std::string_view output) {
+  return contains(output, "Unresolved extern function") ||
+         contains(output, "requires separate compilation");
+}
+
+std::string registration_symbol_in(std::string_view object) {
+  constexpr std::string_view start = "__cudaRegisterLinkedBinary_";
+  return std::string(start).append(between(object, start, {"\0", 1}));
+}
+
+std::string device_link_errors_in(std::string_view output) {
+  std::string errors;
+  for (const std::string_view line : lines_of(output)) {
+    const std::string name(between(line, "'", "'"));
+    const std::unique_ptr<char, void (*)(void*)> plain(
+        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+    const std::string shown = plain && name.starts_with("_Z") ? plain.get() : name;
+    if (contains(line, "Undefined reference")) {
+      errors += "device code uses `" + shown + "`, which no file defines\n";
+    } else if (contains(line, "Multiple definition")) {
+      errors += "more than one file defines `" + shown + "`\n";
+    }
+  }
+  return errors.empty() ? std::string(output) : errors;
 }
 
 std::vector<std::string> dependencies_in(std::string_view rule) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "simulator/assembler_report.hpp"
+#include "simulator/finding.hpp"
 
 namespace gpulab {
 
@@ -19,8 +20,15 @@ std::map<std::string, sim::AssemblerReport> assembler_reports_in(std::string_vie
 /// The warnings and errors alone.
 std::string without_statistics(std::string_view output);
 
-/// What in a file, by nvcc's complaints, needs device code of other files; empty if nothing does.
-std::string need_for_device_linking_in(std::string_view output);
+/// nvcc's warnings that a variable is used before it is set. The label is its name.
+std::vector<sim::Location> unset_variables_in(std::string_view output);
+
+/// Whether nvcc's complaints would go away with -rdc=true.
+bool asks_for_device_linking(std::string_view output);
+/// The function through which an object that was built with -rdc=true registers its device code.
+std::string registration_symbol_in(std::string_view object);
+/// What the device linker says, with the names as the source has them.
+std::string device_link_errors_in(std::string_view output);
 
 /// The files that a make rule depends on.
 std::vector<std::string> dependencies_in(std::string_view rule);

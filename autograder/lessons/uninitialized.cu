@@ -1,7 +1,8 @@
 // A result depends on a value that nothing has set.
 //
-// Local variables, shared memory and what cudaMalloc returns all start with whatever was there
-// before. On a GPU that is often zero, so the bug hides until the memory is used a second time.
+// Local variables, shared memory and what cudaMalloc or cudaMallocManaged returns all start with
+// whatever was there before. On a GPU that is often zero, so the bug hides until the memory is used
+// a second time.
 //
 // Set whatever you add to. Clear shared memory in the kernel, with a barrier before its first use,
 // and global memory with cudaMemset or an earlier kernel.

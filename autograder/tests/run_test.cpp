@@ -106,14 +106,61 @@ TEST_F(RunCommand, TakesSeveralFilesAndNvccFlags) {
   EXPECT_EQ(outcome.at("/findings/0/locations/0/file"), "device/program.cu");
 }
 
-TEST_F(RunCommand, RefusesDeviceLinkingByName) {
-  const Outcome call =
-      run("__device__ int far(int);\n__global__ void k(int* p) { *p = far(1); }", {"-rdc=true"});
-  EXPECT_EQ(call.status, 2);
-  EXPECT_TRUE(has(call.at("/findings/0/message"), "`far(int)`"));
-  const Outcome variable = run("extern __device__ int far;\nint main() {}", {"-rdc", "true"});
-  EXPECT_EQ(variable.status, 2);
-  EXPECT_TRUE(has(variable.at("/findings/0/message"), "`far`"));
+TEST_F(RunCommand, LinksDeviceCodeAcrossFiles) {
+  put_file(scratch.path() / "far.cu", R"(#include <cstdio>
+    __device__ int table[2][3] = {{1, 2, 3}, {4, 5, 6}};
+    __device__ int far(int row) { printf("far "); return table[row][2]; })");
+  const char* const source = R"(#include <cstdio>
+    extern __device__ int table[2][3];
+    __device__ int far(int row);
+    __device__ int (*pointer)(int) = far;
+    __global__ void use(int row) { printf("%d\n", far(row) + pointer(0) + table[1][0]); }
+    int main() { use<<<1, 1>>>(1); use<<<1, 1>>>(2); })";
+  const Outcome linked = run(source, {"far.cu"});
+  EXPECT_EQ(linked.out, "far far 13\nfar far 7\n") << linked.err;
+  EXPECT_TRUE(has(linked.err, "needs -rdc=true"));
+  EXPECT_TRUE(has(linked.err, "`table[2][2]`, but the array has 2 x 3 elements\n  --> far.cu:3"));
+
+  const Outcome alone = run(source, {"-dc"});
+  EXPECT_EQ(alone.status, 1);
+  EXPECT_TRUE(has(alone.err, "device code uses `far(int)`, which no file defines"));
+}
+
+TEST_F(RunCommand, NamesVariablesAsTheSourceDoesAndLeavesNoTraceOfTheDebugBuild) {
+  const char* const source = R"(#include <cstdio>
+    __managed__ int runs;
+    __global__ void tiled(int* out, int n) {
+      __shared__ int tile[4][18];
+      tile[3][17] = threadIdx.x;
+      __syncthreads();
+      out[threadIdx.x] = tile[n][17];
+    }
+    __global__ void unset(int* out, int n) {
+      int sum;
+      for (int i = 0; i < n; ++i) sum += i;
+      *out = sum;
+    }
+    __global__ void overrun(int* out) {
+      int few[2];
+      for (int i = 0; i <= 2; ++i) few[i] = i;
+      *out = few[1];
+      printf("%d\n", ++runs);
+    }
+    int main() {
+      int* out;
+      cudaMalloc(&out, 8);
+      tiled<<<1, 2>>>(out, 3);
+      unset<<<1, 1>>>(out, 3);
+      overrun<<<1, 1>>>(out);
+    })";
+  const Outcome outcome = run(source);
+  ASSERT_EQ(outcome.count("/findings"), 3U) << outcome.err;
+  EXPECT_TRUE(has(outcome.at("/findings/0/message"), "`tile[3][17]`"));
+  EXPECT_EQ(outcome.at("/findings/1/message"), "`sum` is used before it is set");
+  EXPECT_EQ(outcome.at("/findings/2/message"), "write of `few[2]`, but the array has 2 elements");
+  const Outcome unchecked = run(source, {"--no-checks"});
+  EXPECT_EQ(outcome.out, unchecked.out);
+  EXPECT_EQ(outcome.at("/launches"), unchecked.at("/launches"));
 }
 
 NvccFlags flags_in(const std::string& line) {
@@ -130,7 +177,7 @@ TEST(NvccFlags, AreTakenInEverySpellingAndNothingElseIs) {
   EXPECT_EQ(join(flags.passed, " "), "-O 3 --fmad false -U X");
   EXPECT_EQ(join(flags.host, " "), "-Wall -fopenmp");
   EXPECT_EQ(flags.standard, "c++20");
-  EXPECT_TRUE(has(error_of([] { flags_in("-lcublas"); }), "cublas: gpulab links only"));
+  EXPECT_TRUE(has(error_of([] { flags_in("-lpng"); }), "png: gpulab links only"));
   EXPECT_TRUE(has(error_of([] { flags_in("-Xcompiler $HOME"); }), "cannot pass"));
   EXPECT_TRUE(has(error_of([] { flags_in("a.cu -arch"); }), "needs a value"));
 }

@@ -43,13 +43,16 @@ class EventLog {
     LoggedEvent& event = events_.emplace_back();
     event.type = type;
     event.kind = access.kind;
+    if (access.instruction->is_volatile_data) {
+      event.kind = access.instruction->writes_memory() ? AccessKind::store : AccessKind::load;
+    }
     event.scope = access.instruction->scope;
     event.warp = access.warp;
     event.lanes = access.lanes();
     event.instruction = launch_.index_of(*access.instruction);
     event.base = access.base;
     event.pattern = copies_.keep_pattern(access);
-    if (access.kind == AccessKind::store) event.values = copies_.keep_values(access);
+    if (event.kind == AccessKind::store) event.values = copies_.keep_values(access);
     event.allocation = access.allocation;
   }
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "simulator/checks/reports.hpp"
 
@@ -14,11 +15,16 @@ std::string_view noun(const Instruction& instruction) {
   return instruction.writes_memory() ? "write" : "read";
 }
 
+/// Whether the faulty access is to a function's local variables, and to none in particular.
+bool is_in_frame(const Fault& fault) {
+  return fault.space == Space::local && fault.array->shape.extents.empty();
+}
+
 std::string array_of(const Narrator& narrator, const Fault& fault) {
   if (fault.allocation != nullptr) return narrator.host().quoted_name(*fault.allocation);
   if (fault.array == nullptr) return fault.space == Space::local ? "local memory" : "shared memory";
-  return fault.space == Space::local ? fmt::format("the local variables of `{}`", fault.array->name)
-                                     : fmt::format("`{}`", fault.array->name);
+  return is_in_frame(fault) ? fmt::format("the local variables of `{}`", fault.array->name)
+                            : fmt::format("`{}`", fault.array->name);
 }
 
 void explain_bounds(const Narrator& narrator, const Fault& fault, Finding& finding) {
@@ -29,17 +35,22 @@ void explain_bounds(const Narrator& narrator, const Fault& fault, Finding& findi
   finding.kind = "out-of-bounds";
   if (fault.allocation == nullptr && fault.array == nullptr) {
     finding.message = fmt::format("{} far outside {}", noun(instruction), array);
-  } else if (fault.space == Space::local) {
+  } else if (is_in_frame(fault)) {
     finding.message = fmt::format("{} outside {}", noun(instruction), array);
   } else {
-    const std::string extent =
-        size % width == 0 ? counted(size / width, "element") : counted(size, "byte");
-    const std::string element = Narrator::element(array, fault.offset / width);
-    finding.message =
-        instruction.elements == 1
-            ? fmt::format("{} of {}, but the array has {}", noun(instruction), element, extent)
-            : fmt::format("{} of {} elements from {}, but the array has {}", noun(instruction),
-                          instruction.elements, element, extent);
+    const Shape shape = narrator.shape_of(fault.allocation, fault.array, width);
+    std::string extent = counted(size, "byte");
+    if (shape.bytes() == fault.size) {
+      extent = shape.extents.size() == 1
+                   ? counted(shape.extents[0], "element")
+                   : fmt::format("{} elements", fmt::join(shape.extents, " x "));
+    }
+    const std::string element = Narrator::element(array, shape, fault.offset);
+    const std::uint32_t elements = instruction.access_size() / shape.element_bytes;
+    finding.message = elements <= 1 ? fmt::format("{} of {}, but the array has {}",
+                                                  noun(instruction), element, extent)
+                                    : fmt::format("{} of {} elements from {}, but the array has {}",
+                                                  noun(instruction), elements, element, extent);
     const std::int64_t beyond = fault.offset + instruction.access_size() - size;
     finding.notes.push_back(
         fault.offset < 0
@@ -167,6 +178,12 @@ Finding report_fault(const Narrator& narrator, const Fault& fault) {
     narrator.add_site(finding, fault.other_instruction->site,
                       narrator.thread(fault.other_thread) + " waits here");
     finding.help.emplace_back("every thread of a block must reach the same __syncthreads()");
+  } else if (fault.kind == Kind::skipped_barrier) {
+    finding.kind = "barrier";
+    finding.message = fmt::format("{} goes past a barrier that others wait at",
+                                  narrator.thread(fault.other_thread, fault.block));
+    narrator.add_site(finding, site, narrator.thread(fault.thread) + " waits here");
+    finding.help.emplace_back("is the condition around it the same for every thread of the block?");
   } else if (fault.kind == Kind::copy_not_awaited) {
     explain_early_use(narrator, fault, finding);
   } else if (fault.kind == Kind::freed_twice || fault.kind == Kind::foreign_free ||

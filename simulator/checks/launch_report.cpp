@@ -7,15 +7,6 @@
 namespace gpulab::sim {
 namespace {
 
-bool is_same_line(const Location& a, const Location& b) {
-  return a.line == b.line && a.file == b.file;
-}
-
-bool points_at(const Finding& finding, const Location& location) {
-  return std::ranges::any_of(finding.locations,
-                             [&](const Location& own) { return is_same_line(own, location); });
-}
-
 bool overruns_same_array(const Fault& a, const Fault& b) {
   return a.kind == b.kind && a.kind <= Fault::Kind::freed &&
          (a.allocation != nullptr || a.array != nullptr) && a.allocation == b.allocation &&
@@ -45,9 +36,7 @@ std::vector<Finding> report_faults(const Narrator& narrator, const std::vector<F
 /// A missing barrier makes one line race with several others.
 void add_race(std::vector<Finding>& findings, Finding race) {
   const auto shares_cause = [&](const Finding& known) {
-    return known.kind == race.kind && known.severity == race.severity && !race.locations.empty() &&
-           std::ranges::any_of(race.locations,
-                               [&](const Location& line) { return points_at(known, line); });
+    return known.kind == race.kind && known.severity == race.severity && share_a_line(known, race);
   };
   const auto known = std::ranges::find_if(findings, shares_cause);
   if (known == findings.end()) {
@@ -76,6 +65,10 @@ std::vector<Finding> report_launch(const Narrator& narrator, const LaunchResult&
   // After a dropped or a racing store, a value that is not there yet is no news.
   const bool is_explained = has_error(findings);
   for (const UndefinedUse& use : result.undefined_uses) {
+    if (use.origin.source == UndefinedUse::Source::shared &&
+        narrator.is_reserved(use.origin.offset)) {
+      continue;
+    }
     if (!is_explained || use.origin.source == UndefinedUse::Source::variable) {
       findings.push_back(report_undefined(narrator, use));
     }

@@ -32,9 +32,38 @@ std::pair<std::string, const Array*> Narrator::shared_array(std::uint32_t offset
   return {"shared memory", nullptr};
 }
 
-std::string Narrator::element(const std::string& array, std::int64_t index) {
-  if (!array.starts_with('`')) return fmt::format("element {} of {}", index, array);
-  return fmt::format("{}[{}]`", array.substr(0, array.size() - 1), index);
+bool Narrator::is_reserved(std::uint32_t shared_offset) const {
+  const Array* array = shared_array(shared_offset).second;
+  return array != nullptr && array->is_reserved;
+}
+
+Shape Narrator::shape_of(const Allocation* allocation, const Array* array,
+                         std::uint32_t width) const {
+  const auto& variables = launch_.kernel.variable_shapes;
+  Shape shape;
+  if (array != nullptr) shape = array->shape;
+  if (allocation != nullptr && variables.contains(allocation->address)) {
+    shape = variables.at(allocation->address);
+  }
+  if (!shape.extents.empty()) return shape;
+  const std::uint64_t bytes = array != nullptr ? array->size : allocation->size;
+  return {width, {static_cast<std::uint32_t>(bytes / width)}};
+}
+
+std::string Narrator::element(const std::string& array, const Shape& shape, std::int64_t offset) {
+  // Rounds down, so that an offset before the array makes only the first index negative.
+  const auto take_remainder = [&offset](std::int64_t unit) {
+    const std::int64_t remainder = (offset % unit + unit) % unit;
+    offset = (offset - remainder) / unit;
+    return remainder;
+  };
+  take_remainder(shape.element_bytes);
+  if (!array.starts_with('`')) return fmt::format("element {} of {}", offset, array);
+  std::string inner;
+  for (std::size_t axis = shape.extents.size(); axis-- > 1;) {
+    inner.insert(0, fmt::format("[{}]", take_remainder(shape.extents[axis])));
+  }
+  return fmt::format("{}[{}]{}`", array.substr(0, array.size() - 1), offset, inner);
 }
 
 void Narrator::add_site(Finding& finding, std::uint32_t site, std::string label) const {
@@ -58,12 +87,6 @@ Finding refusal(const std::string& what) {
   finding.message = fmt::format("the simulator does not support {}", what);
   finding.notes.emplace_back("this is a limit of gpulab, not a mistake in the program");
   return finding;
-}
-
-std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
-  if (count == 1) return fmt::format("1 {}", singular);
-  return plural.empty() ? fmt::format("{} {}s", count, singular)
-                        : fmt::format("{} {}", count, plural);
 }
 
 }  // namespace gpulab::sim

@@ -38,9 +38,11 @@ Order order_from(const Knowledge& knowledge, std::uint64_t chain, std::uint32_t 
 void SyncHistory::forget() {
   first_epoch_ += blocks_.size();
   blocks_.clear();
+  if (!last_tickets_.empty()) last_tickets_.clear();
   if (!chains_.empty()) {
     chains_.clear();
     publications_.clear();
+    relays_.clear();
   }
 }
 
@@ -127,6 +129,7 @@ void BlockClock::named_barrier(int name, LaneMask warps) {
 
 void BlockClock::fence(int warp, LaneMask lanes, Scope scope) {
   const int level = static_cast<int>(scope);
+  history_.has_block_fence_ |= scope == Scope::block;
   fences_[level].latest = warps_[warp].fences[level].latest = tick();
   // Leniently, a named barrier before the fence counts for the whole block.
   const Epoch met_block = std::max(barrier_, *std::ranges::max_element(warps_[warp].met));
@@ -169,6 +172,14 @@ void BlockClock::publish(int thread, std::uint64_t chain) {
       raise(written->passed_on[other].at_all, seen.fenced[block_scope]);
     }
   }
+  for (const auto& [other, seen] : state.knowledge) {
+    if (state.fenced[device_scope].thread == 0 || !history_.has_block_fence_) break;
+    auto& relays = history_.relays_[{block_, other}];
+    const std::uint32_t number = seen.fenced[device_scope];
+    const bool is_news =
+        relays.empty() || relays.back().number < number || relays.back().onward != chain;
+    if (number != 0 && is_news) relays.push_back({number, written->length, chain});
+  }
   written->passed_on[chain].at_all = written->length;
 }
 
@@ -182,18 +193,43 @@ void BlockClock::atomic(int thread, std::uint64_t chain, bool reads, bool writes
     }
   }
   if (writes) publish(thread, chain);
+  if (is_ticket && chain < layout::global_end) {
+    history_.last_tickets_[chain] = Stamp::of(stamp(), 0, AccessKind::atomic_write, thread);
+  }
+}
+
+bool BlockClock::follows_last_ticket(std::uint64_t chain, std::uint32_t thread) const {
+  const auto last = history_.last_tickets_.find(chain);
+  return last != history_.last_tickets_.end() && precedes(last->second, thread);
+}
+
+Order BlockClock::order_at(std::uint32_t thread, std::uint64_t chain, std::uint32_t number,
+                           int scope) const {
+  return std::min(order_from(threads_[thread].knowledge, chain, number, scope),
+                  order_from(knowledge_, chain, number, scope));
+}
+
+Order BlockClock::relayed_order(std::uint32_t thread, std::uint32_t block,
+                                const SyncHistory::Publication& publication) const {
+  const auto found = history_.relays_.find({block, publication.chain});
+  Order best = Order::unordered;
+  if (found == history_.relays_.end()) return best;
+  for (const SyncHistory::Relay& relay : found->second) {
+    if (relay.number < publication.number) continue;
+    best = std::min(best, order_at(thread, relay.onward, relay.onward_number, device_scope));
+  }
+  return best;
 }
 
 Order BlockClock::order(Stamp earlier, std::uint32_t thread) const {
   if (precedes(earlier, thread)) return Order::ordered;
   if (threads_.empty()) return Order::unordered;
-  const Knowledge& own = threads_[thread].knowledge;
-  if (own.empty() && knowledge_.empty()) return Order::unordered;
+  if (threads_[thread].knowledge.empty() && knowledge_.empty()) return Order::unordered;
 
   const std::uint32_t block = history_.block_of(earlier.epoch());
   const int needed = block == block_ ? block_scope : device_scope;
   Order best = Order::unordered;
-  for (int scope = needed; scope <= device_scope; ++scope) {
+  for (const int scope : {device_scope, block_scope}) {
     for (const std::uint64_t key : parties(block, earlier.thread(), scope)) {
       const auto found = history_.publications_.find(key);
       if (found == history_.publications_.end()) continue;
@@ -201,8 +237,8 @@ Order BlockClock::order(Stamp earlier, std::uint32_t thread) const {
       for (auto it = std::ranges::upper_bound(list, earlier.epoch(), {},
                                               &SyncHistory::Publication::frontier);
            it != list.end(); ++it) {
-        best = std::min({best, order_from(own, it->chain, it->number, needed),
-                         order_from(knowledge_, it->chain, it->number, needed)});
+        best = std::min(best, scope < needed ? relayed_order(thread, block, *it)
+                                             : order_at(thread, it->chain, it->number, needed));
         if (best == Order::ordered) return best;
       }
     }

@@ -50,10 +50,22 @@ class SyncHistory {
     std::uint64_t chain;
   };
 
+  /// A thread had read a chain up to `number` before a device fence, and then wrote to `onward`. So
+  /// what was published there for its block alone has now reached the device.
+  struct Relay {
+    std::uint32_t number;
+    std::uint32_t onward_number;
+    std::uint64_t onward;
+  };
+
   Epoch first_epoch_ = 1;
+  bool has_block_fence_ = false;
   std::vector<std::uint32_t> blocks_;
   std::unordered_map<std::uint64_t, Chain> chains_;
   std::unordered_map<std::uint64_t, std::vector<Publication>> publications_;
+  std::unordered_map<std::uint64_t, Stamp> last_tickets_;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<Relay>>
+      relays_;  ///< By block and chain.
 };
 
 /// One block's place in a history.
@@ -90,6 +102,8 @@ class BlockClock {
            (!warp.synced.empty() &&
             earlier.epoch() < warp.synced[thread % warp_size][earlier.thread() % warp_size]);
   }
+  /// Whoever draws the last ticket has seen all earlier updates of the counter, and may reset it.
+  [[nodiscard]] bool follows_last_ticket(std::uint64_t chain, std::uint32_t thread) const;
   [[nodiscard]] Order order(Stamp earlier, std::uint32_t thread) const;
 
  private:
@@ -124,6 +138,10 @@ class BlockClock {
 
   Epoch tick();
   void publish(int thread, std::uint64_t chain);
+  [[nodiscard]] Order order_at(std::uint32_t thread, std::uint64_t chain, std::uint32_t number,
+                               int scope) const;
+  [[nodiscard]] Order relayed_order(std::uint32_t thread, std::uint32_t block,
+                                    const SyncHistory::Publication& publication) const;
 
   SyncHistory& history_;
   std::uint32_t block_ = 0;

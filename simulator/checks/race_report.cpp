@@ -10,10 +10,43 @@ namespace gpulab::sim {
 namespace {
 
 /// Races that work on every GPU, though the memory model gives no promise.
-enum class Idiom : std::uint8_t { none, same_value, stale_guess, ticket };
+enum class Idiom : std::uint8_t { none, same_value, stale_guess, ticket, volatile_data };
+
+bool has_lock(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.instructions, [](const Instruction& one) {
+    return one.op == Op::atomic && one.atomic == Atomic::compare_and_swap;
+  });
+}
+
+/// Both sides are volatile or atomic, so neither can use a stale copy in a cache.
+bool is_strong(const Kernel& kernel, const Race& race) {
+  return race.allocation != nullptr &&
+         kernel.instructions[race.earlier.instruction].op == Op::atomic &&
+         kernel.instructions[race.later.instruction].op == Op::atomic;
+}
+
+bool needs_no_word(const Narrator& narrator, const Race& race) {
+  const Kernel& kernel = narrator.launch().kernel;
+  if (race.allocation == nullptr) return narrator.is_reserved(race.offset);
+  if (!is_strong(kernel, race)) return false;
+  return race.stores_same_value || race.order == Order::ticket ||
+         (race.order == Order::unfenced && !has_lock(kernel));
+}
+
+/// Unordered volatile data is a mistake if it is updated, or if the kernel sets out to order it.
+bool is_left_to_chance(const Kernel& kernel, const Race& race) {
+  const Instruction& earlier = kernel.instructions[race.earlier.instruction];
+  const Instruction& later = kernel.instructions[race.later.instruction];
+  if (!is_strong(kernel, race) || !(earlier.is_volatile_data || later.is_volatile_data))
+    return false;
+  return race.order == Order::unfenced ||
+         !(kernel.has_fence || kernel.has_poll || earlier.stores_polled_value ||
+           later.stores_polled_value);
+}
 
 Idiom idiom_of(const Kernel& kernel, const Race& race) {
   if (race.stores_same_value) return Idiom::same_value;
+  if (is_left_to_chance(kernel, race)) return Idiom::volatile_data;
   if (race.order == Order::ticket) return Idiom::ticket;
   const bool reads_first = race.earlier.kind == AccessKind::load;
   const Race::Side& reader = reads_first ? race.earlier : race.later;
@@ -39,11 +72,14 @@ std::string contested_element(const Narrator& narrator, const Race& race) {
       narrator.launch().kernel.instructions[race.later.instruction].type.size;
   if (race.allocation != nullptr) {
     const std::string array = narrator.host().quoted_name(*race.allocation);
-    return race.allocation->size == width ? array : Narrator::element(array, race.offset / width);
+    if (race.allocation->size == width) return array;
+    return Narrator::element(array, narrator.shape_of(race.allocation, nullptr, width),
+                             race.offset);
   }
   const auto [name, array] = narrator.shared_array(race.offset);
   if (array == nullptr || array->size == width) return name;
-  return Narrator::element(name, (race.offset - array->offset) / width);
+  return Narrator::element(name, narrator.shape_of(nullptr, array, width),
+                           race.offset - array->offset);
 }
 
 void explain_idiom(Idiom idiom, Finding& finding) {
@@ -54,6 +90,9 @@ void explain_idiom(Idiom idiom, Finding& finding) {
     finding.notes.emplace_back(
         "this race alone is harmless, because the atomic looks at the value again");
     finding.help.emplace_back("a volatile read makes it correct by the memory model too");
+  } else if (idiom == Idiom::volatile_data) {
+    finding.notes.emplace_back("volatile keeps each access whole and fresh, but orders nothing");
+    finding.help.emplace_back("is the result right whichever comes first?");
   } else {
     finding.notes.emplace_back("the ticket tells that the data is ready, but no fence follows it");
     finding.help.emplace_back("a __threadfence() after taking the ticket makes that certain");
@@ -62,9 +101,6 @@ void explain_idiom(Idiom idiom, Finding& finding) {
 
 void explain_error(const Kernel& kernel, const Race& race, Finding& finding) {
   const bool one_block = race.earlier.block == race.later.block;
-  const bool has_lock = std::ranges::any_of(kernel.instructions, [](const Instruction& one) {
-    return one.op == Op::atomic && one.atomic == Atomic::compare_and_swap;
-  });
   const bool is_update = kernel.instructions[race.earlier.instruction].site ==
                          kernel.instructions[race.later.instruction].site;
   const bool has_narrow_fence = std::ranges::any_of(
@@ -96,7 +132,7 @@ void explain_error(const Kernel& kernel, const Race& race, Finding& finding) {
                                          : "nothing orders them: blocks run in any order, and "
                                            "__syncthreads() works only within one");
     finding.help.emplace_back(
-        has_lock
+        has_lock(kernel)
             ? "a lock needs __threadfence() after it is taken and before it is released"
             : "should each thread have an element of its own, or should the update be atomic?");
   }
@@ -129,6 +165,9 @@ Finding report_race(const Narrator& narrator, const Race& race, Idiom idiom) {
       one_block ? "in " + narrator.block(race.later.block) : std::string("by different blocks"));
   if (idiom == Idiom::none) {
     explain_error(kernel, race, finding);
+    if (kernel.instructions[race.later.instruction].is_volatile_data) {
+      finding.notes.emplace_back("volatile does not order accesses, nor make an update atomic");
+    }
   } else {
     explain_idiom(idiom, finding);
   }
@@ -148,6 +187,7 @@ std::vector<Finding> report_races(const Narrator& narrator, const RaceList& race
   std::vector<std::pair<Race, Idiom>> causes;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> by_sites;
   for (const Race& race : races.races()) {
+    if (needs_no_word(narrator, race)) continue;
     const auto [known, is_new] =
         by_sites.try_emplace(std::minmax(kernel.instructions[race.earlier.instruction].site,
                                          kernel.instructions[race.later.instruction].site),

@@ -25,8 +25,13 @@ class Narrator {
   [[nodiscard]] std::string thread(int index, std::uint64_t in_block) const;
   /// The quoted name of the array at an offset in shared memory, and the array, which may be null.
   [[nodiscard]] std::pair<std::string, const Array*> shared_array(std::uint32_t offset) const;
-  /// "`tile[3]`", or "element 3 of a device array".
-  [[nodiscard]] static std::string element(const std::string& array, std::int64_t index);
+  [[nodiscard]] bool is_reserved(std::uint32_t shared_offset) const;
+  /// Of whichever is not null. Where the source's is not known, a row of `width`-byte elements.
+  [[nodiscard]] Shape shape_of(const Allocation* allocation, const Array* array,
+                               std::uint32_t width) const;
+  /// "`tile[3][17]`", or "element 3 of a device array".
+  [[nodiscard]] static std::string element(const std::string& array, const Shape& shape,
+                                           std::int64_t offset);
 
   /// Adds a line of the kernel to a finding, unless the compiler gave none.
   void add_site(Finding& finding, std::uint32_t site, std::string label) const;
@@ -49,10 +54,11 @@ Finding report_endless(const Narrator& narrator, const LaunchResult& result,
 /// One finding for all races between the same two lines.
 std::vector<Finding> report_races(const Narrator& narrator, const RaceList& races);
 
+/// Adds those of `ProgramInfo::unset_variables` that are in the kernel.
+void report_unset_variables(const Kernel& kernel, const std::vector<Location>& uses,
+                            std::vector<Finding>& findings);
+
 /// The simulator cannot run `what`. The caller adds the line.
 Finding refusal(const std::string& what);
-
-/// "1 thread", "2 threads"
-std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
 
 }  // namespace gpulab::sim

@@ -245,13 +245,20 @@ class Shadow::Visit {
   [[gnu::noinline]] void compare(Stamp earlier, bool same_value) {
     const Order order = clock_.order(earlier, stamp_.thread());
     if (order == Order::ordered) return;
+    const std::uint32_t offset = offset_of(stamp_.thread() % warp_size);
+    if (earlier.kind() == AccessKind::atomic_write && access_.kind <= AccessKind::store &&
+        access_.allocation != nullptr &&
+        kernel_.instructions[earlier.instruction()].result_is_used &&
+        clock_.follows_last_ticket(access_.allocation->address + offset, stamp_.thread())) {
+      return;
+    }
     Race race;
     race.earlier = {earlier.instruction(), clock_.history().block_of(earlier.epoch()),
                     static_cast<int>(earlier.thread()), earlier.kind()};
     race.later = {access_.instruction, clock_.block(), static_cast<int>(stamp_.thread()),
                   access_.kind};
     race.allocation = access_.allocation;
-    race.offset = offset_of(stamp_.thread() % warp_size);
+    race.offset = offset;
     race.order = order;
     race.stores_same_value = same_value;
     race.count = part_ == 0 ? 1 : 0;

@@ -1,5 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+#include <set>
+
 #include "simulator/checks/reports.hpp"
 
 namespace gpulab::sim {
@@ -13,7 +17,54 @@ std::string_view effect_of(UndefinedUse::Sink sink) {
   return effects[static_cast<int>(sink)];
 }
 
+/// The one variable that may be unset and that the line mentions.
+std::string unset_variable_at(const Kernel& kernel, std::uint32_t site) {
+  const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const std::string line = source_line(kernel.sites[site]);
+  std::set<std::string> named;
+  for (auto end = line.begin(); end != line.end();) {
+    const auto begin = std::find_if(end, line.end(), is_in_name);
+    end = std::find_if_not(begin, line.end(), is_in_name);
+    const std::string word(begin, end);
+    if (std::ranges::count(kernel.unset_variables, word) != 0) named.insert(word);
+  }
+  return named.size() == 1 ? fmt::format("`{}`", *named.begin()) : "";
+}
+
+std::string unset_local(const Narrator& narrator, const UndefinedUse::Origin& origin) {
+  const Kernel& kernel = narrator.launch().kernel;
+  if (origin.source == Source::variable) return unset_variable_at(kernel, origin.site);
+  for (const Array& array : kernel.local_arrays) {
+    if (origin.offset - array.offset >= array.size || array.shape.extents.empty()) continue;
+    return Narrator::element(fmt::format("`{}`", array.name), array.shape,
+                             origin.offset - array.offset);
+  }
+  return "";
+}
+
+void explain_unset(const std::string& name, Finding& finding) {
+  finding.kind = "uninitialized";
+  finding.message = (name.empty() ? "a local variable" : name) + " is used before it is set";
+  finding.help.emplace_back("a variable or array that is declared without a value holds garbage");
+}
+
 }  // namespace
+
+void report_unset_variables(const Kernel& kernel, const std::vector<Location>& uses,
+                            std::vector<Finding>& findings) {
+  for (const Location& use : uses) {
+    Finding finding;
+    explain_unset(fmt::format("`{}`", use.label), finding);
+    finding.locations = {{use.file, use.line, "uses it"}};
+    const auto is_here = [&](const Location& site) { return points_at(finding, site); };
+    const auto is_known = [&](const Finding& other) {
+      return other.kind == finding.kind && share_a_line(other, finding);
+    };
+    if (std::ranges::any_of(kernel.sites, is_here) && std::ranges::none_of(findings, is_known)) {
+      findings.push_back(finding);
+    }
+  }
+}
 
 Finding report_undefined(const Narrator& narrator, const UndefinedUse& use) {
   const UndefinedUse::Origin& origin = use.origin;
@@ -34,8 +85,7 @@ Finding report_undefined(const Narrator& narrator, const UndefinedUse& use) {
     finding.help.emplace_back("did that lane return early, or is the block not whole warps?");
     label = "gets an undefined value";
   } else {
-    finding.message = "a local variable is used before it is set";
-    finding.help.emplace_back("a variable or array that is declared without a value holds garbage");
+    explain_unset(unset_local(narrator, origin), finding);
     label = "uses it";
   }
 

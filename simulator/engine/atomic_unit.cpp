@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "simulator/ptx/half.hpp"
+#include "simulator/ptx/mbarrier.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -80,6 +81,8 @@ template <class T>
       return old ^ b;
     case Atomic::compare_and_swap:
       return old == b ? c : old;
+    case Atomic::arrive:
+      return mbarrier::updated(old, b);
     default:
       return b;
   }

@@ -1,5 +1,7 @@
 #include "simulator/engine/barriers.hpp"
 
+#include <algorithm>
+
 namespace gpulab::sim {
 namespace {
 
@@ -53,6 +55,19 @@ void Barriers::check_same_line() const {
       return;
     }
   }
+}
+
+void Barriers::check_none_skipped() const {
+  const auto waiting =
+      std::ranges::find_if(block_.warps, [](const Warp& warp) { return warp.alive != 0; });
+  const Instruction& barrier = block_.awaited_by(waiting->groups.front());
+  if (!barrier.is_required) return;
+  const auto leaving =
+      std::ranges::find_if(block_.warps, [](const Warp& warp) { return warp.alive != all_lanes; });
+  Fault fault = block_.fault(Fault::Kind::skipped_barrier, barrier,
+                             waiting->thread(first_lane(waiting->alive)));
+  fault.other_thread = leaving->thread(first_lane(~leaving->alive));
+  add_fault(block_.faults, fault);
 }
 
 void Barriers::open(int name, LaneMask warps) {
@@ -110,6 +125,7 @@ bool Barriers::release_named(int name) {
 bool Barriers::release(int live_threads) {
   if (threads_waiting_ == live_threads) {
     check_same_line();
+    if (live_threads < block_.launch.threads()) check_none_skipped();
     open(whole_block, all_lanes);
     threads_waiting_ = 0;
     return true;

@@ -27,6 +27,7 @@ class Barriers {
   };
 
   void check_same_line() const;
+  void check_none_skipped() const;
   /// Resumes the groups that wait at `name`, or at the barrier of the whole block if it is
   /// negative.
   void open(int name, LaneMask warps);

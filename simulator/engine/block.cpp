@@ -286,8 +286,9 @@ void Block::commit_atomics(Warp& warp, bool unpark, Progress& progress) {
 void Block::commit(bool unpark, Progress& progress, LaunchResult& result) {
   progress.changed_memory |= !state_.stores.empty();
   state_.stores.commit();
-  if (has_atomics_to_commit_) {
-    for (Warp& warp : state_.warps) commit_atomics(warp, unpark, progress);
+  for (std::size_t i = 0; i < state_.warps.size() && has_atomics_to_commit_; ++i) {
+    const std::size_t turn = state_.launch.is_reversed ? state_.warps.size() - 1 - i : i;
+    commit_atomics(state_.warps[turn], unpark, progress);
   }
 
   state_.launch.device.cycles = std::max(state_.launch.device.cycles, round_end_cycles_);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "simulator/engine/block_state.hpp"
+#include "simulator/round_up.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::uint64_t granule = 16;
 constexpr std::uint64_t record_bytes = 512;  // About what the simulator keeps on an allocation.
 constexpr std::uint64_t most_retained_bytes = std::uint64_t{256} << 20;
 
-std::uint64_t footprint(std::uint64_t size) { return (size + granule - 1) / granule * granule; }
+std::uint64_t footprint(std::uint64_t size) { return round_up(size, granule); }
 
 }  // namespace
 
@@ -28,6 +29,7 @@ DeviceAddress DeviceHeap::allocate(BlockState& block, const Instruction& instruc
     return 0;
   }
   used_ += footprint(size);
+  live_.insert(allocation->address);
   allocation->name = fmt::format("malloc({})", size);
   allocation->written = WrittenBytes::none_of(size);
   return allocation->address;
@@ -47,6 +49,7 @@ void DeviceHeap::release(BlockState& block, const Instruction& instruction, int 
   }
   allocation->was_freed_on_device = true;
   used_ -= footprint(allocation->size);
+  live_.erase(address);
   leaving_.push_back(allocation);
 }
 
@@ -72,6 +75,16 @@ void DeviceHeap::end_round() {
     memory_.release(*allocation);
   }
   leaving_.clear();
+}
+
+void DeviceHeap::clear() {
+  for (const DeviceAddress address : live_) {
+    Allocation& allocation = *memory_.near(address);
+    allocation.was_freed_on_device = true;
+    memory_.release(allocation);
+  }
+  live_.clear();
+  used_ = 0;
 }
 
 void DeviceHeap::begin_launch() {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "simulator/engine/global_memory.hpp"
@@ -24,6 +25,8 @@ class DeviceHeap {
   void end_round();
   /// Forgets what the last launch freed. Until then its checks and findings refer to that.
   void begin_launch();
+  /// Frees all that kernels have left.
+  void clear();
 
   std::uint64_t limit = std::uint64_t{8} << 20;  ///< cudaLimitMallocHeapSize
 
@@ -35,6 +38,7 @@ class DeviceHeap {
 
   GlobalMemory& memory_;
   std::uint64_t used_ = 0;
+  std::set<DeviceAddress> live_;
   std::vector<Allocation*> leaving_;
   std::vector<std::shared_ptr<const void>> retained_;
   std::uint64_t retained_bytes_ = 0;

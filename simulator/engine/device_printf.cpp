@@ -6,6 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "simulator/round_up.hpp"
+
 namespace gpulab::sim {
 namespace {
 
@@ -30,7 +32,7 @@ class Formatter {
   template <class T>
   std::optional<T> take() {
     T value{};
-    const std::uint64_t address = (next_argument_ + sizeof(T) - 1) / sizeof(T) * sizeof(T);
+    const std::uint64_t address = round_up(next_argument_, sizeof(T));
     next_argument_ = address + sizeof(T);
     if (!read_(address, reinterpret_cast<std::byte*>(&value), sizeof(T))) return std::nullopt;
     ++used_;

@@ -20,6 +20,7 @@ struct Fault {
     read_only,
     // The kernel goes on as if all were well.
     divergent_barrier,
+    skipped_barrier,
     lane_not_in_mask,
     mask_never_met,
     copy_not_awaited,

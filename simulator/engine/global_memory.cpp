@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "simulator/engine/lanes.hpp"
+#include "simulator/round_up.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -19,7 +21,7 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t largest_allocation = std::numeric_limits<std::uint32_t>::max() - huge_page;
 
 std::size_t padded(std::size_t size, std::size_t alignment) {
-  return (std::max<std::size_t>(size, 1) + alignment - 1) / alignment * alignment;
+  return round_up(std::max<std::size_t>(size, 1), alignment);
 }
 
 }  // namespace
@@ -75,6 +77,13 @@ Allocation* GlobalMemory::allocate(Allocation::Kind kind, std::size_t size,
   packed_end_ += padded(size, allocation_alignment);
   used_ += size;
   return allocation.get();
+}
+
+Allocation* GlobalMemory::allocate_aside(Allocation::Kind kind, std::size_t size) {
+  const std::pair before(used_, packed_end_);
+  Allocation* allocation = allocate(kind, size);
+  std::tie(used_, packed_end_) = before;
+  return allocation;
 }
 
 void GlobalMemory::release(Allocation& allocation) {

@@ -44,6 +44,7 @@ class Launch {
   std::vector<Array> shared_arrays;
   std::uint32_t shared_bytes;
   bool tracks_undefined_values = false;
+  bool is_reversed = false;  ///< Later blocks and warps commit before earlier ones.
   LoadGroups load_groups;
   std::vector<RegisterBuffer> constants;
   std::array<std::vector<std::uint32_t>, 3> thread_indices;  ///< By axis, then by thread.
@@ -60,6 +61,8 @@ struct LaunchLimits {
   std::uint64_t resident_blocks = 1;  ///< As many as the real device holds at once.
   std::uint64_t stall = 0;            ///< See RunSettings.
   std::uint64_t instructions = ~std::uint64_t{0};
+  /// After so many instructions no block starts but the grid's last.
+  std::uint64_t skip_after = ~std::uint64_t{0};
 };
 
 struct BasicBlockCount {

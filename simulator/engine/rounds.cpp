@@ -69,6 +69,9 @@ class Rounds {
 
  private:
   bool admit_blocks() {
+    if (result_.instructions > limits_.skip_after) {
+      next_block_ = std::max(next_block_, launch_.grid.volume() - 1);
+    }
     while (resident_.size() < window_ && next_block_ < launch_.grid.volume()) {
       if (spare_.empty()) {
         spare_.push_back(all_.emplace_back(std::make_unique<Seat>(launch_, observers_)).get());
@@ -76,6 +79,7 @@ class Rounds {
       resident_.push_back(spare_.front());
       spare_.pop_front();
       resident_.back()->block.assign(next_block_++);
+      if (launch_.is_reversed) std::ranges::rotate(resident_, resident_.end() - 1);
     }
     return !resident_.empty();
   }

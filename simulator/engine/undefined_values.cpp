@@ -25,6 +25,13 @@ Source source_in(Space space) {
   return space == Space::local ? Source::local : Source::global;
 }
 
+bool holds_structs(const Kernel& kernel, std::uint32_t local_offset) {
+  return std::ranges::any_of(kernel.local_arrays, [&](const Array& array) {
+    const bool is_of_numbers = !array.shape.extents.empty() && array.shape.element_bytes <= 8;
+    return local_offset - array.offset < array.size && !is_of_numbers;
+  });
+}
+
 /// Whether a load has put into any lane of its results what memory starts out as.
 GPULAB_VECTORISED bool loaded_garbage(const Warp& warp, const Instruction& load) {
   for (const Operand result : load.writes()) {
@@ -231,7 +238,9 @@ UndefinedValues::Value UndefinedValues::loaded(const Access& access, LaneMask la
     if (!origin.may_be_padding) continue;
     origin.offset = access.base + access.pattern->offsets[lane];
     const int reach = std::max<int>(padding_reach, static_cast<int>(instruction.access_size()));
+    // Unoptimised code copies a struct whole, with the members that it has no use for.
     origin.may_be_padding =
+        (access.space == Space::local && holds_structs(block_.launch.kernel, origin.offset)) ||
         memory_tag(access, lane, -static_cast<int>(origin.offset % reach), reach) == 0;
   }
   if (value.tag == never_written) value.tag = tag_for(origin);

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "simulator/default_device_file.hpp"
+#include "simulator/round_up.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -177,10 +178,6 @@ DeviceSpec overlay(DeviceSpec spec, const std::string& text) {
     throw std::runtime_error(fmt::format("{}: {}", std::max(error.mark.line, 0) + 1, error.msg));
   }
   return spec;
-}
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "simulator/ptx/address_layout.hpp"
 #include "simulator/ptx/passes.hpp"
+#include "simulator/round_up.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -13,10 +14,7 @@ namespace {
 // The race checker has 20 bits for an instruction's index.
 constexpr std::size_t most_instructions = 1'000'000;
 constexpr std::uint32_t dynamic_shared_alignment = 16;
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t alignment) {
-  return (value + alignment - 1) / alignment * alignment;
-}
+constexpr std::uint32_t reserved_shared_bytes = 288;  // What cooperative groups count on.
 
 }  // namespace
 
@@ -81,9 +79,28 @@ Operand KernelBuilder::array_address(const ptx::Variable& variable, const std::s
   }
   const auto address = layout::array_address(arrays.size(), offset);
   arrays.push_back({shown_name, static_cast<std::uint32_t>(offset),
-                    static_cast<std::uint32_t>(variable.size), false});
+                    static_cast<std::uint32_t>(variable.size), false, false, variable.shape});
   total = offset + variable.size;
   return arrays_[&variable] = constant(address, false);
+}
+
+Operand KernelBuilder::reserved_shared_address() {
+  static const ptx::Variable reserved = [] {
+    ptx::Variable variable;
+    variable.space = Space::shared;
+    variable.size = reserved_shared_bytes;
+    variable.alignment = 8;
+    return variable;
+  }();
+  const bool is_new = !arrays_.contains(&reserved);
+  const Operand address = array_address(reserved, "reserved shared memory");
+  if (is_new) kernel_.shared_arrays.back().is_reserved = true;
+  return address;
+}
+
+Operand KernelBuilder::global_address(const ptx::Variable& variable, std::uint64_t address) {
+  kernel_.variable_shapes[address] = variable.shape;
+  return constant(address, true);
 }
 
 std::uint32_t KernelBuilder::site_of(const std::string& file, int line) {
@@ -154,7 +171,8 @@ void KernelBuilder::assign(Operand target, Operand value, Work work) {
     apply(is_wide(value) ? lanewise([](std::uint64_t a) { return a; })
                          : lanewise([](std::uint32_t a) { return a; }),
           value);
-    kernel_.instructions.back().is_copy = true;
+    // A variable that is only ever given one constant may still be read before that.
+    kernel_.instructions.back().is_copy = !register_names_.contains(target);
   }
   kernel_.instructions.back().destinations[0] = target;
   kernel_.instructions.back().work = work;
@@ -232,7 +250,9 @@ Kernel KernelBuilder::finish(std::string name) {
   propagate_constants(kernel_, wide_registers_.size());
   trace_origins(kernel_, wide_registers_, wide_constants_);
   kernel_.listing = {kernel_.blocks, kernel_.instructions, wide_registers_.size()};
-  allocate_registers(kernel_, wide_registers_);
+  for (const Operand unset : allocate_registers(kernel_, wide_registers_)) {
+    if (register_names_.contains(unset)) kernel_.unset_variables.push_back(register_names_[unset]);
+  }
   return std::move(kernel_);
 }
 

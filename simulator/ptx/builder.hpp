@@ -23,11 +23,15 @@ class KernelBuilder {
   KernelBuilder();
 
   Operand new_register(bool wide);
+  void name_register(Operand operand, const std::string& name) { register_names_[operand] = name; }
   Operand constant(std::uint64_t bits, bool wide);
   Operand launch_constant(LaunchConstant::Kind kind, std::uint32_t index, Type type);
   [[nodiscard]] bool is_wide(Operand operand) const;
   /// The address, in its own state space, of a shared or local variable.
   Operand array_address(const ptx::Variable& variable, const std::string& shown_name);
+  /// Where the toolkit's headers may use reserved shared memory.
+  Operand reserved_shared_address();
+  Operand global_address(const ptx::Variable& variable, std::uint64_t address);
 
   std::uint32_t site_of(const std::string& file, int line);
   /// What is emitted from now on belongs to one PTX statement at `site`.
@@ -73,6 +77,7 @@ class KernelBuilder {
   bool is_in_library_ = false;
   Operand last_temporary_ = zero_operand;
   std::vector<bool> wide_registers_;
+  std::map<Operand, std::string> register_names_;
   std::map<Operand, bool> wide_constants_;
   std::map<std::string, std::uint16_t> opcodes_;
   std::map<std::pair<std::uint64_t, bool>, Operand> literals_;

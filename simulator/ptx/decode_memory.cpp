@@ -14,6 +14,7 @@ struct MemoryOrder {
   bool is_strong = false;
   bool acquires = false;
   bool releases = false;
+  bool is_system = false;
   Scope scope = Scope::device;
 };
 
@@ -29,19 +30,17 @@ MemoryOrder take_order(Decoding& in) {
   order.acquires = both || in.take("acquire");
   order.releases = both || in.take("release");
   order.is_strong = order.acquires || order.releases || in.take("relaxed");
+  order.is_system = in.has_any({"sys"});
   order.scope = take_scope(in);
   return order;
 }
 
-void emit_fence(Decoding& in, Scope scope) {
-  Instruction fence;
-  fence.op = Op::fence;
-  fence.scope = scope;
-  fence.work = scope == Scope::device ? Work::fence : Work::barrier;
-  in.builder().emit(fence);
-}
-
 void decode_fence(Decoding& in) {
+  // Asynchronous copies use memory as any other access does.
+  if (in.take("proxy") && in.take("async")) {
+    in.take_space();
+    return;
+  }
   in.take("sc");
   emit_fence(in, take_order(in).scope);
 }
@@ -74,6 +73,7 @@ void emit_access(Decoding& in, Instruction access, const MemoryOrder& order,
     access.op = Op::atomic;
   }
   access.scope = order.scope;
+  access.is_system = order.is_system;
   access.destination_count = targets.size();
   std::vector<std::size_t> of_other_width;
   for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -191,16 +191,44 @@ void decode_convert_address(Decoding& in) {
   in.result(value, type, Work::none);
 }
 
+Operand lies_in(Decoding& in, Operand address, Operand begin, uint64_t bytes) {
+  return in.apply([](uint64_t a, uint64_t first, uint64_t size) { return a - first < size; },
+                  address, begin, in.builder().constant(bytes, true));
+}
+
+/// Constant variables and the kernel's parameters lie among the global allocations.
+Operand is_constant_memory(Decoding& in, Operand address) {
+  KernelBuilder& builder = in.builder();
+  Operand found = lies_in(
+      in, address, builder.launch_constant(LaunchConstant::Kind::parameter_address, 0, types::b64),
+      layout::parameter_bank_bytes);
+  for (const ptx::Variable& variable : in.frame().syntax().variables) {
+    if (variable.space != Space::constant || variable.is_extern) continue;
+    found = in.apply([](bool a, bool b) { return a || b; }, found,
+                     lies_in(in, address, in.frame().address_of(variable), variable.size));
+  }
+  return found;
+}
+
 void decode_is_in_space(Decoding& in) {
   const Space space = in.take_space();
-  if (space != Space::global && window_of(space) == 0) in.refuse();
-  const bool global = space == Space::global;
-  const uint64_t size = global ? layout::global_end - layout::global_begin : layout::window_size;
-  const auto inside = [](uint64_t a, uint64_t begin, uint64_t bytes) { return a - begin < bytes; };
-  in.result(in.apply(inside, in.source(1, types::b64),
-                     in.builder().constant(global ? layout::global_begin : window_of(space), true),
-                     in.builder().constant(size, true)),
-            types::pred, Work::integer);
+  const Operand address = in.source(1, types::b64);
+  const auto from = [&](uint64_t begin, uint64_t bytes) {
+    return lies_in(in, address, in.builder().constant(begin, true), bytes);
+  };
+  Operand inside = zero_operand;
+  if (space == Space::constant) {
+    inside = is_constant_memory(in, address);
+  } else if (space == Space::global) {
+    const Operand constant = is_constant_memory(in, address);
+    inside =
+        in.apply([](bool a, bool b) { return a && !b; },
+                 from(layout::global_begin, layout::global_end - layout::global_begin), constant);
+  } else {
+    if (window_of(space) == 0) in.refuse();
+    inside = from(window_of(space), layout::window_size);
+  }
+  in.result(inside, types::pred, Work::integer);
 }
 
 void decode_prefetch(Decoding& in) {
@@ -209,6 +237,24 @@ void decode_prefetch(Decoding& in) {
 }
 
 }  // namespace
+
+void emit_fence(Decoding& in, Scope scope) {
+  Instruction fence;
+  fence.op = Op::fence;
+  fence.scope = scope;
+  fence.work = scope == Scope::device ? Work::fence : Work::barrier;
+  in.builder().emit(fence);
+}
+
+Instruction access_at(Decoding& in, Op op, Space space, const ptx::Argument& address) {
+  Instruction access;
+  access.op = op;
+  access.work = Work::memory;
+  access.space = space;
+  access.source_count = 1;
+  set_address(in, access, address);
+  return access;
+}
 
 void set_address(Decoding& in, Instruction& access, const ptx::Argument& address) {
   if (address.kind != ptx::Argument::Kind::address) in.refuse();
@@ -244,6 +290,7 @@ const Decoders& memory_decoders() {
                                     {"cvta", decode_convert_address},
                                     {"isspacep", decode_is_in_space},
                                     {"prefetch", decode_prefetch},
+                                    {"mbarrier", decode_mbarrier},
                                     {"cp", decode_async_copy}};
   return decoders;
 }

@@ -10,7 +10,9 @@
 #include "simulator/ptx/decoding.hpp"
 #include "simulator/ptx/features.hpp"
 #include "simulator/ptx/names.hpp"
+#include "simulator/ptx/passes.hpp"
 #include "simulator/ptx/subroutines.hpp"
+#include "simulator/round_up.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -333,8 +335,7 @@ class FunctionDecoder {
 ParameterLayout parameter_layout(const ptx::Function& function) {
   ParameterLayout layout;
   for (const ptx::Variable& parameter : function.parameters) {
-    const std::uint32_t alignment = parameter.alignment;
-    layout.offsets.push_back((layout.total + alignment - 1) / alignment * alignment);
+    layout.offsets.push_back(round_up(layout.total, parameter.alignment));
     layout.sizes.push_back(parameter.size);
     layout.total = layout.offsets.back() + layout.sizes.back();
   }
@@ -350,7 +351,9 @@ Kernel decode_kernel(const LinkedModule& module, const ptx::Function& entry,
       stack_margin * std::clamp(stack_limit, default_stack_limit, largest_stack / stack_margin);
   if (entry.uses_clusters) context.builder.refuse("thread block clusters");
   FunctionDecoder(context, entry, 0, 0).decode();
-  return context.builder.finish(function_name(entry.name));
+  Kernel kernel = context.builder.finish(function_name(entry.name));
+  if (module.syntax.is_debug_build) mark_required_barriers(kernel);
+  return kernel;
 }
 
 }  // namespace gpulab::sim

@@ -163,6 +163,7 @@ Operand Decoding::special_register(const std::string& name) {
   if (frame_.syntax().functions.contains(name)) {
     return builder().constant(function_address(name), true);
   }
+  if (name == "%reserved_smem_offset_1") return builder().reserved_shared_address();
   if (name == "WARP_SZ") return word(warp_size);
   if (name == "%nwarpid") return word(most_resident_warps);
   if (const auto found = per_launch.find(name); found != per_launch.end()) {

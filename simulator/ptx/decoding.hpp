@@ -90,6 +90,12 @@ const Decoders& memory_decoders();
 const Decoders& synchronisation_decoders();
 
 void decode_async_copy(Decoding& in);
+void decode_mbarrier(Decoding& in);
+/// Tells an `mbarrier` that the thread's copies have landed: as an arrival, or as so many bytes.
+void report_copies(Decoding& in, Space space, const ptx::Argument& barrier, Operand bytes,
+                   bool arrives);
+void emit_fence(Decoding& in, Scope scope);
+Instruction access_at(Decoding& in, Op op, Space space, const ptx::Argument& address);
 /// Makes `address` the first source of an access.
 void set_address(Decoding& in, Instruction& access, const ptx::Argument& address);
 

@@ -30,7 +30,6 @@ std::string missing_feature(std::string_view name) {
       {"thread block clusters",
        {"barrier.cluster", "mapa.", "getctarank", "%cluster", "%ncluster", "%is_explicit_cluster"}},
       {"the tensor memory accelerator", {"cp.async.bulk", "cp.reduce.async.bulk", "tensormap"}},
-      {"asynchronous barriers such as cuda::barrier", {"mbarrier.", "cp.async.mbarrier"}},
       {"memory whose size is chosen in device code", {"alloca.", "stacksave", "stackrestore"}},
       {"dynamic parallelism", {"cuda", "__cudaCDP"}}};
   for (const Feature& feature : features) {

@@ -40,7 +40,10 @@ Operand Frame::register_for(const ptx::Variable& variable, std::string name) {
     throw Refusal(fmt::format("this use of the whole vector register `{}`", name));
   }
   const auto [known, is_new] = registers_.try_emplace({&variable, std::move(name)});
-  if (is_new) known->second = builder_.new_register(variable.type.is_wide());
+  if (!is_new) return known->second;
+  known->second = builder_.new_register(variable.type.is_wide());
+  const auto held = function_.register_names.find(known->first.second);
+  if (held != function_.register_names.end()) builder_.name_register(known->second, held->second);
   return known->second;
 }
 
@@ -66,13 +69,16 @@ Operand Frame::address_of(const ptx::Variable& variable) {
     return builder_.array_address(variable, variable_name(variable.name));
   }
   if (variable.space == Space::local || variable.space == Space::param) {
-    return builder_.array_address(variable, function_name(function_.name));
+    return builder_.array_address(variable, variable.source_name.empty()
+                                                ? function_name(function_.name)
+                                                : variable.source_name);
   }
   const auto known = module_.addresses.find(variable.name);
   if (known == module_.addresses.end()) {
-    throw Refusal(fmt::format("`{}`, which another file defines", variable_name(variable.name)));
+    throw Refusal(
+        fmt::format("`{}`, which no file of the program defines", variable_name(variable.name)));
   }
-  return builder_.constant(known->second, true);
+  return builder_.global_address(variable, known->second);
 }
 
 const Pieces& Frame::pieces_of(const ptx::Variable& variable) {

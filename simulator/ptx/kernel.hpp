@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -68,7 +69,7 @@ enum class Special : std::uint8_t {
 
 enum class Atomic : std::uint8_t {
   load, store, add, min, max, increment, decrement, bit_and, bit_or, bit_xor, exchange,
-  compare_and_swap,
+  compare_and_swap, arrive,
 };
 
 /// What a warp-wide instruction computes. A barrier uses `none`, `all`, `any` and `add`.
@@ -125,7 +126,11 @@ struct Instruction {
   bool is_read_only = false;     ///< A load that no store of the kernel can affect.
   bool is_aligned = false;       ///< A barrier that all threads must reach at this one instruction.
 
+  bool is_system = false;  ///< Its scope takes in the host.
+
   // Found by analysis.
+  bool is_required = false;       ///< A barrier that no thread leaves out by returning early.
+  bool is_volatile_data = false;  ///< A volatile access to an array that nothing polls.
   bool result_is_used = false;
   bool address_is_uniform = false;   ///< The same in every lane, whatever the data.
   bool stores_polled_value = false;  ///< The value comes from a volatile or atomic load.
@@ -186,6 +191,9 @@ struct Array {
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
   bool is_dynamic = false;  ///< `extern __shared__`: the launch gives its size.
+  /// What the toolkit's headers keep in reserved shared memory. They are trusted with it.
+  bool is_reserved = false;
+  Shape shape{};  ///< A local one without a shape is several variables of the function `name`.
 };
 
 /// A kernel's code with each register still under its own number, as the assembler gets it.
@@ -211,14 +219,17 @@ struct Kernel {
   std::uint32_t register_file_bytes = 0;
   /// Registers that some path reads before writing them, as (operand, bytes).
   std::vector<std::pair<Operand, std::uint32_t>> unset_registers;
+  std::vector<std::string> unset_variables;  ///< Their names in the source, where known.
   std::uint32_t pattern_count = 0;
 
   std::vector<Array> shared_arrays;
   std::vector<Array> local_arrays;
-  std::uint32_t shared_bytes = 0;  ///< Static ones only.
+  std::map<std::uint64_t, Shape> variable_shapes;  ///< Of global and constant ones, by address.
+  std::uint32_t shared_bytes = 0;                  ///< Static ones only.
   std::uint32_t local_bytes = 0;
 
   bool has_fence = false;
+  bool has_poll = false;  ///< What an atomic or volatile access reads decides a branch.
   bool has_async_copies = false;
   /// Global memory is written only through pointers derived from these constants, unless...
   std::vector<Operand> written_pointers;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "simulator/ptx/address_layout.hpp"
 #include "simulator/ptx/passes.hpp"
@@ -14,6 +15,11 @@ constexpr Origins differs_by_lane = Origins{1} << 62;
 constexpr Origins polled = Origins{1} << 63;
 constexpr Origins any_pointer = differs_by_lane - 1;
 
+bool may_be_global(const Instruction& instruction) {
+  return instruction.accesses_memory() &&
+         (instruction.space == Space::global || instruction.space == Space::generic);
+}
+
 class OriginTracer {
  public:
   OriginTracer(const Kernel& kernel, std::size_t register_count,
@@ -23,6 +29,7 @@ class OriginTracer {
       if (!wide || !may_be_pointer(kernel, operand)) continue;
       const Origins bit = Origins{1} << pointers_.size();
       of_constant_[operand] = bit;
+      if (is_window(value_of(kernel, operand))) windows_ |= bit;
       if (bit != unknown_pointer) pointers_.push_back(operand);
     }
     for (bool changed = true; changed;) {
@@ -51,10 +58,25 @@ class OriginTracer {
     return found;
   }
 
+  /// Whether it goes to global memory, through pointers that are all known.
+  [[nodiscard]] bool is_traced(const Instruction& access) const {
+    const Origins pointers = of(access.sources[0]) & any_pointer;
+    return may_be_global(access) && pointers != 0 && (pointers & (windows_ | unknown_pointer)) == 0;
+  }
+
  private:
-  static bool may_be_pointer(const Kernel& kernel, Operand operand) {
+  static std::uint64_t value_of(const Kernel& kernel, Operand operand) {
     std::uint64_t value = 0;
     std::memcpy(&value, &kernel.constants[operand & ~constant_flag], sizeof value);
+    return value;
+  }
+
+  static bool is_window(std::uint64_t value) {
+    return value >= layout::shared_window && value < layout::global_begin;
+  }
+
+  static bool may_be_pointer(const Kernel& kernel, Operand operand) {
+    const std::uint64_t value = value_of(kernel, operand);
     return (value >= layout::shared_window && value < layout::global_end) ||
            std::ranges::count(kernel.launch_constants, operand, &LaunchConstant::operand) != 0;
   }
@@ -78,7 +100,48 @@ class OriginTracer {
   std::vector<Origins> of_register_;
   std::map<Operand, Origins> of_constant_;
   std::vector<Operand> pointers_;
+  Origins windows_ = 0;  ///< The pointers that are to shared or local memory.
 };
+
+/// The registers whose values may do more than end up in global memory.
+std::vector<bool> steering_registers(const Kernel& kernel, const OriginTracer& origins,
+                                     std::size_t register_count) {
+  std::vector<bool> steers(register_count);
+  bool changed = true;
+  const auto mark = [&](Operand operand) {
+    if (is_constant(operand) || steers[operand]) return;
+    steers[operand] = changed = true;
+  };
+  for (const BasicBlock& block : kernel.blocks) mark(block.condition);
+  while (std::exchange(changed, false)) {
+    for (auto one = kernel.instructions.rbegin(); one != kernel.instructions.rend(); ++one) {
+      const bool only_hands_on = one->op <= Op::special || origins.is_traced(*one);
+      const bool result_steers =
+          std::ranges::any_of(one->writes(), [&](Operand r) { return bool{steers[r]}; });
+      if (result_steers || !only_hands_on) std::ranges::for_each(one->reads(), mark);
+    }
+  }
+  return steers;
+}
+
+/// `volatile` marks both flags, which threads poll, and the data that those protect.
+void find_volatile_data(Kernel& kernel, const OriginTracer& origins, std::size_t register_count) {
+  const auto is_candidate = [&](const Instruction& one) {
+    return one.is_volatile && !one.is_in_library && origins.is_traced(one);
+  };
+  if (std::ranges::none_of(kernel.instructions, is_candidate)) return;
+  const std::vector<bool> steers = steering_registers(kernel, origins, register_count);
+  Origins flags = 0;
+  for (const Instruction& one : kernel.instructions) {
+    if (one.op != Op::atomic || !may_be_global(one)) continue;
+    if (std::ranges::none_of(one.writes(), [&](Operand r) { return bool{steers[r]}; })) continue;
+    kernel.has_poll = true;
+    flags |= origins.is_traced(one) ? origins.of(one.sources[0]) & any_pointer : any_pointer;
+  }
+  for (Instruction& one : kernel.instructions) {
+    one.is_volatile_data = is_candidate(one) && (origins.of(one.sources[0]) & flags) == 0;
+  }
+}
 
 }  // namespace
 
@@ -94,12 +157,11 @@ void trace_origins(Kernel& kernel, const std::vector<bool>& wide_registers,
         patterns.try_emplace(instruction.sources[0], patterns.size()).first->second;
     instruction.address_is_uniform = (address & differs_by_lane) == 0;
     instruction.stores_polled_value = (origins.of(instruction.sources[1]) & polled) != 0;
-    const bool may_be_global =
-        instruction.space == Space::global || instruction.space == Space::generic;
-    if (may_be_global && instruction.writes_memory()) {
+    if (may_be_global(instruction) && instruction.writes_memory()) {
       written |= (address & any_pointer) != 0 ? address : unknown_pointer;
     }
   }
+  find_volatile_data(kernel, origins, wide_registers.size());
   kernel.pattern_count = patterns.size();
   kernel.written_pointers = origins.pointers_in(written);
   kernel.writes_through_unknown_pointer = (written & unknown_pointer) != 0;

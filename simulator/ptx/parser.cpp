@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "simulator/ptx/debug_info.hpp"
+
 namespace gpulab::sim::ptx {
 namespace {
 
@@ -21,6 +23,7 @@ class Parser {
 
   Module parse_module() {
     while (!in_.at(Kind::end)) parse_top_level();
+    if (module_.is_debug_build) apply_debug_info(module_, read_dwarf(dwarf_));
     return std::move(module_);
   }
 
@@ -303,7 +306,7 @@ class Parser {
     } while (scope >= 0);
   }
 
-  void parse_function(bool is_kernel) {
+  void parse_function(bool is_kernel, bool is_private) {
     Function function;
     function.is_kernel = is_kernel;
     if (in_.accept(Kind::directive, "attribute")) skip_group('(', ')');
@@ -326,39 +329,69 @@ class Parser {
     } else {
       in_.expect(';');
     }
+    if (is_private && !is_kernel) module_.private_names.insert(function.name);
     Function& known = module_.functions[function.name];
     if (known.scopes.empty()) known = std::move(function);
   }
 
+  /// Numbers and names, each after the `.b8` or the like that gives its size.
+  void parse_section_data(Section& section) {
+    in_.expect('{');
+    std::size_t size = 1;
+    while (!in_.accept('}')) {
+      const Token token = in_.next();
+      const auto type = token.kind == Kind::directive ? type_named(token.text) : std::nullopt;
+      if (type) size = std::min<std::size_t>(type->size, sizeof(std::uint64_t));
+      if (type || token.kind == Kind::symbol || in_.accept(':')) continue;
+      if (token.kind == Kind::name) section.symbols[section.bytes.size()] = token.text;
+      const std::uint64_t value =
+          token.kind == Kind::number ? parse_magnitude(token.text).value : parse_offset();
+      section.bytes.append(reinterpret_cast<const char*>(&value), size);
+    }
+  }
+
+  void parse_section() {
+    const std::string_view name = in_.next().text;
+    if (name == "debug_abbrev") return parse_section_data(dwarf_.abbreviations);
+    if (name == "debug_info") return parse_section_data(dwarf_.entries);
+    if (name == "debug_loc") return parse_section_data(dwarf_.locations);
+    skip_group('{', '}');
+  }
+
   void parse_top_level() {
     const bool is_extern = in_.accept(Kind::directive, "extern");
+    bool is_private = !is_extern;
+    for (const char* linkage : {"visible", "weak", "common"}) {
+      if (in_.accept(Kind::directive, linkage)) is_private = false;
+    }
     if (in_.at(Kind::directive) && space_named(in_.peek().text)) {
       parse_variables(module_.variables, is_extern);
+      if (is_private) module_.private_names.insert(module_.variables.back().name);
       return;
     }
     const std::string_view word = in_.expect(Kind::directive);
     if (word == "entry" || word == "func") {
-      parse_function(word == "entry");
+      parse_function(word == "entry", is_private);
     } else if (word == "version" || word == "address_size" || word == "target") {
       do {
-        in_.next();
+        module_.is_debug_build |= in_.next().text == "debug";
       } while (in_.accept(','));
     } else if (word == "file") {
       const int index = parse_int();
       module_.files[index] = unescape(in_.expect(Kind::string));
       while (in_.accept(',')) parse_number();
     } else if (word == "section") {
-      in_.next();
-      skip_group('{', '}');
+      parse_section();
     } else if (word == "pragma" || word == "alias") {
       skip_statement();
-    } else if (word != "visible" && word != "weak" && word != "common") {
+    } else {
       in_.fail(fmt::format("unknown directive `.{}`", word));
     }
   }
 
   Lexer in_;
   Module module_;
+  DwarfSections dwarf_;
   int position_ = -1;
   bool follows_nounroll_ = false;
   std::map<std::tuple<int, int, int>, int> latest_position_;

@@ -19,8 +19,12 @@ void trace_origins(Kernel& kernel, const std::vector<bool>& wide_registers,
                    const std::map<Operand, bool>& wide_constants);
 
 /// Lets registers that are never live together share storage, which keeps a warp in the host's
-/// cache, and turns their numbers into byte offsets.
-void allocate_registers(Kernel& kernel, const std::vector<bool>& wide_registers);
+/// cache, and turns their numbers into byte offsets. Returns those that may be read unset.
+std::vector<Operand> allocate_registers(Kernel& kernel, const std::vector<bool>& wide_registers);
+
+/// Marks the barriers that come before work which every thread does. Only for unoptimised code:
+/// the optimiser can merge an early return's last statements with the kernel's.
+void mark_required_barriers(Kernel& kernel);
 
 std::vector<std::vector<std::uint32_t>> predecessors_of(const Kernel& kernel);
 

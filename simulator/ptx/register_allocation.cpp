@@ -110,7 +110,7 @@ std::vector<Operand> assign_storage(Kernel& kernel, const std::vector<Lifetime>&
 
 }  // namespace
 
-void allocate_registers(Kernel& kernel, const std::vector<bool>& wide_registers) {
+std::vector<Operand> allocate_registers(Kernel& kernel, const std::vector<bool>& wide_registers) {
   std::vector<Lifetime> lifetimes = find_uses(kernel, wide_registers.size());
   follow_paths(kernel, lifetimes);
   const std::vector<Operand> storage = assign_storage(kernel, lifetimes, wide_registers);
@@ -126,6 +126,12 @@ void allocate_registers(Kernel& kernel, const std::vector<bool>& wide_registers)
     }
   }
   for (BasicBlock& block : kernel.blocks) place(block.condition);
+
+  std::vector<Operand> unset;
+  for (Operand r = 0; r < lifetimes.size(); ++r) {
+    if (lifetimes[r].is_live_at_entry) unset.push_back(r);
+  }
+  return unset;
 }
 
 }  // namespace gpulab::sim

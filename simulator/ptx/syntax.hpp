@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,8 @@ struct Variable {
   bool is_array = false;
   bool is_extern = false;
   std::vector<Initializer> initial;
+  Shape shape;
+  std::string source_name;  ///< Of a local array.
 
   /// Of a register such as `.reg .v4 .f32`; 0 for anything else.
   [[nodiscard]] std::uint64_t vector_elements() const {
@@ -77,6 +80,7 @@ struct Function {
   bool uses_clusters = false;
   std::vector<Scope> scopes;  ///< Empty for a function that is only declared.
   std::vector<Statement> statements;
+  std::map<std::string, std::string> register_names;  ///< The variables that they hold.
 };
 
 struct Module {
@@ -84,6 +88,8 @@ struct Module {
   std::map<std::string, Function> functions;
   std::map<int, std::string> files;
   std::vector<Position> positions;
+  std::set<std::string> private_names;  ///< No other module can refer to these.
+  bool is_debug_build = false;
 };
 
 /// The declaration that `name` refers to in a scope of `function`, or null. `v.x` finds `v`.

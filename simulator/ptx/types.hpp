@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace gpulab::sim {
 
@@ -39,6 +40,18 @@ inline constexpr Type f32{Type::Kind::floating, 4};
 inline constexpr Type f64{Type::Kind::floating, 8};
 inline constexpr Type pred{Type::Kind::predicate, 4};
 }  // namespace types
+
+/// An array as the source declares it. Only a -G build tells; otherwise this is empty.
+struct Shape {
+  std::uint32_t element_bytes = 0;
+  std::vector<std::uint32_t> extents;
+
+  [[nodiscard]] std::uint64_t bytes() const {
+    std::uint64_t product = element_bytes;
+    for (const std::uint32_t extent : extents) product *= extent;
+    return product;
+  }
+};
 
 enum class Space : std::uint8_t { generic, global, constant, shared, local, param, reg };
 

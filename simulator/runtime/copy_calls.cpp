@@ -172,6 +172,9 @@ void serve_copy(Exchange& call) {
       (from != nullptr && !check_range(call, "a copy", *from, copy.from))) {
     return;
   }
+  if (to != nullptr && from != nullptr && host_can_use(*from)) {
+    call.session.host_visible.notice_host_writes();
+  }
   copy.job =
       count_copy(device, to, from, width * height, (flags & protocol::host_is_registered) != 0);
   HostPart left = HostPart::nothing;

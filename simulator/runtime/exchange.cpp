@@ -178,6 +178,9 @@ void Exchange::wait_for(const Clock& clock) {
   session.order.host_waits_for(clock);
   session.device.timeline.host_waits_until(clock.time_us, session.device.spec.wake_us);
   session.check.forget_finished(session.order);
+  if (session.stuck && session.order.host_has_waited_for(session.stuck->moment)) {
+    judge_stuck_kernel(session, true);
+  }
   output_is_due = true;
 }
 
@@ -194,7 +197,7 @@ void answer(Exchange& call, Call which) {
       call.wait_for_device();
     } else if (call.stream == nullptr) {
       call.fail(Status::invalid_handle, "this stream was never created, or is destroyed");
-    } else {
+    } else if (!session.stuck || !hold_back_work(call, which)) {
       dispatch(call, which);
     }
   } catch (const Refusal& refused) {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "simulator/device_core.hpp"
+#include "simulator/runtime/host_visible.hpp"
 #include "simulator/runtime/program.hpp"
 #include "simulator/runtime/protocol.hpp"
 #include "simulator/runtime/shared_file.hpp"
@@ -40,6 +41,13 @@ struct Copy {
   Job job = {};
 };
 
+/// A kernel that could not finish, and may be waiting for the host or for another stream.
+struct StuckKernel {
+  Finding hang;
+  Moment moment;
+  std::size_t host_memory = 0;  ///< Its fingerprint when the kernel was stopped.
+};
+
 /// What the server keeps about a program between its calls.
 struct Session {
   Session(Device::Core& on, ProgramInfo info)
@@ -51,9 +59,11 @@ struct Session {
   StreamOrder order;
   StreamCheck check;
   std::set<DeviceAddress> allocations;  ///< The live ones that the program made.
-  std::size_t host_visible_allocations = 0;
+  HostVisibleMemory host_visible{device.memory};
+  std::optional<StuckKernel> stuck;
   std::optional<Copy> copy;
   DeviceAddress grid_workspace = 0;
+  std::uint64_t rehearsed_instructions = 0;
   std::string output;  ///< Printed by kernels, and not yet taken.
   /// After a kernel crashes, every call that uses the device fails with this, as on a GPU.
   protocol::Status sticky = protocol::Status::success;
@@ -112,6 +122,13 @@ void serve_allow_shared(Exchange& call);
 void serve_set_limits(Exchange& call);
 void serve_occupancy(Exchange& call);
 void serve_launch(Exchange& call);
+
+// stuck_kernel.cpp
+bool may_await_signal(const Exchange& call, const LaunchResult& result);
+/// Answers a launch, copy or memset without doing it. False for any other request.
+bool hold_back_work(Exchange& call, protocol::Call which);
+/// Stops the program, with a hang or a refusal. Unless `host_waits` for the kernel, it is silent.
+void judge_stuck_kernel(Session& session, bool host_waits);
 
 // stream_calls.cpp
 void serve_create_stream(Exchange& call);

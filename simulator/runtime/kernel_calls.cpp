@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "simulator/checks/reports.hpp"
 #include "simulator/ptx/builder.hpp"
 #include "simulator/ptx/names.hpp"
 #include "simulator/runtime/exchange.hpp"
@@ -13,6 +14,10 @@ namespace gpulab::sim {
 namespace {
 
 using protocol::Status;
+
+// Of one kernel, each with other arguments; and warp instructions, for the whole program.
+constexpr std::size_t most_rehearsals = 4;
+constexpr std::uint64_t most_rehearsed = 32'000'000;
 
 KernelEntry* named_kernel(Exchange& call) {
   KernelEntry* entry = call.session.program.kernel(call.arguments[0]);
@@ -70,7 +75,7 @@ std::uint64_t share_with_host(Session& session, Allocation& variable) {
   std::memcpy(part.bytes.get(), variable.storage.get(), variable.size);
   variable.storage = part.bytes;
   variable.kind = Allocation::Kind::managed;
-  ++session.host_visible_allocations;
+  session.host_visible.add(variable);
   return part.offset;
 }
 
@@ -142,6 +147,20 @@ bool accepts_launch(Exchange& call, KernelEntry& entry) {
   return true;
 }
 
+Rehearsal rehearse(Session& session, KernelEntry& entry, const LaunchCall& launch) {
+  if (!session.device.settings.checks || session.rehearsed_instructions > most_rehearsed) return {};
+  std::string form(reinterpret_cast<const char*>(launch.parameters.data()),
+                   launch.parameters.size());
+  form += fmt::format("{} {}", launch.grid.volume(), launch.block.volume());
+  if (entry.rehearsed.size() == most_rehearsals || !entry.rehearsed.insert(form).second) return {};
+  const Kernel* debug_build = session.program.load_debug_build(entry);
+  if (debug_build == nullptr || !can_rehearse(*debug_build, !session.host_visible.empty()))
+    return {};
+  Rehearsal rehearsal = session.device.rehearse(*debug_build, launch, session.program.host());
+  session.rehearsed_instructions += rehearsal.instructions;
+  return rehearsal;
+}
+
 /// A small overrun goes unnoticed on a GPU; these faults do not.
 Status crash_status(const Fault& fault) {
   switch (fault.kind) {
@@ -166,7 +185,7 @@ Status crash_status(const Fault& fault) {
 void serve_load_module(Exchange& call) {
   const auto ptx_text = ptx_in_fat_binary(call.payload);
   if (!ptx_text) throw Refusal("device code that is not embedded as plain PTX");
-  call.reply.results[0] = call.session.program.load_module(*ptx_text);
+  call.reply.results[0] = call.session.program.load_module(*ptx_text, call.arguments[0] != 0);
 }
 
 void serve_find_kernel(Exchange& call) {
@@ -251,10 +270,24 @@ void serve_launch(Exchange& call) {
   Touches touches;
   const bool may_overlap = session.order.may_overlap(*call.stream);
   TouchObserver observer(touches, !may_overlap);
-  if (session.device.settings.checks && (may_overlap || session.host_visible_allocations > 0)) {
+  if (session.device.settings.checks && (may_overlap || !session.host_visible.empty())) {
     launch.observer = &observer;
   }
+  if (session.device.settings.checks) session.host_visible.notice_host_writes();
+  const Rehearsal rehearsal = rehearse(session, *entry, launch);
+  launch.review = [&](const LaunchResult& result, std::vector<Finding>& findings) {
+    if (may_await_signal(call, result)) {
+      session.stuck = {findings.back(), session.order.enter(*call.stream),
+                       session.host_visible.fingerprint()};
+      findings.pop_back();
+    }
+    rehearsal.add_to(findings);
+    if (!session.device.settings.checks) return;
+    report_unset_variables(entry->debug_build ? *entry->debug_build : kernel.code,
+                           session.program.info().unset_variables, findings);
+  };
   const LaunchResult result = session.device.launch(kernel, launch, session.program.host());
+  if (session.stuck) return;
 
   // The host may be polling for such a store, which is a way to wait too.
   const bool host_may_wait =

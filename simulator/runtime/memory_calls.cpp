@@ -18,7 +18,7 @@ std::string name_of(Exchange& call, const Allocation& allocation) {
 void release(Exchange& call, Allocation& allocation) {
   Session& session = call.session;
   if (allocation.kind != Kind::pinned) --session.device.live_program_allocations;
-  if (host_can_use(allocation)) --session.host_visible_allocations;
+  session.host_visible.remove(allocation);
   session.allocations.erase(allocation.address);
   session.check.unguarded.erase(allocation.address);
   allocation.freed_at = call.trace;
@@ -51,7 +51,8 @@ void serve_allocate(Exchange& call) {
   }
   allocation->made_at = call.trace;
   if (allocation->kind != Kind::pinned) ++device.live_program_allocations;
-  if (host_can_use(*allocation)) ++session.host_visible_allocations;
+  if (host_can_use(*allocation)) session.host_visible.add(*allocation);
+  if (memory == Memory::managed) HostVisibleMemory::mark_unset(*allocation);
   if (memory == Memory::mirror) {
     allocation->name = "registered host memory";
     session.check.unguarded.insert(allocation->address);
@@ -107,6 +108,7 @@ void serve_reset(Exchange& call) {
   while (!session.allocations.empty()) {
     release(call, *session.device.memory.near(*session.allocations.begin()));
   }
+  session.device.state.heap.clear();
   session.order.destroy_all();
   session.program.reset(call.arguments[0] != 0);
   // Only a new process gets the device back after a crash.

@@ -9,6 +9,8 @@
 
 #include "simulator/ptx/builder.hpp"
 #include "simulator/ptx/call_graph.hpp"
+#include "simulator/ptx/debug_info.hpp"
+#include "simulator/ptx/linker.hpp"
 #include "simulator/ptx/names.hpp"
 #include "simulator/ptx/parser.hpp"
 
@@ -31,6 +33,19 @@ bool replaces(const ptx::Module& replacement, const ptx::Module& original) {
   });
 }
 
+bool is_library_kernel(const LinkedModule& module, const ptx::Function& kernel) {
+  int at = kernel.statements.empty() ? -1 : kernel.statements.back().position;
+  if (at < 0) return true;
+  while (module.syntax.positions[at].inlined_at >= 0) at = module.syntax.positions[at].inlined_at;
+  return module.library_files.contains(module.syntax.positions[at].file);
+}
+
+/// The compiler numbers its strings and tables, so one name can mean another in another build.
+bool are_same(const ptx::Variable& a, const ptx::Variable& b) {
+  const auto is_numbered = a.name.starts_with('$') || a.name.starts_with("__unnamed");
+  return !is_numbered && a.name == b.name && a.size == b.size && a.space == b.space;
+}
+
 void initialise(const LinkedModule& module, const ptx::Variable& variable, std::byte* bytes) {
   std::memset(bytes, 0, variable.size);
   for (const ptx::Initializer& initial : variable.initial) {
@@ -48,14 +63,24 @@ void initialise(const LinkedModule& module, const ptx::Variable& variable, std::
 }  // namespace
 
 Program::Program(Device::Core& device, ProgramInfo info)
-    : device_(device), info_(std::move(info)), host_(info_) {}
+    : device_(device), info_(std::move(info)), host_(info_) {
+  for (const std::string& text : std::exchange(info_.debug_ptx, {})) {
+    try {
+      unclaimed_debug_builds_.push_back(ptx::parse(text));
+    } catch (const ptx::SyntaxError&) {
+      continue;  // The program runs without it.
+    }
+  }
+}
 
-void Program::allocate_variables(LinkedModule& module) {
+void Program::allocate_variables(LinkedModule& module, bool is_aside) {
   for (const ptx::Variable& variable : module.syntax.variables) {
     const bool is_constant = variable.space == Space::constant;
     if (variable.is_extern || !(is_constant || variable.space == Space::global)) continue;
-    Allocation* allocation = device_.memory.allocate(
-        is_constant ? Allocation::Kind::constant : Allocation::Kind::variable, variable.size);
+    if (module.addresses.contains(variable.name)) continue;
+    const auto kind = is_constant ? Allocation::Kind::constant : Allocation::Kind::variable;
+    Allocation* allocation = is_aside ? device_.memory.allocate_aside(kind, variable.size)
+                                      : device_.memory.allocate(kind, variable.size);
     if (allocation == nullptr) {
       throw Refusal(fmt::format("a variable as large as `{}`", variable_name(variable.name)));
     }
@@ -64,10 +89,25 @@ void Program::allocate_variables(LinkedModule& module) {
   }
 }
 
-void Program::initialise_variables(const LinkedModule& module) {
+void Program::share_variables(const LinkedModule& module, LinkedModule& debug_build) {
+  for (const ptx::Variable& variable : module.syntax.variables) {
+    const auto is_same = [&](const ptx::Variable& other) { return are_same(variable, other); };
+    if (module.addresses.contains(variable.name) &&
+        std::ranges::any_of(debug_build.syntax.variables, is_same)) {
+      debug_build.addresses[variable.name] = module.addresses.at(variable.name);
+    }
+  }
+  const auto shared = debug_build.addresses;
+  allocate_variables(debug_build, true);
+  initialise_variables(debug_build, shared);
+}
+
+void Program::initialise_variables(const LinkedModule& module,
+                                   const std::map<std::string, std::uint64_t>& except) {
   for (const ptx::Variable& variable : module.syntax.variables) {
     const auto found = module.addresses.find(variable.name);
-    if (found == module.addresses.end() || variable.is_extern) continue;
+    if (found == module.addresses.end() || variable.is_extern || except.contains(variable.name))
+      continue;
     Allocation& allocation = *device_.memory.near(found->second);
     if (allocation.size == variable.size) initialise(module, variable, allocation.storage.get());
   }
@@ -81,21 +121,49 @@ void Program::reset(bool keep_kernel_attributes) {
   for (KernelEntry& entry : kernels_) entry.dynamic_shared_limit.reset();
 }
 
-std::size_t Program::load_module(std::string_view ptx_text) {
-  LinkedModule module;
-  module.syntax = parse_or_refuse(ptx_text);
-  if (!info_.replacement_ptx.empty()) {
-    ptx::Module replacement = parse_or_refuse(info_.replacement_ptx);
-    if (replaces(replacement, module.syntax)) module.syntax = std::move(replacement);
+/// Each source is compiled in a folder of its own, so a path that both name tells them apart.
+std::optional<ptx::Module> Program::take_debug_build_of(const ptx::Module& module) {
+  for (const auto& entry : module.files) {
+    if (host_.is_library_file(entry.second)) continue;
+    for (ptx::Module& build : unclaimed_debug_builds_) {
+      const auto is_same = [&](const auto& other) { return other.second == entry.second; };
+      if (std::ranges::any_of(build.files, is_same)) return std::exchange(build, {});
+    }
   }
-  for (auto& [index, file] : module.syntax.files) {
-    file = info_.user_path(file);
+  return std::nullopt;
+}
+
+void Program::add_code(LinkedModule& module, ptx::Module syntax) const {
+  for (auto& [index, file] : syntax.files) file = info_.user_path(file);
+  ptx::link(module.syntax, std::move(syntax));
+  for (const auto& [index, file] : module.syntax.files) {
     if (host_.is_library_file(file)) module.library_files.insert(index);
   }
-  allocate_variables(module);
+}
+
+std::size_t Program::load_module(std::string_view ptx_text, bool is_relocatable) {
+  ptx::Module syntax = parse_or_refuse(ptx_text);
+  if (!info_.replacement_ptx.empty()) {
+    ptx::Module replacement = parse_or_refuse(info_.replacement_ptx);
+    if (replaces(replacement, syntax)) syntax = std::move(replacement);
+  }
+  const std::size_t number =
+      is_relocatable ? relocatable_module_.value_or(modules_.size()) : modules_.size();
+  if (number == modules_.size()) modules_.emplace_back();
+  if (is_relocatable) relocatable_module_ = number;
+  LoadedModule& module = modules_[number];
+
+  if (auto debug_build = take_debug_build_of(syntax)) {
+    ptx::copy_shapes(syntax, *debug_build);
+    if (info_.rehearses) {
+      if (!module.debug_build) module.debug_build.emplace();
+      add_code(*module.debug_build, std::move(*debug_build));
+    }
+  }
+  add_code(module, std::move(syntax));
+  allocate_variables(module, false);
   initialise_variables(module);
-  modules_.push_back(std::move(module));
-  return modules_.size() - 1;
+  return number;
 }
 
 std::optional<std::size_t> Program::find_kernel(std::size_t module, const std::string& name) {
@@ -110,7 +178,10 @@ std::optional<std::size_t> Program::find_kernel(std::size_t module, const std::s
     bytes += parameter.size + parameter.alignment - 1;
   }
   if (bytes > 2 * Device::Core::most_parameter_bytes) return std::nullopt;
-  kernels_.push_back({&modules_[module], &found->second, parameter_layout(found->second), {}, {}});
+  KernelEntry& entry = kernels_.emplace_back();
+  entry.module = &modules_[module];
+  entry.function = &found->second;
+  entry.parameters = parameter_layout(found->second);
   return kernels_.size() - 1;
 }
 
@@ -137,6 +208,21 @@ LoadedKernel& Program::load(KernelEntry& entry) const {
                     {}};
   }
   return *entry.loaded;
+}
+
+const Kernel* Program::load_debug_build(KernelEntry& entry) {
+  std::optional<LinkedModule>& module = entry.module->debug_build;
+  if (entry.debug_build) return &*entry.debug_build;
+  if (!info_.rehearses || is_library_kernel(*entry.module, *entry.function)) return nullptr;
+  if (entry.module->syntax.is_debug_build) return &load(entry).code;
+  if (!module) return nullptr;
+  const auto found = module->syntax.functions.find(entry.function->name);
+  if (found == module->syntax.functions.end() ||
+      parameter_layout(found->second).offsets != entry.parameters.offsets) {
+    return nullptr;
+  }
+  share_variables(*entry.module, *module);
+  return &entry.debug_build.emplace(decode_kernel(*module, found->second, stack_limit_));
 }
 
 }  // namespace gpulab::sim

@@ -3,21 +3,30 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "simulator/device_core.hpp"
 #include "simulator/ptx/decoder.hpp"
 
 namespace gpulab::sim {
 
+struct LoadedModule : LinkedModule {
+  std::optional<LinkedModule> debug_build;
+};
+
 struct KernelEntry {
-  const LinkedModule* module = nullptr;
+  LoadedModule* module = nullptr;
   const ptx::Function* function = nullptr;
   ParameterLayout parameters;
   std::optional<std::uint32_t> dynamic_shared_limit;  ///< Set by cudaFuncSetAttribute.
   std::optional<LoadedKernel> loaded;
+  std::optional<Kernel> debug_build;
+  std::set<std::string> rehearsed;  ///< The shapes and arguments of those launches.
 };
 
 class Program {
@@ -25,9 +34,11 @@ class Program {
   Program(Device::Core& device, ProgramInfo info);
 
   [[nodiscard]] HostLines& host() { return host_; }
+  [[nodiscard]] const ProgramInfo& info() const { return info_; }
 
-  /// Returns the module's number. Throws Refusal if it cannot be loaded.
-  std::size_t load_module(std::string_view ptx_text);
+  /// Returns the module's number; all relocatable ones are joined under one. Throws Refusal if it
+  /// cannot be loaded.
+  std::size_t load_module(std::string_view ptx_text, bool is_relocatable);
   /// Returns the kernel's number.
   std::optional<std::size_t> find_kernel(std::size_t module, const std::string& name);
   [[nodiscard]] Allocation* find_variable(std::size_t module, const std::string& name) const;
@@ -41,15 +52,23 @@ class Program {
   KernelEntry* kernel(std::size_t number);
   /// Decodes it on first use.
   LoadedKernel& load(KernelEntry& entry) const;
+  /// Null unless the program is rehearsed and the kernel is the user's own.
+  const Kernel* load_debug_build(KernelEntry& entry);
 
  private:
-  void allocate_variables(LinkedModule& module);
-  void initialise_variables(const LinkedModule& module);
+  std::optional<ptx::Module> take_debug_build_of(const ptx::Module& module);
+  void add_code(LinkedModule& module, ptx::Module syntax) const;
+  void allocate_variables(LinkedModule& module, bool is_aside);
+  void share_variables(const LinkedModule& module, LinkedModule& debug_build);
+  void initialise_variables(const LinkedModule& module,
+                            const std::map<std::string, std::uint64_t>& except = {});
 
   Device::Core& device_;
   ProgramInfo info_;
   HostLines host_;
-  std::deque<LinkedModule> modules_;
+  std::deque<LoadedModule> modules_;
+  std::optional<std::size_t> relocatable_module_;
+  std::vector<ptx::Module> unclaimed_debug_builds_;
   std::deque<KernelEntry> kernels_;
   std::uint64_t stack_limit_ = default_stack_limit;
 };

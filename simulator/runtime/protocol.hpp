@@ -16,14 +16,14 @@ inline constexpr std::size_t staging_bytes = std::size_t{1} << 20;
 /// In each comment: the arguments [and the payload] -> the results [and the reply's payload].
 enum class Call : std::uint32_t {
   extend_payload,     // [more of the next request's payload]
-  load_module,        // [fat binary] -> module
+  load_module,        // whether it is relocatable [fat binary] -> module
   find_kernel,        // module [name] -> kernel [each parameter's offset and size, as uint32]
   describe_device,    // -> memory in all, memory free [DeviceLimits, then the name]
   take_output,        // -> [what kernels have printed]
   take_guards,        // -> [every Guard]
   reset,              // whether kernels keep their attributes
   report_misuse,      // Status [what the program did]
-  report_overrun,     // bytes copied, bytes in the host's buffer (unknown_size after a fault)
+  report_overrun,     // bytes copied, bytes in the host's buffer or unknown_size
   report_refusal,     // [what the program needs]
   report_host_fault,  // address -> whether the program can go on
 

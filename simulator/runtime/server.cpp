@@ -1,5 +1,6 @@
 #include "simulator/runtime/server.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ namespace gpulab::sim {
 namespace {
 
 constexpr std::size_t largest_payload = std::size_t{256} << 20;
+constexpr int longest_silence_ms = 2000;
 
 }  // namespace
 
@@ -44,6 +46,21 @@ class RuntimeServer::Connection {
   }
 
   State serve() {
+    State state = serve_one();
+    while (session_.stuck) {
+      pollfd next = {descriptor(), POLLIN, 0};
+      if (state == State::open && poll(&next, 1, longest_silence_ms) > 0) {
+        state = serve_one();
+      } else {
+        judge_stuck_kernel(session_, false);
+        state = State::stopped;
+      }
+    }
+    return state;
+  }
+
+ private:
+  State serve_one() {
     if (session_.is_stopped) return State::stopped;
     protocol::Request request;
     const ssize_t received = recv(descriptor(), &request, sizeof request, MSG_DONTWAIT);
@@ -65,7 +82,6 @@ class RuntimeServer::Connection {
     return sent == sizeof call.reply ? State::open : hang_up();
   }
 
- private:
   [[nodiscard]] State hang_up() const {
     shutdown(descriptor(), SHUT_RDWR);
     return State::closed;

@@ -35,7 +35,7 @@ class RuntimeServer {
   [[nodiscard]] int descriptor() const;
 
   /// Reads what has arrived and answers it if it is a whole call; a launch runs to its end. It
-  /// never waits for the program.
+  /// waits for the program only after a kernel that cannot finish, and then for two seconds.
   State serve();
 
  private:

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "simulator/round_up.hpp"
 #include "simulator/runtime/protocol.hpp"
 
 namespace gpulab::sim {
@@ -27,7 +28,7 @@ SharedFile::~SharedFile() { close(descriptor_); }
 
 SharedFile::Part SharedFile::extend(std::size_t size) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const std::size_t length = (size + page - 1) / page * page;
+  const std::size_t length = round_up(size, page);
   const std::uint64_t offset = size_;
   if (ftruncate(descriptor_, static_cast<off_t>(offset + length)) != 0) return {};
   size_ += length;

@@ -72,7 +72,8 @@ class TouchObserver::BlockTouches : public BlockObserver {
       add_lanes(round_.atomically_read, access, access.lanes());
     } else {
       add_lanes(round_.atomically_written, access, access.lanes());
-      round_.signals_host |= is_host_memory && access.instruction->atomic == Atomic::store;
+      round_.signals_host |= is_host_memory && (access.instruction->atomic == Atomic::store ||
+                                                access.instruction->is_system);
     }
   }
 

@@ -16,7 +16,8 @@ struct Touches {
   ByteSet atomically_read;
   ByteSet atomically_written;
   bool writes_host_memory = false;
-  bool signals_host = false;  ///< With a volatile or atomic store to memory that the host sees.
+  /// With a volatile store, or an atomic of system scope, to memory that the host sees.
+  bool signals_host = false;
 
   void absorb(Touches& other);
   [[nodiscard]] std::size_t chunk_count() const;

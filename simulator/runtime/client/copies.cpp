@@ -25,10 +25,13 @@ struct Rows {
   std::size_t pitch;
 };
 
-cudaError_t check_heap_block(Rows rows, std::size_t width, std::size_t height) {
+cudaError_t check_host_buffer(Rows rows, std::size_t width, std::size_t height) {
   const std::size_t span = (height - 1) * rows.pitch + width;
   const std::optional<std::size_t> size = heap_size(rows.first);
-  return size && span > *size ? ask(Call::report_overrun, {span, *size}) : cudaSuccess;
+  if (size && span > *size) return ask(Call::report_overrun, {span, *size});
+  const std::optional<std::size_t> room = stack_room(rows.first);
+  return room && span > *room ? ask(Call::report_overrun, {span, protocol::unknown_size})
+                              : cudaSuccess;
 }
 
 cudaError_t move_parts(Request part, Rows host, std::size_t width, std::size_t height, bool sends) {
@@ -69,7 +72,7 @@ cudaError_t copy_rows(Rows to, Rows from, std::size_t width, std::size_t height,
   const auto left = static_cast<HostPart>(reply.results[0]);
   if (left == HostPart::nothing) return outcome(reply);
   for (const Rows side : {to, from}) {
-    if (const cudaError_t error = check_heap_block(side, width, height)) return error;
+    if (const cudaError_t error = check_host_buffer(side, width, height)) return error;
   }
   cudaError_t error = cudaSuccess;
   bytes_being_copied() = width * height;
@@ -121,6 +124,33 @@ cudaError_t copy_between(void* to, int to_device, const void* from, int from_dev
   return copy(to, from, bytes, cudaMemcpyDeviceToDevice, turn);
 }
 
+Rows slice_of(const cudaPitchedPtr& volume, cudaPos corner, std::size_t z) {
+  const std::size_t row = (corner.z + z) * volume.ysize + corner.y;
+  return {static_cast<char*>(volume.ptr) + row * volume.pitch + corner.x, volume.pitch};
+}
+
+cudaError_t copy_volume(const cudaMemcpy3DParms* copy, Turn turn) {
+  if (copy == nullptr) return null_argument("cudaMemcpy3D");
+  if (copy->srcArray != nullptr || copy->dstArray != nullptr) {
+    return misuse(cudaErrorInvalidValue, "cudaMemcpy3D is given an array: set unused fields to 0");
+  }
+  cudaError_t error = cudaSuccess;
+  for (std::size_t z = 0; z < copy->extent.depth && error == cudaSuccess; ++z) {
+    error =
+        copy_rows(slice_of(copy->dstPtr, copy->dstPos, z), slice_of(copy->srcPtr, copy->srcPos, z),
+                  copy->extent.width, copy->extent.height, copy->kind, turn);
+  }
+  return error;
+}
+
+cudaError_t fill_volume(const cudaPitchedPtr& volume, int value, cudaExtent extent, Turn turn) {
+  cudaError_t error = cudaSuccess;
+  for (std::size_t z = 0; z < extent.depth && error == cudaSuccess; ++z) {
+    error = fill(slice_of(volume, {}, z), value, extent.width, extent.height, turn);
+  }
+  return error;
+}
+
 }  // namespace
 
 // Defines a call, its Async form, and the per-thread forms of both. `action` is given `turn`.
@@ -155,6 +185,9 @@ GPULAB_FOUR_FORMS(cudaMemset, fill({pointer, bytes}, value, bytes, 1, turn), voi
                   int value, size_t bytes)
 GPULAB_FOUR_FORMS(cudaMemset2D, fill({pointer, pitch}, value, width, height, turn), void* pointer,
                   size_t pitch, int value, size_t width, size_t height)
+GPULAB_FOUR_FORMS(cudaMemcpy3D, copy_volume(copy, turn), const cudaMemcpy3DParms* copy)
+GPULAB_FOUR_FORMS(cudaMemset3D, fill_volume(volume, value, extent, turn), cudaPitchedPtr volume,
+                  int value, cudaExtent extent)
 
 extern "C" {
 

@@ -11,9 +11,10 @@ namespace {
 struct Settings {
   unsigned flags = 0;
   cudaFuncCache cache = cudaFuncCachePreferNone;
-  std::map<int, std::size_t> limits = {{cudaLimitStackSize, 1024},
-                                       {cudaLimitPrintfFifoSize, 8650752},
-                                       {cudaLimitMallocHeapSize, 8388608}};
+  std::map<int, std::size_t> limits = {
+      {cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 8650752},
+      {cudaLimitMallocHeapSize, 8388608},   {cudaLimitDevRuntimePendingLaunchCount, 2048},
+      {cudaLimitMaxL2FetchGranularity, 64}, {cudaLimitPersistingL2CacheSize, 9830400}};
 };
 
 Settings& settings() {
@@ -49,6 +50,25 @@ cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VER
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   if (device != 0 || peer != 0) return unknown_device(device != 0 ? device : peer);
   return give(can, 0, __func__);
+}
+
+// Programs for several devices link against these, and count the devices first.
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  return peer == 0 ? misuse(cudaErrorPeerAccessUnsupported, "a device is not its own peer")
+                   : unknown_device(peer);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return peer == 0 ? misuse(cudaErrorPeerAccessNotEnabled, "no peer access is enabled")
+                   : unknown_device(peer);
+}
+
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wishes) {
+  return wishes == nullptr ? null_argument(__func__) : give(device, 0, __func__);
+}
+
+cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
+  return cudaSetDevice(device);
 }
 
 cudaError_t cudaDeviceReset() {
@@ -87,6 +107,17 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* cache) {
   return give(cache, settings().cache, __func__);
 }
 
+// Banks have been four bytes wide, whatever is asked for, since 2014.
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) {
+  return ask(Call::check_device);
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return give(banks, cudaSharedMemBankSizeFourByte, __func__);
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() { return ask(Call::check_device); }
+
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   const auto lock = lock_runtime();
   if (const cudaError_t error = check_limit(limit)) return error;
@@ -100,6 +131,11 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   if (const cudaError_t error = check_limit(limit)) return error;
   return give(value, settings().limits[limit], __func__);
 }
+
+#if CUDART_VERSION < 13000
+cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+#endif
 
 // They only tell a profiler when to look.
 cudaError_t cudaProfilerStart() { return cudaSuccess; }

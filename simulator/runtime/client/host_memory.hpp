@@ -23,6 +23,10 @@ void unmap_all();
 /// The size that malloc or new was asked for, if `pointer` is its result and it is remembered.
 std::optional<std::size_t> heap_size(const void* pointer);
 
+// stack_room.cpp
+/// The bytes from `pointer` to the end of its stack frame, if it is in a caller's.
+std::optional<std::size_t> stack_room(const void* pointer);
+
 // registered.cpp. The simulator cannot see memory that was given to cudaHostRegister, so kernels
 // work on a mirror of it.
 /// The host's address for one in registered memory or its mirror; otherwise null.

@@ -1,4 +1,5 @@
 // Registering, describing and launching kernels. nvcc's generated code calls the `__cuda` ones.
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <span>
@@ -116,6 +117,22 @@ cudaError_t launch(const cudaLaunchConfig_t* config, const void* function, void*
                 stream, is_cooperative);
 }
 
+void** load_module(const void* wrapper, bool is_relocatable) {
+  struct Wrapper {
+    int magic;
+    int version;
+    const char* image;
+  };
+  const char* image = static_cast<const Wrapper*>(wrapper)->image;
+  std::uint16_t header_bytes = 0;
+  std::uint64_t body_bytes = 0;
+  std::memcpy(&header_bytes, image + 6, sizeof header_bytes);
+  std::memcpy(&body_bytes, image + 8, sizeof body_bytes);
+  const Reply reply = exchange(request(Call::load_module, {word(is_relocatable)}),
+                               {image, header_bytes + body_bytes});
+  return static_cast<void**>(pointer_to(reply.results[0] + 1));
+}
+
 }  // namespace
 
 Reply client::find_variable(const void* symbol) {
@@ -131,19 +148,14 @@ Reply client::find_variable(const void* symbol) {
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 
-void** __cudaRegisterFatBinary(void* wrapper) {
-  struct Wrapper {
-    int magic;
-    int version;
-    const char* image;
-  };
-  const char* image = static_cast<const Wrapper*>(wrapper)->image;
-  std::uint16_t header_bytes = 0;
-  std::uint64_t body_bytes = 0;
-  std::memcpy(&header_bytes, image + 6, sizeof header_bytes);
-  std::memcpy(&body_bytes, image + 8, sizeof body_bytes);
-  const Reply reply = exchange(request(Call::load_module), {image, header_bytes + body_bytes});
-  return static_cast<void**>(pointer_to(reply.results[0] + 1));
+void** __cudaRegisterFatBinary(void* wrapper) { return load_module(wrapper, false); }
+
+// An object built with -rdc calls a function of its own name, which NVIDIA's device linker would
+// write. The link points each of those here.
+void gpulab_register_relocatable(void (*register_symbols)(void**), void* wrapper, void* /*name*/,
+                                 void (* /*keep*/)(void*)) {
+  register_symbols(load_module(wrapper, true));
+  static_cast<void>(std::atexit([] { exchange(request(Call::synchronise)); }));
 }
 
 void __cudaRegisterFatBinaryEnd(void** /*module*/) {}
@@ -279,6 +291,10 @@ cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*hint*/)
     return misuse(cudaErrorInvalidDeviceFunction, "this function is not a kernel");
   }
   return ask(Call::describe_kernel, {kernel});
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig /*banks*/) {
+  return cudaFuncSetCacheConfig(function, cudaFuncCachePreferNone);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,

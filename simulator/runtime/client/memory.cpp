@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "simulator/round_up.hpp"
 #include "simulator/runtime/client/host_memory.hpp"
 
 namespace gpulab::sim::client {
@@ -116,13 +117,21 @@ cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   if (pitch == nullptr) return null_argument(__func__);
-  const size_t padded = (width + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
+  const size_t padded = round_up(width, pitch_alignment);
   size_t bytes = 0;
   if (padded < width || __builtin_mul_overflow(padded, height, &bytes)) {
     return misuse(cudaErrorInvalidValue, "this width times this height is no possible size");
   }
   *pitch = bytes == 0 ? 0 : padded;
   return allocate(pointer, Memory::device, bytes);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* volume, cudaExtent extent) {
+  if (volume == nullptr) return null_argument(__func__);
+  size_t rows = 0;
+  if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) rows = SIZE_MAX;
+  *volume = {nullptr, 0, extent.width, extent.height};
+  return cudaMallocPitch(&volume->ptr, &volume->pitch, extent.width, rows);
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {

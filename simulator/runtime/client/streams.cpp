@@ -2,6 +2,7 @@
 // the program then knows as much as if it had waited.
 #include <algorithm>
 #include <bit>
+#include <string>
 
 #include "simulator/runtime/client/channel.hpp"
 
@@ -64,6 +65,15 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
   const Reply reply = exchange(request(Call::describe_stream, {}, stream));
   *priority = static_cast<int>(reply.results[1]);
   return outcome(reply);
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue* value) {
+  if (value == nullptr) return null_argument(__func__);
+  if (attribute != cudaStreamAttributeAccessPolicyWindow) {  // That one is only a hint for L2.
+    refuse("stream attribute " + std::to_string(attribute));
+  }
+  return ask(Call::describe_stream, {}, stream);
 }
 
 // No stream ever is: a program that begins a capture is refused.
@@ -143,6 +153,11 @@ cudaError_t cudaStreamGetFlags_ptsz(cudaStream_t stream, unsigned* flags) {
 
 cudaError_t cudaStreamGetPriority_ptsz(cudaStream_t stream, int* priority) {
   return cudaStreamGetPriority(per_thread(stream), priority);
+}
+
+cudaError_t cudaStreamSetAttribute_ptsz(cudaStream_t stream, cudaStreamAttrID attribute,
+                                        const cudaStreamAttrValue* value) {
+  return cudaStreamSetAttribute(per_thread(stream), attribute, value);
 }
 
 cudaError_t cudaStreamIsCapturing_ptsz(cudaStream_t stream, cudaStreamCaptureStatus* status) {

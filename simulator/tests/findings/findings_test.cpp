@@ -14,7 +14,6 @@ struct Expectation {
   std::string kind;  ///< "none" for code that is correct as it stands.
   std::string file;
   std::set<std::string> lines;
-  bool survives_optimising = true;
 };
 
 constexpr std::string_view marker = "// <-- here";
@@ -59,7 +58,6 @@ std::vector<Expectation> read_cases(const fs::path& file) {
       next.name = line.substr(name, line.find_first_of(",)") - name);
       next.kind = mistake ? line.substr(kind, line.find('"', kind) - kind) : "none";
       next.file = file.filename();
-      next.survives_optimising = !line.ends_with("// The optimiser removes this one.");
     }
     if (!next.name.empty() && (line == "}" || (heading && line.ends_with("}")))) {
       cases.push_back(std::exchange(next, {}));
@@ -91,7 +89,7 @@ class Findings : public testing::TestWithParam<std::string> {
       return run_on_simulator(scratch.path(), {"run", program, build, "--max-instructions",
                                                "2000000", "--", expected.name, form});
     };
-    if (expected.kind != "none" && (expected.survives_optimising || build == "-G")) {
+    if (expected.kind != "none") {
       const Outcome faulty = run("faulty");
       EXPECT_TRUE(faulty.status == 1 && found_at_a_mark(faulty, expected))
           << "missed: " << expected.name << " " << build << " (" << expected.kind << ")\n"

@@ -4,6 +4,7 @@
 
 #include "simulator/ptx/address_layout.hpp"
 #include "simulator/ptx/decoder.hpp"
+#include "simulator/ptx/linker.hpp"
 #include "simulator/ptx/parser.hpp"
 
 namespace gpulab::test {
@@ -46,6 +47,7 @@ bool decode_any_text(std::string_view text) {
   } catch (const sim::ptx::SyntaxError&) {
     return false;
   }
+  sim::ptx::link(module.syntax, module.syntax);  // With a copy, so that every name clashes.
   for (const sim::ptx::Variable& variable : module.syntax.variables) {
     if (!variable.is_extern) module.addresses[variable.name] = sim::layout::global_begin;
   }

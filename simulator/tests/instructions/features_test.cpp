@@ -126,13 +126,17 @@ TEST(Recursion, OverflowIsAFindingAtTheCall) {
   EXPECT_EQ(endless.findings[0].locations.at(0).line, 5);
 }
 
-TEST(DeviceLimits, RaiseTheStackAndTheHeap) {
+TEST(DeviceLimits, RaiseTheStackAndTheHeapWhichAResetEmpties) {
   const ScratchFolder work;
   put_file(work.path() / "limits.cu", R"(
     #include <cstdio>
     __device__ unsigned down(unsigned n) { return n == 0 ? 0 : (down(n - 1) ^ n) % 1000 + 1; }
     __global__ void use(unsigned depth) { printf("%d %d\n", down(depth) > 0, !malloc(9 << 20)); }
+    __global__ void take() { printf("%d\n", !malloc(5 << 20)); }
     int main() {
+      take<<<1, 1>>>();
+      cudaDeviceReset();
+      take<<<1, 1>>>();
       cudaDeviceSetLimit(cudaLimitStackSize, 32768);
       cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20);
       use<<<1, 1>>>(2000);
@@ -140,7 +144,7 @@ TEST(DeviceLimits, RaiseTheStackAndTheHeap) {
     })");
   const Outcome outcome = run_on_simulator(work.path(), {"run", "limits.cu", "-G"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(outcome.out, "1 0\n");
+  EXPECT_EQ(outcome.out, "0\n0\n1 0\n");
 }
 
 TEST(IndirectCall, ThroughANullPointerIsAFinding) {

@@ -76,7 +76,7 @@ TEST_P(Hardware, AgreesWithTheSimulator) {
 std::vector<Replay> replays() {
   std::vector<Replay> all = {{"fast_maths", "fast_maths", "maths", {"-use_fast_math", "-DFAST"}}};
   for (const std::string program :
-       {"calls", "floats", "halves", "integers", "maths", "memory", "printf"}) {
+       {"barriers", "calls", "floats", "halves", "integers", "maths", "memory", "printf"}) {
     all.push_back({program, program, program, {}});
     all.push_back({program + "_debug", program, program, {"-G"}});
   }

@@ -1,5 +1,6 @@
 #include "simulator/ptx/parser.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <random>
 
@@ -129,13 +130,24 @@ TEST(PtxParser, SurvivesTruncation) {
   }
 }
 
+TEST(PtxParser, TakesShapesAndNamesFromADebugBuild) {
+  const ptx::Function kernel = ptx::parse(sample("debug")).functions.begin()->second;
+  std::map<std::string, std::vector<std::uint32_t>> extents;
+  for (const ptx::Variable& variable : kernel.scopes[0].variables) {
+    if (variable.shape.bytes() != 0) extents[variable.source_name] = variable.shape.extents;
+  }
+  EXPECT_EQ(extents, (decltype(extents){{"", {2, 3}}, {"few", {2}}, {"more", {3}}}));
+  EXPECT_TRUE(std::ranges::any_of(kernel.register_names,
+                                  [](const auto& entry) { return entry.second == "sum"; }));
+}
+
 TEST(PtxParser, SurvivesMutation) {
   std::mt19937 random(1);
   int parsed = 0;
   for (int trial = 0; trial < 4000; ++trial) {
     static const std::array originals = {tokens_of(sample("arithmetic")),
-                                         tokens_of(sample("control"))};
-    Strings tokens = originals[trial % 2];
+                                         tokens_of(sample("control")), tokens_of(sample("debug"))};
+    Strings tokens = originals[trial % originals.size()];
     for (int changes = 1 + trial % 4; changes > 0; --changes) {
       std::string& token = tokens[random() % tokens.size()];
       const std::string other = tokens[random() % tokens.size()];

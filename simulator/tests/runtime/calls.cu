@@ -631,6 +631,62 @@ void after(Crash crash) {
 
 int* off_by_a_byte(int* data) { return reinterpret_cast<int*>(reinterpret_cast<char*>(data) + 1); }
 
+void volumes() {
+  int host[4][3][5] = {};
+  for (int i = 0; i < 60; ++i) host[i / 15][i / 5 % 3][i % 5] = i;
+  const cudaExtent extent = make_cudaExtent(sizeof host[0][0], 3, 4);
+  cudaPitchedPtr volume = {};
+  CALL(cudaMalloc3D(&volume, extent)), VALUE(volume.pitch), VALUE(volume.xsize),
+      VALUE(volume.ysize);
+  CALL(cudaMemset3D(volume, 1, extent));
+  cudaMemcpy3DParms copy = {};
+  copy.srcPtr = make_cudaPitchedPtr(host, sizeof host[0][0], 5, 3);
+  copy.srcPos = make_cudaPos(sizeof(int), 0, 1);
+  copy.dstPtr = volume;
+  copy.dstPos = make_cudaPos(0, 1, 2);
+  copy.extent = make_cudaExtent(2 * sizeof(int), 2, 2);
+  copy.kind = to_device;
+  CALL(cudaMemcpy3D(&copy));
+  copy = {nullptr, {}, volume, nullptr, {}, copy.srcPtr, extent, to_host};
+  CALL(cudaMemcpy3DAsync(&copy)), CALL(cudaDeviceSynchronize());
+  EACH(host[1][1]), EACH(host[2][1]), EACH(host[3][2]);
+  copy.extent.width = 2 * volume.pitch;
+  CALL(cudaMemcpy3D(&copy));
+  CALL(cudaMemcpy3D(nullptr));
+  CALL(cudaMalloc3D(nullptr, extent));
+}
+
+void hints() {
+  int device = -1;
+  size_t size = 0;
+  const cudaDeviceProp wishes = {};
+  CALL(cudaChooseDevice(&device, &wishes)), VALUE(device);
+  CALL(cudaChooseDevice(&device, nullptr));
+  CALL(cudaInitDevice(0, 0, 0));
+  CALL(cudaInitDevice(9, 0, 0));
+  CALL(cudaDeviceEnablePeerAccess(0, 0));
+  CALL(cudaDeviceEnablePeerAccess(9, 0));
+  CALL(cudaDeviceDisablePeerAccess(0));
+  CALL(cudaDeviceDisablePeerAccess(9));
+  cudaSharedMemConfig banks = cudaSharedMemBankSizeDefault;
+  CALL(cudaDeviceGetSharedMemConfig(&banks)), VALUE(banks);
+  CALL(cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeEightByte));
+  CALL(cudaDeviceGetSharedMemConfig(&banks)), VALUE(banks);
+  CALL(cudaFuncSetSharedMemConfig(nothing, cudaSharedMemBankSizeEightByte));
+  CALL(cudaDeviceGetLimit(&size, cudaLimitDevRuntimePendingLaunchCount)), VALUE(size);
+  CALL(cudaDeviceGetLimit(&size, cudaLimitMaxL2FetchGranularity)), VALUE(size);
+  CALL(cudaDeviceGetLimit(&size, cudaLimitPersistingL2CacheSize)), VALUE(size);
+  CALL(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 20));
+  cudaStream_t stream = nullptr;
+  cudaStreamCreate(&stream);
+  cudaStreamAttrValue value = {};
+  value.accessPolicyWindow = {device_ints(64), 256, 1, cudaAccessPropertyPersisting,
+                              cudaAccessPropertyNormal};
+  CALL(cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value));
+  CALL(cudaCtxResetPersistingL2Cache());
+  BEFORE_13(CALL(cudaThreadSynchronize()); CALL(cudaThreadExit());)
+}
+
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> parts = {
       {"errors", errors},
@@ -642,6 +698,8 @@ int main(int argc, char** argv) {
       {"allocations", allocations},
       {"copies", copies},
       {"pitched", pitched},
+      {"volumes", volumes},
+      {"hints", hints},
       {"symbols", symbols},
       {"host_memory", host_memory},
       {"managed", managed},

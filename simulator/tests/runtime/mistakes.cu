@@ -33,6 +33,20 @@ __global__ void announce(int* result, volatile int* flag) {
   *flag = 1;
 }
 
+__global__ void count_with_host(int* counter) { atomicAdd_system(counter, 1); }
+__global__ void wait_for_host(const volatile int* flag) {
+  while (*flag == 0) {  // host_signals unsupported
+  }
+}
+__global__ void wait_for_stream(const volatile int* flag) {
+  while (*flag == 0) {  // stream_signals unsupported
+  }
+}
+__global__ void wait_in_vain(const volatile int* flag) {
+  while (*flag == 0) {  // nobody_signals hang
+  }
+}
+
 void expect(bool holds) {
   if (!holds) std::exit(3);
 }
@@ -164,6 +178,29 @@ void host_is_told() {
   expect(*result == 8);  // host_is_told race
 }
 
+void host_atomics() {
+  if (fixed) count_with_host<<<1, 32>>>(&tally);
+  if (!fixed) count<<<1, 32>>>(&tally);  // host_atomics race
+  __sync_fetch_and_add(&tally, 1);       // host_atomics race
+}
+
+void host_signals() {
+  wait_for_host<<<1, 1>>>(pinned + (fixed ? 1 : 0));
+  count<<<1, 1>>>(a);
+  pinned[0] = 1;
+}
+
+void stream_signals() {
+  if (fixed) count<<<1, 1, 0, second>>>(a);
+  wait_for_stream<<<1, 1, 0, first>>>(a);
+  count<<<1, 1, 0, second>>>(a);
+}
+
+void nobody_signals() {
+  wait_in_vain<<<1, 1, 0, first>>>(pinned + (fixed ? 1 : 0));
+  count<<<1, 1, 0, first>>>(pinned);
+}
+
 void destroyed_stream() {
   if (!fixed) cudaStreamDestroy(first);
   fill<<<1, 32, 0, first>>>(a, 1);  // destroyed_stream api-error
@@ -183,6 +220,12 @@ void small_buffer() {
   void* host = std::malloc(fixed ? bytes : n);
   cudaMemcpy(host, a, bytes, cudaMemcpyDeviceToHost);  // small_buffer out-of-bounds
   std::free(host);
+}
+
+void small_array() {
+  int host[16];
+  const size_t size = fixed ? sizeof host : 4 * sizeof host;
+  cudaMemcpy(host, a, size, cudaMemcpyDeviceToHost);  // small_array out-of-bounds
 }
 
 void small_vector() {
@@ -213,20 +256,37 @@ void cluster() {
   { #name, name }
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> parts = {
-      PART(missing_event),        PART(early_event),
-      PART(non_blocking),         PART(through_default_stream),
-      PART(other_stream_awaited), PART(interleaved),
-      PART(one_byte_shared),      PART(atomic_and_plain),
-      PART(same_value),           PART(two_threads),
-      PART(early_free),           PART(early_result),
-      PART(early_reuse),          PART(early_managed),
-      PART(early_variable),       PART(early_time),
-      PART(other_half),           PART(host_is_told),
-      PART(destroyed_stream),     PART(device_pointer_on_host),
-      PART(freed_on_host),        PART(small_buffer),
-      PART(small_vector),         PART(constant_buffer),
-      PART(reversed_copy),        PART(cluster)};
+  const std::map<std::string, void (*)()> parts = {PART(missing_event),
+                                                   PART(early_event),
+                                                   PART(non_blocking),
+                                                   PART(through_default_stream),
+                                                   PART(other_stream_awaited),
+                                                   PART(interleaved),
+                                                   PART(one_byte_shared),
+                                                   PART(atomic_and_plain),
+                                                   PART(same_value),
+                                                   PART(two_threads),
+                                                   PART(early_free),
+                                                   PART(early_result),
+                                                   PART(early_reuse),
+                                                   PART(early_managed),
+                                                   PART(early_variable),
+                                                   PART(early_time),
+                                                   PART(other_half),
+                                                   PART(host_is_told),
+                                                   PART(destroyed_stream),
+                                                   PART(device_pointer_on_host),
+                                                   PART(freed_on_host),
+                                                   PART(small_buffer),
+                                                   PART(small_vector),
+                                                   PART(constant_buffer),
+                                                   PART(reversed_copy),
+                                                   PART(small_array),
+                                                   PART(cluster),
+                                                   PART(host_atomics),
+                                                   PART(host_signals),
+                                                   PART(stream_signals),
+                                                   PART(nobody_signals)};
   fixed = argc > 2;
   cudaMalloc(&a, bytes);
   cudaMalloc(&b, bytes);

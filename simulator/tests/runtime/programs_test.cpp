@@ -118,7 +118,7 @@ TEST(RuntimeMistakes, EachGetsOneFindingAtItsLinesAndNoneOnceFixed) {
 }
 
 TEST(RuntimeMistakes, APerThreadDefaultStreamOrdersNoOther) {
-  const Words flags = {"--default-stream", "per-thread"};
+  const Words flags = {"-DCUDA_API_PER_THREAD_DEFAULT_STREAM"};
   const Outcome outcome = run("mistakes.cu", {"through_default_stream", "fixed"}, flags);
   EXPECT_TRUE(outcome.has_error("/findings", "race")) << outcome.err;
   EXPECT_EQ(run("mistakes.cu", {"early_variable", "fixed"}, flags).status, 0);
@@ -127,9 +127,8 @@ TEST(RuntimeMistakes, APerThreadDefaultStreamOrdersNoOther) {
 TEST(CooperativeGroups, GiveTheRightResultsWithNoFinding) {
   const std::map<std::string, std::string> results = {
       {"tiles_of_8", "92 15 77"},  // Of ranks 8 to 15: the sum, the most, and all but the last.
-      {"tiles_of_32", "1520 63 1457"},
-      {"tile_exchanges", "93 19 43690"},
-      {"coalesced", "22 231 128"},
+      {"tiles_of_32", "1520 63 1457"},   {"tiles_of_64", "6112 127 5985"},
+      {"tile_exchanges", "93 19 43690"}, {"coalesced", "22 231 128"},
       {"grid", "12000 200 1200"}};
   for (const auto& [part, numbers] : results) {
     const Outcome outcome = run("groups.cu", {part});
@@ -138,7 +137,6 @@ TEST(CooperativeGroups, GiveTheRightResultsWithNoFinding) {
   }
   EXPECT_TRUE(
       run("groups.cu", {"grid_without_cooperative_launch"}).has_error("/findings", "assert"));
-  EXPECT_EQ(run("groups.cu", {"tiles_of_64"}).status, 2) << "tiles wider than a warp are refused";
 }
 
 TEST(CubAndThrust, GiveTheRightResultsWithNoFinding) {

@@ -136,3 +136,16 @@ CORRECT(pointer_into_either_space, 1, 32) {
   const int* const source = t % 3 == 0 ? first : t % 3 == 1 ? second : data;
   out[t] = source[31 - t];
 }
+
+MISTAKE(small_local_array, "out-of-bounds", 1, 32) {
+  int recent[4];
+  for (int k = 0; k < (Fixed ? 4 : 5); ++k) recent[k] = data[k];  // <-- here
+  out[t] = recent[0] + recent[3];
+}
+
+MISTAKE(one_local_array_into_the_next, "out-of-bounds", 1, 32) {
+  int first[16] = {}, second[16] = {};
+  first[Fixed ? t % 16 : t % 17] = 1;  // <-- here
+  second[t % 16] = 2;
+  out[t] = first[data[0]] + second[data[1]];
+}

@@ -11,6 +11,15 @@ MISTAKE(no_fence_after_taking, "race", 4, 1) {
   atomicExch(data, 0);
 }
 
+MISTAKE(only_the_first_to_come_lacks_its_fence, "race", 2, 1) {
+  while (atomicCAS(data, 0, 1) != 0) {
+  }
+  if (Fixed || i > 0) __threadfence();
+  out[0] = i + 1;  // <-- here
+  __threadfence();
+  atomicExch(data, 0);
+}
+
 MISTAKE(no_fence_before_releasing, "race", 4, 1) {
   while (atomicCAS(data, 0, 1) != 0) {
   }
@@ -91,6 +100,12 @@ MISTAKE(ticket_drawn_before_the_block_is_done, "race", 4, 64) {
   }
   __syncthreads();
   if (last) out[512 + t] = out[t] + out[64 + t] + out[128 + t] + out[192 + t];  // <-- here
+}
+
+MISTAKE(counter_reset_by_the_wrong_block, "race", 4, 1) {
+  __threadfence();
+  const int ticket = atomicAdd(data, 1);     // <-- here
+  if (ticket == (Fixed ? 3 : 0)) *data = 0;  // <-- here
 }
 
 CORRECT(lock_in_shared_memory, 2, 64) {

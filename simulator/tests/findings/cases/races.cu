@@ -115,6 +115,14 @@ MISTAKE(every_thread_adds_one, "race", 1, 32) {
   if (!Fixed || t == 0) data[0] += 1;  // <-- here
 }
 
+MISTAKE(shared_scalar_as_a_temporary, "race", 1, 64) {
+  __shared__ int kept;
+  int own;
+  int& value = Fixed ? own : kept;
+  value = t;       // <-- here
+  out[t] = value;  // <-- here
+}
+
 MISTAKE(byte_inside_a_word, "race", 1, 64) {
   if (t == 0) data[0] = 0x01020304;                                    // <-- here
   if (t == 32) out[0] = reinterpret_cast<char*>(data)[Fixed ? 4 : 3];  // <-- here

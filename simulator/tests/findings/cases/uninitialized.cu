@@ -2,12 +2,29 @@
 // No clang-tidy: the mistakes are deliberate.
 #include "cases.cuh"
 
-MISTAKE(sum_never_zeroed, "uninitialized", 1, 32) {  // The optimiser removes this one.
-  int sum;                                           // <-- here
+MISTAKE(sum_never_zeroed, "uninitialized", 1, 32) {
+  int sum;  // <-- here
   if (Fixed) sum = 0;
   for (int k = 0; k < 4 + data[0]; ++k) sum += data[k];  // <-- here
   out[t] = sum;                                          // <-- here
 }
+
+MISTAKE(set_on_one_path_only, "uninitialized", 1, 32) {
+  int sign;
+  if (Fixed || t < 3) sign = 1;
+  out[t] = sign;  // <-- here
+}
+
+template <bool Fixed>
+__device__ int twice_something() {
+  if constexpr (Fixed) {
+    return 2;
+  } else {
+    int something;
+    return 2 * something;  // <-- here
+  }
+}
+MISTAKE(never_set_at_all, "uninitialized", 1, 32) { out[t] = twice_something<Fixed>(); }
 
 MISTAKE(shared_bins_never_cleared, "uninitialized", 1, 32) {
   __shared__ int bins[32];
@@ -62,6 +79,20 @@ CORRECT(copy_of_padding, 1, 32) {
   reinterpret_cast<Padded*>(out)[t] = slots[31 - t];
 }
 
+struct Hit {
+  bool is_found;
+  float distance, normal[3];
+};
+__device__ void trace(int ray, Hit& hit) {
+  hit.is_found = ray % 3 == 0;
+  if (hit.is_found) hit = {true, 1, {0, 0, 1}};
+}
+CORRECT(copy_of_members_that_do_not_apply, 1, 32) {
+  Hit hit;
+  trace(t, hit);
+  reinterpret_cast<Hit*>(out)[t] = hit;
+}
+
 CORRECT(unset_value_is_not_chosen, 1, 32) {
   __shared__ int tile[32];
   if (t < 20) tile[t] = t;
@@ -81,6 +112,16 @@ CORRECT(broadcast_from_the_lane_that_has_it, 1, 32) {
   int base;
   if (t == 0) base = atomicAdd(data, 32);
   out[__shfl_sync(all_lanes, base, 0) + t] = t;
+}
+
+__global__ void add_up(const int* values, int* total) {
+  atomicAdd(total, values[threadIdx.x]);  // <-- here
+}
+HOST_MISTAKE(managed_memory_is_not_zero, "uninitialized") {
+  int* values = nullptr;
+  cudaMallocManaged(&values, bytes);
+  std::memset(values, 0x7F, (Fixed ? 33 : 32) * sizeof(int));
+  add_up<<<1, 32>>>(values, values + 32);
 }
 
 __device__ int starts_as_zero[32];

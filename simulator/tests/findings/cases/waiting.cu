@@ -23,6 +23,12 @@ MISTAKE(barrier_in_an_uneven_loop, "barrier", 1, 64) {
   __syncthreads();  // <-- here
 }
 
+MISTAKE(barrier_inside_the_guard_of_the_last_block, "barrier", 400, 64) {
+  const bool has_element = i < 400 * 64 - 10;
+  if (Fixed || has_element) __syncthreads();  // <-- here
+  atomicAdd(data, 1);
+}
+
 MISTAKE(own_lane_not_in_the_mask, "warp-mask", 1, 32) {
   out[t] = __ballot_sync(Fixed ? all_lanes : 0xfffffffe, t % 2);  // <-- here
 }
@@ -80,6 +86,16 @@ CORRECT(whole_blocks_skip_the_barrier, 4, 64) {
   data[i] = i;
   __syncthreads();
   out[i] = data[i ^ 32];
+}
+
+CORRECT(spare_threads_return_before_the_barrier, 1, 64) {
+  if (t >= 40) {
+    out[t] = -1;
+    return;
+  }
+  data[t] = t;
+  __syncthreads();
+  out[t] = data[39 - t];
 }
 
 CORRECT(barrier_in_a_voting_loop, 1, 64) {

@@ -1,0 +1,142 @@
+#include "simulator/rehearsal.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <deque>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "simulator/checks/race_check.hpp"
+#include "simulator/checks/reports.hpp"
+#include "simulator/device_core.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+constexpr std::uint64_t resident_threads = 256;
+// In warp instructions: when the last block's turn comes, and when even that is cut short.
+constexpr std::uint64_t usual_length = 50'000;
+constexpr std::uint64_t longest = 4'000'000;
+
+/// Puts global memory back when it goes.
+class UndoLog : public LaunchObserver, BlockObserver {
+ public:
+  UndoLog() = default;
+  UndoLog(const UndoLog&) = delete;
+  UndoLog& operator=(const UndoLog&) = delete;
+
+  ~UndoLog() override {
+    for (auto old = bytes_.rbegin(); old != bytes_.rend(); ++old) {
+      std::memcpy(old->place, old->bytes.data(), old->size);
+    }
+    for (auto& [allocation, written] : written_) allocation->written = std::move(written);
+  }
+
+  BlockObserver& add_block_observer() override { return *this; }
+
+ private:
+  struct OldBytes {
+    std::byte* place;
+    std::uint32_t size;
+    std::array<std::byte, 16> bytes;
+  };
+
+  void begin(std::uint64_t /*block*/) override {}
+  void commit() override {}
+
+  void access(const Access& access) override {
+    if (access.allocation == nullptr || !access.instruction->writes_memory()) return;
+    const std::lock_guard lock(mutex_);
+    written_.try_emplace(access.allocation, access.allocation->written);
+    for (const int lane : LanesOf(access.lanes())) {
+      OldBytes& old = bytes_.emplace_back(OldBytes{
+          access.memory + access.pattern->offsets[lane], access.instruction->access_size(), {}});
+      std::memcpy(old.bytes.data(), old.place, old.size);
+    }
+  }
+
+  std::mutex mutex_;
+  std::deque<OldBytes> bytes_;
+  std::map<const Allocation*, WrittenBytes> written_;
+};
+
+/// What an unoptimised build may do though the program is right, or the launch itself will tell.
+void drop_inconclusive(LaunchResult& result) {
+  result.ending = LaunchResult::Ending::finished;
+  std::erase_if(result.faults, [](const Fault& fault) { return fault.ends_kernel(); });
+}
+
+LaunchResult about_locals(const LaunchResult& result) {
+  using Source = UndefinedUse::Source;
+  LaunchResult part;
+  std::ranges::copy_if(result.faults, std::back_inserter(part.faults),
+                       [](const Fault& fault) { return fault.space == Space::local; });
+  std::ranges::copy_if(result.undefined_uses, std::back_inserter(part.undefined_uses),
+                       [](const UndefinedUse& use) { return use.origin.source <= Source::local; });
+  return part;
+}
+
+}  // namespace
+
+bool can_rehearse(const Kernel& kernel, bool host_shares_memory) {
+  return std::ranges::none_of(kernel.instructions, [&](const Instruction& one) {
+    const bool may_signal = one.op == Op::atomic && (one.is_system || one.atomic == Atomic::store);
+    return one.op == Op::allocate || one.op == Op::release || (host_shares_memory && may_signal);
+  });
+}
+
+void Rehearsal::add_to(std::vector<Finding>& found) const {
+  if (!is_about_locals && (has_error(found) || has_refusal(found))) return;
+  for (Finding finding : findings) {
+    if (finding.severity != Severity::error) continue;
+    const auto known = std::ranges::find_if(found, [&](const Finding& other) {
+      return other.kind == finding.kind && share_a_line(other, finding);
+    });
+    if (known == found.end()) {
+      finding.notes.emplace_back("this shows in a trial of the unoptimised (-G) build");
+      found.push_back(std::move(finding));
+    } else if (is_about_locals) {
+      *known = std::move(finding);
+    }
+  }
+}
+
+Rehearsal Device::Core::rehearse(const Kernel& debug_build, const LaunchCall& call,
+                                 HostLines& host) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::uint64_t cycles = state.cycles;
+  pass_parameters(call);
+  Launch launch(debug_build, memory, state, call.grid, call.block, call.dynamic_shared_bytes,
+                *parameters_);
+  launch.tracks_undefined_values = true;
+  launch.is_reversed = true;
+  LaunchLimits limits;
+  limits.resident_blocks = std::max<std::uint64_t>(1, resident_threads / launch.threads());
+  limits.stall = limits.instructions = std::min(longest, settings.stall_limit);
+  limits.skip_after = usual_length;
+
+  RaceList races;
+  RaceCheck race_check(launch, races);
+  UndoLog undo_log;
+  LaunchResult result =
+      run_launch(launch, limits, std::array<LaunchObserver*, 2>{&undo_log, &race_check}, pool_);
+  race_check.finish();
+  state.cycles = cycles;
+  activity_.simulation_seconds +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  drop_inconclusive(result);
+  const Narrator narrator(launch, host, call.made_at);
+  Rehearsal rehearsal{report_launch(narrator, about_locals(result), {}, settings), true,
+                      result.instructions};
+  if (rehearsal.findings.empty()) {
+    rehearsal.findings = report_launch(narrator, result, races, settings);
+    rehearsal.is_about_locals = false;
+  }
+  return rehearsal;
+}
+
+}  // namespace gpulab::sim
