@@ -24,6 +24,7 @@ struct LineCost {
   std::uint64_t warp_instructions = 0;
   std::uint64_t thread_instructions = 0;
   AccessTotals loads;
+  AccessTotals most_scattered_load;  ///< The one that wastes most sectors.
   AccessTotals stores;
   AccessTotals atomics;
   std::uint64_t hottest_updates = 0;  ///< The most atomic updates that one global sector got.

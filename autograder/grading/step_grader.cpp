@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "autograder/grading/rules.hpp"
 #include "autograder/system/text.hpp"
@@ -29,10 +30,16 @@ void score_correct_answer(const StepJob& job, StepResult& result) {
 
   result.message = "correct";
   if (result.speedup()) {
-    result.message = fmt::format("{:.{}f}x the baseline's speed (needs {:g}x)", speedup,
-                                 speedup < 1.5 * required ? 2 : 1, required);
+    // Three digits, or enough to tell it from the threshold.
+    const bool is_close = std::abs(speedup - required) < 1;
+    const int decimals = speedup < 10 || is_close ? 2 : speedup < 100 ? 1 : 0;
+    result.message =
+        fmt::format("{:.{}f}x the baseline's speed (needs {:g}x)", speedup, decimals, required);
   }
-  if (!rules_hold) result.message += ", but a counter rule fails";
+  if (!rules_hold) {
+    result.message +=
+        speedup >= required ? ", but a counter rule fails" : ", and a counter rule fails";
+  }
   for (const RuleResult& rule : result.rules) {
     if (rule.holds) continue;
     result.notes.push_back(fmt::format("{} is {}, and must be {}. {}", quantity_of(rule.rule),

@@ -20,6 +20,7 @@ constexpr std::size_t costliest_lines = 4;
 constexpr double least_shown_share = 0.005;
 constexpr double noticeably_more = 1.3;
 constexpr double many_lanes = 28;
+constexpr double ample_occupancy = 0.9;
 
 double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -111,6 +112,12 @@ void remark_on_atomics(const LineCost& line, std::vector<Remark>& remarks) {
 std::vector<Remark> remarks_on(const LineCost& line) {
   std::vector<Remark> remarks;
   remark_on(line.loads, "loads", remarks);
+  const AccessTotals& worst = line.most_scattered_load;
+  if (worst.sectors > worst.fewest_sectors &&
+      ratio(worst.sectors, worst.global_requests) >
+          noticeably_more * ratio(line.loads.sectors, line.loads.global_requests)) {
+    remark_on(worst, "loads, the worst of them", remarks);
+  }
   remark_on(line.stores, "stores", remarks);
   remark_on_atomics(line, remarks);
   return remarks;
@@ -149,6 +156,14 @@ std::string lines_text(const std::vector<LineCost>& lines) {
   return text.empty() ? text : text + '\n';
 }
 
+std::string occupancy_text(const LaunchRecord& launch) {
+  const bool is_low = launch.occupancy < ample_occupancy && !launch.occupancy_limited_by.empty();
+  return fmt::format(
+      "    occupancy {}{}\n",
+      launch.occupancy < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * launch.occupancy),
+      is_low ? ", limited by " + launch.occupancy_limited_by : "");
+}
+
 std::string roofline_text(const LaunchRecord& launch) {
   const sim::Roofline& roofline = launch.roofline;
   const double gflops = static_cast<double>(roofline.flops) / launch.time_us / 1e3;
@@ -176,9 +191,7 @@ std::string launch_text(const LaunchRecord& launch, const std::vector<LineCost>&
                                  launch.kernel, shape_text(launch.grid), shape_text(launch.block),
                                  duration_text(launch.time_us), launch.limited_by);
   text += lines_text(lines);
-  text += fmt::format("    occupancy {:.0f}%{}{}\n", 100 * launch.occupancy,
-                      launch.occupancy_limited_by.empty() ? "" : ", limited by ",
-                      launch.occupancy_limited_by);
+  text += occupancy_text(launch);
   if (launch.spilled_bytes > 0) {
     text += fmt::format("    {} registers a thread are too few: {} bytes spill to local memory\n",
                         launch.registers, launch.spilled_bytes);

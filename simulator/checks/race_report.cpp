@@ -134,7 +134,8 @@ void explain_error(const Kernel& kernel, const Race& race, Finding& finding) {
     finding.help.emplace_back(
         has_lock(kernel)
             ? "a lock needs __threadfence() after it is taken and before it is released"
-            : "should each thread have an element of its own, or should the update be atomic?");
+            : "can each thread keep to elements of its own? If not, use an atomic or a second "
+              "launch");
   }
 }
 

@@ -74,7 +74,8 @@ Finding report_undefined(const Narrator& narrator, const UndefinedUse& use) {
   if (origin.source == Source::global) {
     finding.message = fmt::format("{} is read where nothing has been written",
                                   narrator.host().quoted_name(*origin.allocation));
-    finding.help.emplace_back("new device memory is not zero: what should it start out as?");
+    finding.help.emplace_back(
+        "new device memory is not zero: which kernel, copy or memset should fill it first?");
   } else if (origin.source == Source::shared) {
     finding.message = fmt::format("{} is read where nothing has been written",
                                   narrator.shared_array(origin.offset).first);

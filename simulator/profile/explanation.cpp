@@ -41,6 +41,13 @@ std::vector<LineCost> line_costs(const Kernel& kernel, const MachineCode& code,
     (is_update(instruction)        ? line.atomics
      : instruction.writes_memory() ? line.stores
                                    : line.loads) += profile.accesses[number];
+    const auto waste = [](const AccessTotals& totals) {
+      return totals.sectors - totals.fewest_sectors;
+    };
+    if (instruction.op == Op::load &&
+        waste(profile.accesses[number]) > waste(line.most_scattered_load)) {
+      line.most_scattered_load = profile.accesses[number];
+    }
     line.hottest_updates = std::max(line.hottest_updates, profile.hottest_updates[number]);
   });
   std::erase_if(lines, [](const LineCost& line) {

@@ -191,7 +191,7 @@ GPULAB_JUDGE(simulate, trial) {
   const double new_energy = energy_of(got, start);
   const double allowed = 2 * wobble + exact.energy_error;
   trial.expect(std::abs(new_energy - energy) <= allowed,
-               "the energy went from " + text_of(energy) + " to " + text_of(new_energy) +
+               "the energy changed by " + text_of(new_energy - energy) +
                    ", but kick, drift, kick keeps it within " + text_of(allowed));
 
   nbody::expect_vectors(trial, bodies, [&](std::size_t i) {

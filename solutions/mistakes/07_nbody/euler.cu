@@ -1,6 +1,6 @@
 // step: 3_leapfrog
 // status: wrong
-// message: the energy went from
+// message: the energy changed by
 //
 // Euler's method: the whole tick uses the velocities and accelerations of its start.
 #include "common/lab.cuh"
