@@ -180,6 +180,7 @@ void Block::start(BlockStorage& spare) {
     at = taken == lanes ? block.taken : block.next;
     if (taken != 0 && taken != lanes) {
       ++count.divergences;
+      warp.path.back() |= splits_flag;
       const LaneMask later = block.taken < block.next ? lanes & ~taken : taken;
       const std::uint32_t later_at = std::max(block.taken, block.next);
       add_group(warp, later_at, later, Wait::none);

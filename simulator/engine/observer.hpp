@@ -40,6 +40,10 @@ struct Access {
   }
 };
 
+/// A step of a warp's path is a basic block, with this bit if the warp split at its end.
+inline constexpr std::uint32_t splits_flag = 1U << 31;
+constexpr std::uint32_t basic_block_of(std::uint32_t step) { return step & ~splits_flag; }
+
 /// Sees one block after another. Observers of different blocks run at the same time on different
 /// host threads.
 class BlockObserver {
@@ -60,8 +64,8 @@ class BlockObserver {
   virtual void named_barrier(int /*name*/, LaneMask /*warps*/) {}
   virtual void warp_barrier(int /*warp*/, LaneMask /*lanes*/) {}
   virtual void fence(int /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
-  /// The basic blocks that a warp has run in this round, in order.
-  virtual void ran(int /*warp*/, std::span<const std::uint32_t> /*basic_blocks*/) {}
+  /// A warp's path in this round.
+  virtual void ran(int /*warp*/, std::span<const std::uint32_t> /*steps*/) {}
   /// Its last thread has exited.
   virtual void exit() {}
   /// The end of a round, called for one block at a time in a fixed order: the place to update what

@@ -53,9 +53,10 @@ void add_up_counters(const Launch& launch, const MachineCode& code, const Launch
       if (instruction.collective != Collective::none && instruction.op == Op::collective) {
         counters.warp_collectives += count.warps;
       }
-      if (instruction.accesses_memory()) {
-        count_access(instruction, profile.accesses[code.access_numbers[i]], counters);
-      }
+      if (!instruction.accesses_memory()) continue;
+      AccessTotals& totals = profile.accesses[code.access_numbers[i]];
+      if (totals.global_requests > 0) totals.global_requests += profile.extra_turns[b];
+      count_access(instruction, totals, counters);
     }
   }
 }

@@ -20,6 +20,8 @@ struct Profile {
   /// By access: the most updates that one sector of global memory got, if this made the last.
   std::vector<std::uint64_t> hottest_updates;
 
+  std::vector<std::uint64_t> extra_turns;  ///< See UnevenLoops.
+
   double dram_ns = 0;
   double dram_fetch_ns = 0;  ///< The part of it that loads waited for.
   double dram_write_ns = 0;

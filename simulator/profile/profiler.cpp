@@ -6,6 +6,7 @@
 #include "simulator/profile/counting.hpp"
 #include "simulator/profile/partial_writes.hpp"
 #include "simulator/profile/trace_recorder.hpp"
+#include "simulator/profile/uneven_loops.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -45,11 +46,14 @@ class Profiler::BlockProfiler : public BlockObserver {
         memos_(owner.launch_.kernel.pattern_count),
         tallies_(owner.launch_.load_groups.size()),
         totals_(owner.code_.accesses),
+        uneven_loops_(owner.code_, owner.launch_.warps()),
         recorder_(owner.launch_.kernel, owner.launch_.warps()) {}
 
   void add_to(Profile& profile) const {
     for (std::size_t i = 0; i < totals_.size(); ++i) profile.accesses[i] += totals_[i];
     for (const GroupTally& tally : tallies_) tally.add_to(profile.accesses);
+    std::ranges::transform(profile.extra_turns, uneven_loops_.extra_turns(),
+                           profile.extra_turns.begin(), std::plus());
     profile.counters.l2_sectors += l2_sectors_;
     profile.bus_bytes += bus_sectors_ * sector_bytes;
   }
@@ -100,8 +104,9 @@ class Profiler::BlockProfiler : public BlockObserver {
     ++tally.times;
   }
 
-  void ran(int warp, std::span<const std::uint32_t> basic_blocks) override {
-    recorder_.add_path(warp, basic_blocks);
+  void ran(int warp, std::span<const std::uint32_t> steps) override {
+    recorder_.add_path(warp, steps);
+    uneven_loops_.add_path(warp, steps);
   }
 
   [[gnu::flatten]] void commit() override {
@@ -379,6 +384,7 @@ class Profiler::BlockProfiler : public BlockObserver {
   std::vector<Memo> memos_;
   std::vector<GroupTally> tallies_;
   std::vector<AccessTotals> totals_;
+  UnevenLoops uneven_loops_;
   std::uint64_t l2_sectors_ = 0;
   std::uint64_t bus_sectors_ = 0;
 
@@ -424,6 +430,7 @@ BlockObserver& Profiler::add_block_observer() {
 Profile Profiler::finish(const LaunchResult& result) const {
   Profile profile;
   profile.accesses.resize(code_.accesses);
+  profile.extra_turns.resize(code_.places.size());
   profile.hottest_updates.resize(code_.accesses);
   for (const auto& block : blocks_) block->add_to(profile);
   add_up_counters(launch_, code_, result, profile);

@@ -31,7 +31,7 @@ struct ColdLine {
 };
 
 struct WarpTrace {
-  std::vector<std::uint32_t> path;  ///< Basic blocks.
+  std::vector<std::uint32_t> path;  ///< See basic_block_of.
   std::vector<TracedRequest> requests;
   std::vector<TracedLine> lines;
 };

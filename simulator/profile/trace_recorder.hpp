@@ -62,13 +62,14 @@ class TraceRecorder {
     if (is_tracing_) trace_.cold_lines.push_back(line);
   }
 
-  void add_path(int warp, std::span<const std::uint32_t> basic_blocks) {
-    for (const std::uint32_t block : basic_blocks) {
-      progress_[warp].instructions += kernel_.blocks[block].statements;
-    }
+  void add_path(int warp, std::span<const std::uint32_t> steps) {
+    std::uint64_t instructions = 0;
+    for (const std::uint32_t step : steps)
+      instructions += kernel_.blocks[basic_block_of(step)].statements;
+    progress_[warp].instructions += instructions;
     if (!is_tracing_) return;
     std::vector<std::uint32_t>& path = trace_.warps[warp].path;
-    path.insert(path.end(), basic_blocks.begin(), basic_blocks.end());
+    path.insert(path.end(), steps.begin(), steps.end());
   }
 
   void end_round() {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "simulator/engine/observer.hpp"
 #include "simulator/profile/machine_code.hpp"
 #include "simulator/profile/trace.hpp"
 
@@ -62,11 +63,15 @@ class WarpCursor {
     std::uint32_t first_line;
   };
 
+  [[nodiscard]] MachineCode::Place place_at_step() const {
+    return code_->places[basic_block_of(trace_->path[step_])];
+  }
+
   /// Takes the basic blocks of one pass through a region from the path, as a bit for each.
   std::uint64_t take_pass(std::uint32_t region) {
     std::uint64_t members = 0;
     for (; step_ < trace_->path.size(); ++step_) {
-      const MachineCode::Place place = code_->places[trace_->path[step_]];
+      const MachineCode::Place place = place_at_step();
       if (place.region != region || members >> place.member != 0) break;
       members |= std::uint64_t{1} << place.member;
     }
@@ -74,7 +79,7 @@ class WarpCursor {
   }
 
   void enter_region() {
-    const std::uint32_t number = code_->places[trace_->path[step_]].region;
+    const std::uint32_t number = place_at_step().region;
     const Region& region = code_->regions[number];
     const std::vector<MachineOp>* ops = &region.code;
     active_ = take_pass(number);
