@@ -1,6 +1,7 @@
 #include "simulator/profile/profiler.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "simulator/engine/lane_transfer.hpp"
 #include "simulator/profile/counting.hpp"
@@ -17,6 +18,8 @@ using Kind = TracedRequest::Kind;
 constexpr std::uint64_t engine_resident_blocks = 64;
 // A loop for a maximum ends after a few tries however many rivals it has. One for a sum does not.
 constexpr std::uint32_t longest_chance_streak = 16;
+// No more warps than this get between a shared CAS and the load before it.
+constexpr int most_rival_warps = 3;
 constexpr std::size_t prefetch_distance = 16;
 
 /// The share of a CAS's lanes that will fail: at most one wins each address.
@@ -325,7 +328,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     if (now.begin < rival_update_.end && rival_update_.begin < now.end) {
       const double density = footprint_of(access).distinct_addresses() * atomic.type.size /
                              static_cast<double>(access.pattern->span + atomic.type.size);
-      rivals = density * density * (owner_.launch_.warps() - 1) / 2;
+      rivals = density * density * std::min(owner_.launch_.warps() - 1, most_rival_warps);
     }
     totals.retry_turns += static_cast<std::uint64_t>(16 * turns * (1 + rivals));
   }

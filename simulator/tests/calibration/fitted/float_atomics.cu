@@ -11,8 +11,6 @@ __global__ void sum_each_warp(const float* in, float* total) {
   if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
 }
 
-// Known miss: shared_load_wavefronts of sum_in_shared. ptxas makes a compare-and-swap loop of the
-// atomic, and the hardware counts a load for each try.
 __global__ void sum_in_shared(const float* in, float* total) {
   __shared__ float sum;
   if (threadIdx.x == 0) sum = 0;

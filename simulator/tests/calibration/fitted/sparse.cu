@@ -14,8 +14,6 @@ __device__ float row_times(Matrix a, const float* x, int row, int first, int ste
   }
   return sum;
 }
-// Known miss: global_load_requests of csr_thread. Lanes leave the unrolled loop at different times,
-// and the machine code groups them otherwise than the PTX.
 __global__ void csr_thread(Matrix a, const float* x, float* y) {
   y[global_id()] = row_times(a, x, global_id(), 0, 1);
 }
