@@ -24,8 +24,6 @@ __global__ void totals_global(const float2* points, const int* labels, float* to
   atomicAdd(&totals[2 * labels[i] + 1], points[i].y);
 }
 
-// Known miss: shared_load_wavefronts of totals_shared. ptxas makes a compare-and-swap loop of each
-// atomic, and the hardware counts a load for each try.
 __global__ void totals_shared(const float2* points, const int* labels, float* totals, int n) {
   __shared__ float own[2 * clusters];
   if (threadIdx.x < 2 * clusters) own[threadIdx.x] = 0;
