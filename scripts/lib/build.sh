@@ -110,9 +110,7 @@ run_build_tool() {
   if [[ -e $building && $(cached CMAKE_GENERATOR) != Ninja ]]; then options+=(--clean-first); fi
   : >"$building"
   trap 'rm -f "$building"; exit 130' INT
-  # Compilers run faster with their heaps in huge pages.
-  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 NINJA_STATUS='[%f/%t] ' \
-    "$cmake" --build "$build" "${options[@]}" </dev/null 2>&1 |
+  NINJA_STATUS='[%f/%t] ' "$cmake" --build "$build" "${options[@]}" </dev/null 2>&1 |
     tee "$build/build.log" | show_progress || status=$?
   trap - INT
   ((status > 128)) || rm -f "$building"

@@ -26,8 +26,7 @@ run_clang_tidy() {
   else
     flags=("${standalone[@]}" -std=c++20 -isystem "$cuda/include" -Wall -Wextra -Wshadow)
   fi
-  # It runs faster with its heap in huge pages.
-  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 clang-tidy --quiet "$file" "${@:2}" "${flags[@]}" 2>&1
+  clang-tidy --quiet "$file" "${@:2}" "${flags[@]}" 2>&1
 }
 
 tidy_each() {
