@@ -61,7 +61,7 @@ Measurement simulate(const Workload& workload, bool checks, unsigned host_thread
   sim::Device device({.host_threads = host_threads});
   device.configure({.checks = checks});
   sim::Program program(device.core(), {});
-  const std::size_t module = program.load_module(kernels_ptx());
+  const std::size_t module = program.load_module(kernels_ptx(), false);
   sim::LoadedKernel& kernel =
       program.load(*program.kernel(program.find_kernel(module, workload.kernel).value()));
 

@@ -11,12 +11,12 @@ Result run(const std::string& body, const Setup& setup) {
   Device device({.host_threads = setup.host_threads});
   device.configure(setup.settings);
   Program program(device.core(), {});
-  const std::size_t module = program.load_module(R"(
+  const std::string heading = R"(
       .entry k(.param .u64 memory) {
         .reg .pred %p<4>; .reg .b32 %t, %b, %i, %r<8>; .reg .b64 %m, %a<4>;
         ld.param.u64 %m, [memory]; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;
-        mad.lo.u32 %i, %b, %ntid.x, %t;)" + body +
-                                                 "}");
+        mad.lo.u32 %i, %b, %ntid.x, %t;)";
+  const std::size_t module = program.load_module(heading + body + "}", false);
   const DeviceAddress address = device.allocate(4 * setup.words, "m");
   std::ranges::fill(device.bytes(address), std::byte{0});
   LaunchCall call;
