@@ -79,7 +79,7 @@ class Rounds {
       resident_.push_back(spare_.front());
       spare_.pop_front();
       resident_.back()->block.assign(next_block_++);
-      if (launch_.is_reversed) std::ranges::rotate(resident_, resident_.end() - 1);
+      if (launch_.is_reversed) std::rotate(resident_.begin(), resident_.end() - 1, resident_.end());
     }
     return !resident_.empty();
   }
