@@ -20,10 +20,11 @@ add_library(gpulab_autograder STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp
   backend/arena.cpp backend/gpu.cpp backend/input_relay.cpp backend/program.cpp
   backend/step_program.cpp
-  commands/explain.cpp commands/grade.cpp commands/list.cpp commands/run.cpp
+  commands/calibrate.cpp commands/explain.cpp commands/grade.cpp commands/list.cpp commands/run.cpp
   compile/build_queue.cpp compile/cache.cpp compile/compiler.cpp compile/nvcc_flags.cpp
   compile/source_scan.cpp compile/stage.cpp compile/tool_output.cpp
-  course/load.cpp course/selection.cpp
+  course/load.cpp course/selection.cpp course/simulated_device.cpp course/thresholds.cpp
+  grading/calibration.cpp
   grading/case_run.cpp grading/grader.cpp grading/on_gpu.cpp grading/on_simulator.cpp
   grading/result.cpp grading/rules.cpp grading/step_build.cpp grading/step_grader.cpp
   report/json_report.cpp report/layout.cpp report/profile_report.cpp

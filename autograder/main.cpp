@@ -48,6 +48,11 @@ void add_selection(CLI::App& command, std::vector<std::string>& labs, std::strin
   add_text_option(command, "--course", course, "DIR", "Another folder with course.yaml and labs/");
 }
 
+void add_device_option(CLI::App& command, std::string& device) {
+  add_text_option(command, "--device", device, "FILE|NAME",
+                  "The GPU to simulate: H100, the course's devices/NAME.yaml, or a device file");
+}
+
 CLI::App* add_grade(CLI::App& app, GradeArguments& arguments) {
   CLI::App& command = *app.add_subcommand("grade", "Grade labs for correctness and speed");
   add_selection(command, arguments.labs, arguments.step, arguments.course);
@@ -57,6 +62,7 @@ CLI::App* add_grade(CLI::App& app, GradeArguments& arguments) {
   add_text_option(command, "--from", arguments.from, "DIR", "Read step files from DIR/NN_name/")
       ->excludes(solutions);
   add_backend_option(command, arguments.backend);
+  add_device_option(command, arguments.device);
   add_number_option(command, "--seed", 0, arguments.seed, "Of the test data; default the course's");
   command.add_flag("--profile", arguments.profile, "Show each launch's counters and modelled time");
   add_text_option(command, "--json", arguments.json, "FILE", "Also write the report as JSON");
@@ -78,6 +84,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
       ->type_name("DIR")
       ->allow_extra_args(false);
   add_backend_option(command, arguments.backend);
+  add_device_option(command, arguments.device);
   command.add_flag("--no-checks", arguments.no_checks,
                    "Skip race detection; with a GPU, the simulator");
   add_number_option(command, "--max-instructions", 1, arguments.max_instructions,
@@ -94,6 +101,24 @@ CLI::App* add_list(CLI::App& app, ListArguments& arguments) {
   return &command;
 }
 
+CLI::App* add_calibrate(CLI::App& app, CalibrateArguments& arguments) {
+  CLI::App& command =
+      *app.add_subcommand("calibrate", "Measure this GPU, and set the course's thresholds for it");
+  add_selection(command, arguments.labs, arguments.step, arguments.course);
+  const auto parse_share = [&share = arguments.share](const std::string& text) {
+    share = parse_number<double>(text);
+    if (share && *share > 0 && *share < 1) return;
+    throw CLI::ValidationError("--share", "'" + text + "' is not a number between 0 and 1");
+  };
+  command
+      .add_option_function<std::string>(
+          "--share", parse_share,
+          "Of the solutions' speedups, such as 0.6; default each step's own")
+      ->type_name("X");
+  command.add_flag("--force", arguments.force, "Replace an earlier calibration of this GPU");
+  return &command;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("CUDA labs with an autograder that works with a GPU and without one.", "gpulab");
   app.set_version_flag("--version", "gpulab " + gpulab_version());
@@ -102,9 +127,11 @@ int dispatch(int argc, char** argv) {
   GradeArguments grade;
   RunArguments run;
   ListArguments list;
+  CalibrateArguments calibrate;
   const CLI::App* const grading = add_grade(app, grade);
   const CLI::App* const running = add_run(app, run);
   const CLI::App* const listing = add_list(app, list);
+  const CLI::App* const calibrating = add_calibrate(app, calibrate);
   std::string kind;
   CLI::App* const explaining = app.add_subcommand("explain", "Teach a kind of finding by example");
   explaining->add_option("KIND", kind, "Such as race; default a list of them")->type_name("");
@@ -127,6 +154,7 @@ int dispatch(int argc, char** argv) {
   if (grading->parsed()) return grade_command(grade);
   if (running->parsed()) return run_command(run);
   if (listing->parsed()) return list_command(list);
+  if (calibrating->parsed()) return calibrate_command(calibrate);
   if (explaining->parsed()) return explain_command(kind);
   if (testing->parsed()) {
     throw std::runtime_error("the launcher runs the tests: " + program_name() + " test");

@@ -122,13 +122,16 @@ GpuSearch assess(const DriverReport& driver, const std::string& nvcc_version,
           "", true};
 }
 
+GpuSearch find_gpu(const Compiler& compiler) {
+  const DriverReport driver = ask_driver();
+  return assess(driver, compiler.nvcc_version(),
+                driver.name.empty() ? std::vector<int>{} : compiler.architectures());
+}
+
 std::optional<Gpu> choose_gpu(const std::string& backend, const Compiler& compiler,
                               std::string& note) {
   if (backend == "sim") return std::nullopt;
-  const DriverReport driver = ask_driver();
-  const GpuSearch search =
-      assess(driver, compiler.nvcc_version(),
-             driver.name.empty() ? std::vector<int>{} : compiler.architectures());
+  const GpuSearch search = find_gpu(compiler);
   if (search.gpu) return search.gpu;
   if (backend == "gpu") {
     throw std::runtime_error("cannot use a GPU: " + search.problem +

@@ -37,6 +37,7 @@ struct GpuSearch {
 DriverReport ask_driver();
 GpuSearch assess(const DriverReport& driver, const std::string& nvcc_version,
                  const std::vector<int>& architectures);
+GpuSearch find_gpu(const Compiler& compiler);
 
 /// The GPU for `--backend auto|sim|gpu`. Throws if "gpu" cannot be had; for "auto" it sets `note`
 /// where a GPU is there and cannot be used.

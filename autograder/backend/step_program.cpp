@@ -44,8 +44,9 @@ std::string advice_for(const ExitStatus& status) {
 }  // namespace
 
 StepProgram::StepProgram(const fs::path& executable,
-                         const std::optional<sim::ProgramInfo>& simulation) {
-  if (simulation) device_ = std::make_unique<sim::Device>();
+                         const std::optional<sim::ProgramInfo>& simulation,
+                         const sim::DeviceOptions& device_options) {
+  if (simulation) device_ = std::make_unique<sim::Device>(device_options);
   Channel control = socket_pair(SOCK_SEQPACKET);
   const Descriptor nothing = open_file("/dev/null", O_RDONLY);
   const Command command = {.words = {executable},

@@ -24,7 +24,8 @@ struct ProgramEnded {
 class StepProgram {
  public:
   /// On the simulator with `simulation`, and on the GPU without.
-  StepProgram(const fs::path& executable, const std::optional<sim::ProgramInfo>& simulation);
+  StepProgram(const fs::path& executable, const std::optional<sim::ProgramInfo>& simulation,
+              const sim::DeviceOptions& device_options = {});
 
   /// From now on, each request takes a turn on `folder`, and a timed one takes it alone.
   void share_gpu(const fs::path& folder) { turn_folder_ = folder; }

@@ -18,6 +18,7 @@ struct GradeArguments {
   bool solutions = false;
   std::string from;
   std::string backend = "auto";
+  std::string device;  ///< Empty for the course's.
   std::optional<std::uint64_t> seed;
   bool profile = false;
   std::string json;
@@ -29,6 +30,7 @@ struct RunArguments {
   std::vector<std::string> definitions;
   std::vector<std::string> include_folders;
   std::string backend = "auto";
+  std::string device;  ///< Empty for the built-in one.
   bool no_checks = false;
   std::optional<std::uint64_t> max_instructions;
   bool profile = false;
@@ -43,9 +45,18 @@ struct ListArguments {
   bool hints = false;
 };
 
+struct CalibrateArguments {
+  std::string course;
+  std::vector<std::string> labs;
+  std::string step;
+  std::optional<double> share;
+  bool force = false;
+};
+
 int grade_command(const GradeArguments& arguments);
 int run_command(const RunArguments& arguments);
 int list_command(const ListArguments& arguments);
+int calibrate_command(const CalibrateArguments& arguments);
 /// An empty kind lists the kinds.
 int explain_command(const std::string& kind);
 

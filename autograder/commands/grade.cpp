@@ -29,6 +29,7 @@ std::string source_options(const GradeArguments& arguments) {
   std::string options;
   if (!arguments.course.empty()) options += " --course " + shell_quote(arguments.course);
   if (!arguments.from.empty()) options += " --from " + shell_quote(arguments.from);
+  if (!arguments.device.empty()) options += " --device " + shell_quote(arguments.device);
   return arguments.solutions ? options + " --solutions" : options;
 }
 
@@ -45,7 +46,10 @@ int grade_command(const GradeArguments& arguments) {
   GradeOptions options = {.answers = answers_folder(arguments, course),
                           .seed = arguments.seed.value_or(course.seed),
                           .only_case = arguments.case_name,
-                          .optional_steps_must_pass = arguments.solutions};
+                          .optional_steps_must_pass = arguments.solutions,
+                          .device = arguments.device.empty()
+                                        ? course.device
+                                        : choose_device(course.root, arguments.device)};
   const Compiler compiler(toolchain);
   std::string note;
   options.gpu = choose_gpu(arguments.backend, compiler, note);
@@ -54,7 +58,6 @@ int grade_command(const GradeArguments& arguments) {
   TextReport text(
       {.colour = wants_colour(stdout),
        .profile = arguments.profile,
-
        .source_options = source_options(arguments)},
       [](const std::string& part) { write_out(stdout, part); }, show_progress);
   const GradeReport report = grade(compiler, course, labs, options, text);

@@ -73,8 +73,9 @@ int list_command(const ListArguments& arguments) {
   narrow(labs, arguments.step, "");
   const bool in_detail = !arguments.labs.empty() || !arguments.step.empty() || arguments.hints;
 
-  std::string text = fmt::format("{} (grade of record: backend {}, nvcc {}, seed {})\n",
-                                 course.title, course.backend, course.nvcc, course.seed);
+  std::string text =
+      fmt::format("{} (grade of record: backend {}, device {}, nvcc {}, seed {})\n", course.title,
+                  course.backend, course.device.name(), course.nvcc, course.seed);
   for (const Lab& lab : labs) text += lab_text(lab, in_detail, arguments.hints);
   if (!in_detail) {
     text += fmt::format("\nFor a lab's cases, thresholds and rules: {} list {}\n", program_name(),

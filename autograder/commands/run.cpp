@@ -9,6 +9,7 @@
 #include "autograder/commands/commands.hpp"
 #include "autograder/compile/build_queue.hpp"
 #include "autograder/compile/tool_output.hpp"
+#include "autograder/course/simulated_device.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/profile_report.hpp"
@@ -41,6 +42,9 @@ class Runner {
  public:
   explicit Runner(const RunArguments& arguments)
       : arguments_(arguments), flags_(arguments.nvcc), compiler_(configured_toolchain()) {
+    if (!arguments.device.empty()) {
+      device_ = choose_device(compiler_.toolchain().source_root, arguments.device);
+    }
     std::string note;
     gpu_ = choose_gpu(arguments.backend, compiler_, note);
     if (!note.empty()) say(note);
@@ -118,7 +122,7 @@ class Runner {
   /// Before a run on the GPU this is only a check, and its output is kept back.
   int simulate(const std::vector<Source>& sources) {
     const Executable executable = build(sources, Backend::sim);
-    sim::Device device;
+    sim::Device device(device_.options());
     sim::RunSettings settings;
     settings.checks = !arguments_.no_checks;
     settings.stall_limit = arguments_.max_instructions.value_or(settings.stall_limit);
@@ -197,6 +201,7 @@ class Runner {
   const RunArguments& arguments_;
   NvccFlags flags_;
   Compiler compiler_;
+  SimulatedDevice device_;
   std::optional<Gpu> gpu_;
   RunReport report_;
   std::string input_read_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "autograder/course/simulated_device.hpp"
 #include "autograder/system/files.hpp"
 
 namespace gpulab {
@@ -56,6 +57,7 @@ struct Course {
   fs::path root;
   std::string title;
   std::string backend;
+  SimulatedDevice device;
   std::string nvcc;
   std::uint64_t seed = 0;
   std::vector<std::string> headers;

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cmath>
-#include <set>
 #include <stdexcept>
 
 #include "autograder/course/course.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/course/thresholds.hpp"
+#include "autograder/course/yaml_entry.hpp"
 #include "autograder/grading/rules.hpp"
 #include "autograder/system/text.hpp"
 
@@ -16,138 +15,10 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr int known_format = 1;
-constexpr std::size_t largest_file = std::size_t{1} << 20;
-
-/// A place in a YAML file. Whatever is wrong with it is reported at its line.
-class Entry {
- public:
-  static Entry open(const fs::path& path) {
-    const std::string file = shown_path(path);
-    const std::string text = read_file(path, largest_file);
-    try {
-      return {YAML::Load(text), file, "the file", 1};
-    } catch (const YAML::Exception& error) {
-      throw std::runtime_error(fmt::format("{}:{}: {}", file, error.mark.line + 1, error.msg));
-    }
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw std::runtime_error(fmt::format("{}:{}: {}", file_, line_, cause));
-  }
-
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool is_null() const { return node_.IsNull(); }
-
-  [[nodiscard]] std::vector<Entry> members() const {
-    if (!node_.IsMap()) fail(name_ + " must hold 'key: value' pairs");
-    std::vector<Entry> members;
-    std::set<std::string> seen;
-    for (const auto& pair : node_) {
-      members.push_back({pair.second, file_, pair.first.Scalar(), pair.first.Mark().line + 1});
-      if (!seen.insert(members.back().name_).second) {
-        members.back().fail(members.back().name_ + " is given twice");
-      }
-    }
-    return members;
-  }
-
-  void allow_only(const Names& keys) const {
-    for (const Entry& member : members()) {
-      if (std::ranges::count(keys, member.name_) > 0) continue;
-      member.fail(
-          fmt::format("unknown key '{}'; the keys here are {}", member.name_, join(keys, ", ")));
-    }
-  }
-
-  /// The member, or else that of `defaults`. A null one counts as dropped.
-  [[nodiscard]] std::optional<Entry> find(const std::string& key,
-                                          const Entry* defaults = nullptr) const {
-    for (const Entry& member : members()) {
-      if (member.name_ == key) return member.is_null() ? std::nullopt : std::optional(member);
-    }
-    return defaults != nullptr ? defaults->find(key) : std::nullopt;
-  }
-
-  [[nodiscard]] Entry get(const std::string& key, const Entry* defaults = nullptr) const {
-    const auto member = find(key, defaults);
-    if (!member) fail(key + " is missing");
-    return *member;
-  }
-
-  [[nodiscard]] std::vector<Entry> items() const {
-    if (!node_.IsSequence()) fail(name_ + " must be a list");
-    std::vector<Entry> items;
-    for (const YAML::Node& item : node_) {
-      items.push_back({item, file_, "each of " + name_, item.Mark().line + 1});
-    }
-    return items;
-  }
-
-  [[nodiscard]] std::string text() const {
-    if (node_.IsMap()) fail(name_ + " must be text; put quotes around text that has ': ' in it");
-    if (!node_.IsScalar() || trim(node_.Scalar()).empty()) fail(name_ + " must be text");
-    return std::string(trim(node_.Scalar()));
-  }
-
-  /// A list of texts, or a single one.
-  [[nodiscard]] Names texts() const {
-    if (node_.IsScalar()) return {text()};
-    Names texts;
-    for (const Entry& item : items()) texts.push_back(item.text());
-    return texts;
-  }
-
-  [[nodiscard]] std::uint64_t whole(std::uint64_t least, std::uint64_t most) const {
-    const auto value = parse_number<std::uint64_t>(node_.Scalar());
-    if (!value || *value < least || *value > most) {
-      fail(fmt::format("{} must be a whole number from {} to {}", name_, least, most));
-    }
-    return *value;
-  }
-
-  [[nodiscard]] double real() const {
-    const auto value = parse_number<double>(node_.Scalar());
-    if (!value || !std::isfinite(*value)) fail(name_ + " must be a number");
-    return *value;
-  }
-
-  [[nodiscard]] bool truth() const {
-    if (node_.Scalar() != "true" && node_.Scalar() != "false") {
-      fail(name_ + " must be true or false");
-    }
-    return node_.Scalar() == "true";
-  }
-
- private:
-  Entry(const YAML::Node& node, std::string file, std::string name, int line)
-      : node_(node), file_(std::move(file)), name_(std::move(name)), line_(line) {}
-
-  YAML::Node node_;
-  std::string file_;
-  std::string name_;
-  int line_;
-};
-
-void check_format(const Entry& top) {
-  const Entry format = top.get("format");
-  if (format.text() != std::to_string(known_format)) {
-    format.fail(fmt::format("this gpulab reads format {}, not {}", known_format, format.text()));
-  }
-}
-
 bool is_identifier(const std::string& text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_';
   });
-}
-
-std::vector<fs::path> sorted_contents(const fs::path& folder) {
-  std::error_code ignored;
-  std::vector<fs::path> paths(fs::directory_iterator(folder, ignored), {});
-  std::erase_if(paths, [](const fs::path& path) { return path.filename().c_str()[0] == '.'; });
-  std::ranges::sort(paths);
-  return paths;
 }
 
 void add_case(Step& step, const Entry& entry, bool timed) {
@@ -211,12 +82,7 @@ void read_points(Step& step, const Entry& entry) {
 void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& lab) {
   const auto speedup = entry.find("speedup");
   if (!speedup) return;
-  for (const Entry& device : speedup->members()) {
-    if (device.real() <= least_real_speedup) {
-      device.fail(fmt::format("a speedup must be above {}", least_real_speedup));
-    }
-    step.speedups[device.name()] = device.real();
-  }
+  for (const Entry& device : speedup->members()) step.speedups[device.name()] = device.speedup();
   if (!step.speedups.contains("sim")) speedup->fail("speedup needs a figure for sim");
   if (!step.cases.back().timed) speedup->fail("speedup needs a timed_case");
   const Entry baseline = entry.get("baseline", &top);
@@ -275,13 +141,20 @@ Course load_course(const fs::path& root) {
   Course course;
   course.root = fs::weakly_canonical(fs::absolute(root));
   const Entry top = Entry::open(course.root / "course.yaml");
-  check_format(top);
-  top.allow_only({"format", "title", "backend", "nvcc", "seed", "headers"});
+  top.allow_only({"format", "title", "backend", "device", "nvcc", "seed", "headers"});
   course.title = top.get("title").text();
   const Entry backend = top.get("backend");
   course.backend = backend.text();
   if (course.backend != "sim" && course.backend != "gpu")
     backend.fail("backend must be sim or gpu");
+  if (const auto device = top.find("device")) {
+    const std::string name = device->text();
+    try {
+      course.device = device_named(course.root, name);
+    } catch (const std::runtime_error& error) {
+      device->fail(error.what());
+    }
+  }
   course.nvcc = top.get("nvcc").text();
   course.seed = top.get("seed").whole(0, UINT64_MAX);
   if (const auto headers = top.find("headers")) course.headers = headers->texts();
@@ -304,7 +177,6 @@ Lab load_lab(const Course& course, const std::string& id) {
   lab.id = id;
   lab.folder = course.root / "labs" / id;
   const Entry top = Entry::open(lab.folder / "lab.yaml");
-  check_format(top);
   top.allow_only({"format", "title", "function", "cases", "timed_case", "baseline", "headers",
                   "stall_limit", "steps"});
   lab.title = top.get("title").text();
@@ -323,6 +195,7 @@ Lab load_lab(const Course& course, const std::string& id) {
     lab.steps.push_back(step);
   }
   if (lab.steps.empty()) steps.fail("a lab needs at least one step");
+  add_thresholds(course, lab);
 
   for (const fs::path& file : sorted_contents(lab.folder / "grading")) {
     if (file.extension() == ".cpp") lab.judge_files.push_back(file);

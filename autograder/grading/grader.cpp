@@ -13,12 +13,16 @@ GradeReport describe_run(const Compiler& compiler, const Course& course,
                          const GradeOptions& options) {
   GradeReport report;
   report.backend = options.gpu ? "gpu" : "sim";
-  report.device = options.gpu ? options.gpu->name : sim::Device().name();
+  report.device = options.gpu ? options.gpu->name : options.device.name();
+  report.simulated_device = options.device.name();
   report.nvcc = compiler.nvcc_version();
   report.seed = options.seed;
   report.only_case = options.only_case;
   report.optional_steps_must_pass = options.optional_steps_must_pass;
   if (report.backend != course.backend) report.practice.push_back("backend " + course.backend);
+  if (options.device.text() != course.device.text()) {
+    report.practice.push_back("device " + course.device.name());
+  }
   if (!(report.nvcc + '.').starts_with(course.nvcc + '.')) {
     report.practice.push_back("nvcc " + course.nvcc);
   }

@@ -18,6 +18,7 @@ struct GradeOptions {
   std::optional<Gpu> gpu{};
   std::string only_case{};  ///< Set where the labs were narrowed to one case.
   bool optional_steps_must_pass = false;
+  SimulatedDevice device{};
 };
 
 /// Hears of the work as it goes on.

@@ -44,7 +44,8 @@ class SimulatorGrading {
 
  private:
   StepProgram start(const Executable& executable, bool debug) const {
-    return {executable.file, job_.compiler.program_info(executable, debug)};
+    return {executable.file, job_.compiler.program_info(executable, debug),
+            job_.options.device.options()};
   }
 
   CaseOptions options_for(const Case& which) const {
@@ -56,7 +57,8 @@ class SimulatorGrading {
   CaseResult run_cases() {
     StepProgram optimised = start(answer_, false);
     std::optional<StepProgram> debug(std::in_place, answer_.file,
-                                     job_.compiler.program_info(answer_, true));
+                                     job_.compiler.program_info(answer_, true),
+                                     job_.options.device.options());
     CaseResult last;
     for (const Case& which : job_.step.cases) {
       if (which.timed) debug.reset();
@@ -151,7 +153,7 @@ class SimulatorGrading {
                       const std::string& program) const {
     static const std::string gpulab = stamp_of("/proc/self/exe");
     return digest_of({what, gpulab, program, job_.build.judge_key(), which.name,
-                      std::to_string(job_.options.seed)});
+                      std::to_string(job_.options.seed), job_.options.device.text()});
   }
 
   std::optional<double> find_time(const std::string& key) const {

@@ -99,6 +99,7 @@ struct LabResult {
 struct GradeReport {
   std::string backend;  ///< "sim" or "gpu".
   std::string device;
+  std::string simulated_device;  ///< That the modelled times are for, on either backend.
   std::string nvcc;
   std::uint64_t seed = 0;
   std::vector<std::string> practice;  ///< How this run differs from the grade of record.

@@ -16,7 +16,10 @@ void choose_threshold(const StepJob& job, StepResult& result) {
   const auto for_gpu =
       job.options.gpu ? threshold_for_gpu(job.step, job.options.gpu->name) : std::nullopt;
   result.measured_decides = for_gpu.has_value();
-  result.required_speedup = for_gpu.value_or(job.step.speedups.at("sim"));
+  const SimulatedDevice& device = job.options.device;
+  const auto for_model =
+      device.is_built_in() ? std::nullopt : threshold_for_gpu(job.step, device.product());
+  result.required_speedup = for_gpu.value_or(for_model.value_or(job.step.speedups.at("sim")));
 }
 
 void score_correct_answer(const StepJob& job, StepResult& result) {

@@ -153,6 +153,7 @@ std::string to_json(const GradeReport& report) {
   return dump({{"format", format},
                {"backend", report.backend},
                {"device", report.device},
+               {"simulated_device", report.simulated_device},
                {"nvcc", report.nvcc},
                {"seed", report.seed},
                {"practice", !report.practice.empty()},

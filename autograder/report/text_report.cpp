@@ -55,6 +55,7 @@ void TextReport::started(const GradeReport& report) {
   const bool simulated = report.backend == "sim";
   write_(fmt::format("Grading on {}{} with nvcc {} and seed {}\n", simulated ? "a simulated " : "",
                      report.device, report.nvcc, report.seed));
+  if (!simulated) write_("Modelled times are for a simulated " + report.simulated_device + '\n');
   if (report.practice.empty()) return;
   write_("This is practice: the grade of record uses " + join(report.practice, ", ") + "\n");
 }

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -80,6 +81,14 @@ void replace_file(const fs::path& path, std::string_view text) {
     unlink(draft.c_str());
     throw;
   }
+}
+
+std::vector<fs::path> sorted_contents(const fs::path& folder) {
+  std::error_code ignored;
+  std::vector<fs::path> paths(fs::directory_iterator(folder, ignored), {});
+  std::erase_if(paths, [](const fs::path& path) { return path.filename().c_str()[0] == '.'; });
+  std::ranges::sort(paths);
+  return paths;
 }
 
 fs::path temporary_sibling(const fs::path& path) {

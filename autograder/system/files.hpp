@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace gpulab {
 
@@ -46,6 +47,9 @@ std::string read_file(const fs::path& path, std::size_t limit = std::size_t{256}
 void write_file(const fs::path& path, std::string_view text, bool append = false);
 /// A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& path, std::string_view text);
+
+/// Without hidden files; nothing where there is no such folder.
+std::vector<fs::path> sorted_contents(const fs::path& folder);
 
 /// A name beside `path` that no other thread or process is using.
 fs::path temporary_sibling(const fs::path& path);

@@ -9,8 +9,8 @@ add_library(mock_runtime STATIC mock_runtime.cpp)
 set_target_properties(mock_runtime PROPERTIES GPULAB_NO_SANITIZE ON)
 
 add_executable(autograder_tests
-  compile_test.cpp course_test.cpp gpu_backend_test.cpp grade_test.cpp labs_test.cpp run_test.cpp
-  scoring_test.cpp)
+  compile_test.cpp course_test.cpp devices_test.cpp gpu_backend_test.cpp grade_test.cpp labs_test.cpp
+  run_test.cpp scoring_test.cpp)
 target_compile_definitions(autograder_tests PRIVATE GPULAB_MOCK_RUNTIME="$<TARGET_FILE:mock_runtime>")
 target_link_libraries(autograder_tests PRIVATE gpulab_test_support)
 add_dependencies(autograder_tests mock_runtime)

@@ -1,4 +1,4 @@
-// nvcc also offers min and max to host code, and clang does not.
+// What nvcc offers and clang 14 does not: min and max in host code, and loads that choose a cache.
 #pragma once
 
 template <typename A, typename B>
@@ -10,3 +10,9 @@ template <typename A, typename B>
 __host__ auto max(A a, B b) {
   return a < b ? b : a;
 }
+
+template <typename T>
+__device__ T __ldca(const T* address);  // NOLINT(readability-identifier-naming)
+
+template <typename T>
+__device__ T __ldcg(const T* address);  // NOLINT(readability-identifier-naming)

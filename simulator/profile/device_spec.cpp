@@ -4,9 +4,12 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 #include "simulator/default_device_file.hpp"
 #include "simulator/round_up.hpp"
@@ -15,7 +18,7 @@ namespace gpulab::sim {
 namespace {
 
 constexpr int format = 1;
-constexpr double largest_number = 2e9;
+constexpr std::size_t longest_name = 100;
 
 constexpr std::array<std::string_view, pipe_count> pipe_names = {
     "none", "either", "integer", "multiply", "fp32", "fp64", "special", "barrier", "memory"};
@@ -102,15 +105,64 @@ const std::map<std::string, double DeviceSpec::*>& speed_fields() {
   throw YAML::Exception(at.Mark(), problem);
 }
 
-/// The value of one entry of a map.
-double number_in(const YAML::Node& key, const YAML::Node& value, double least) {
-  double number = 0;
-  if (!YAML::convert<double>::decode(value, number) ||
-      !(number >= least && number <= largest_number)) {
-    reject(key,
-           fmt::format("`{}` must be a number from {} to {}", key.Scalar(), least, largest_number));
+struct Range {
+  double least;
+  double most;
+};
+
+/// Far wider than any GPU, yet the model never divides by zero, overflows or outgrows the host.
+Range range_of(std::string_view key) {
+  constexpr double mib = 1 << 20;
+  // By the key's end; the first match counts.
+  static const std::vector<std::pair<std::string_view, Range>> ranges = {
+      {"multiprocessors", {1, 1024}},
+      {"memory_clock_mhz", {0, 1e5}},
+      {"clock_mhz", {10, 1e5}},
+      {"warps_per_multiprocessor", {32, 256}},
+      {"blocks_per_multiprocessor", {1, 128}},
+      {"registers_per_multiprocessor", {32768, mib}},
+      {"shared_reserved_per_block", {0, 16384}},
+      {"shared_per_multiprocessor", {16384, mib}},
+      {"shared_per_block", {16384, 49152}},
+      {"shared_per_block_opt_in", {16384, mib / 4}},
+      {"l2_bytes", {0, 1024 * mib}},
+      {"l2_kept_bytes", {1024, 1024 * mib}},
+      {"_bytes", {32, 4 * mib}},
+      {"l2_slices", {1, 4096}},
+      {"instructions", {1, 1000}},
+      {"dram_latency", {1, 1e5}},
+      {"kernel_us", {0.01, 1e5}},
+      {"launch_gap_us", {0.01, 1e5}},
+      {"_share", {0, 1}},
+      {"_gb_per_s", {0.01, 1e6}},
+      {"_a_cycle", {0.1, 1000}}};
+  for (const auto& [end, range] : ranges) {
+    if (key.ends_with(end)) return range;
   }
-  return number;
+  return {0, 1e5};
+}
+
+/// The value of one entry of a map.
+template <typename Number>
+Number number_in(const YAML::Node& key, const YAML::Node& value) {
+  constexpr bool is_whole = std::is_integral_v<Number>;
+  const auto [least, most] = range_of(key.Scalar());
+  double number = 0;
+  if (!YAML::convert<double>::decode(value, number) || !(number >= least && number <= most) ||
+      (is_whole && number != std::floor(number))) {
+    reject(key, fmt::format("`{}` must be a {}number from {:.10g} to {:.10g}", key.Scalar(),
+                            is_whole ? "whole " : "", least, most));
+  }
+  return static_cast<Number>(number);
+}
+
+void require_map(const YAML::Node& key, const YAML::Node& value) {
+  if (!value.IsMap()) reject(key, fmt::format("`{}` needs keys and values", key.Scalar()));
+  std::set<std::string> seen;
+  for (const auto& entry : value) {
+    if (seen.insert(entry.first.Scalar()).second) continue;
+    reject(entry.first, fmt::format("`{}` is given twice", entry.first.Scalar()));
+  }
 }
 
 template <std::size_t Count>
@@ -124,13 +176,12 @@ std::size_t place_of(const YAML::Node& word, const std::array<std::string_view, 
 }
 
 void read_cost(const YAML::Node& entries, OpCost& cost) {
-  if (!entries.IsMap()) reject(entries, "an operation needs keys and values");
   for (const auto& entry : entries) {
     const std::string& key = entry.first.Scalar();
     if (key == "instructions") {
-      cost.instructions = number_in(entry.first, entry.second, 1);
+      cost.instructions = number_in<double>(entry.first, entry.second);
     } else if (key == "cycles" || key == "latency") {
-      (key == "cycles" ? cost.cycles : cost.latency) = number_in(entry.first, entry.second, 0);
+      (key == "cycles" ? cost.cycles : cost.latency) = number_in<double>(entry.first, entry.second);
     } else if (key == "pipe") {
       cost.pipe = static_cast<Pipe>(place_of(entry.second, pipe_names, "pipe"));
     } else if (key != "stalls") {
@@ -144,23 +195,46 @@ void read_cost(const YAML::Node& entries, OpCost& cost) {
 void read_entry(const YAML::Node& key, const YAML::Node& value, DeviceSpec& spec) {
   const std::string& name = key.Scalar();
   if (const auto limit = limit_fields().find(name); limit != limit_fields().end()) {
-    const double least = limit->second == &DeviceLimits::shared_reserved_per_block ? 0 : 1;
-    spec.limits.*limit->second = static_cast<int>(number_in(key, value, least));
+    spec.limits.*limit->second = number_in<int>(key, value);
   } else if (const auto speed = speed_fields().find(name); speed != speed_fields().end()) {
-    // Sizes and rates are divided by.
-    const double least = name.ends_with("_bytes") ? 32 : name.ends_with("_s") ? 0.1 : 0;
-    spec.*speed->second = number_in(key, value, name.ends_with("_a_cycle") ? 0.1 : least);
+    spec.*speed->second = number_in<double>(key, value);
   } else if (name == "name" || name == "product") {
-    if (value.Scalar().empty()) reject(key, fmt::format("`{}` must be some text", name));
-    (name == "name" ? spec.name : spec.product) = value.Scalar();
+    const std::string& text = value.Scalar();
+    if (text.empty() || text.size() > longest_name ||
+        std::ranges::any_of(text, [](unsigned char c) { return std::iscntrl(c) != 0; })) {
+      reject(key, fmt::format("`{}` must be one line of 1 to {} characters", name, longest_name));
+    }
+    (name == "name" ? spec.name : spec.product) = text;
   } else if (name == "operations") {
-    if (!value.IsMap()) reject(key, "`operations` needs keys and values");
+    require_map(key, value);
     for (const auto& entry : value) {
+      require_map(entry.first, entry.second);
       read_cost(entry.second, spec.ops[place_of(entry.first, op_names, "operation")]);
     }
   } else if (name != "format") {
     reject(key, fmt::format("a device file has no key `{}`", name));
   }
+}
+
+/// Blames whichever of the keys the file sets, since the rest come from a sound device.
+void require_agreement(const YAML::Node& file, const DeviceSpec& spec) {
+  const auto at_most = [&](double value, double limit, const std::string& parts,
+                           const std::string& whole) {
+    if (value <= limit) return;
+    for (const auto& entry : file) {
+      const std::string key = '`' + entry.first.Scalar() + '`';
+      if (parts.find(key) == std::string::npos && key != whole) continue;
+      reject(entry.first,
+             fmt::format("{} ({}) must be at most {} ({})", parts, value, whole, limit));
+    }
+  };
+  const DeviceLimits& limits = spec.limits;
+  at_most(limits.shared_per_block, limits.shared_per_block_opt_in, "`shared_per_block`",
+          "`shared_per_block_opt_in`");
+  at_most(limits.shared_per_block_opt_in + limits.shared_reserved_per_block,
+          limits.shared_per_multiprocessor,
+          "`shared_per_block_opt_in` + `shared_reserved_per_block`", "`shared_per_multiprocessor`");
+  at_most(spec.latency_spread, spec.l2_latency, "`latency_spread`", "`l2_latency`");
 }
 
 DeviceSpec overlay(DeviceSpec spec, const std::string& text) {
@@ -172,8 +246,10 @@ DeviceSpec overlay(DeviceSpec spec, const std::string& text) {
     if (file["format"].Scalar() != std::to_string(format)) {
       reject(file["format"], fmt::format("this gpulab reads only format {}", format));
     }
+    require_map(file, file);
     spec.product = file["name"].Scalar();
     for (const auto& entry : file) read_entry(entry.first, entry.second, spec);
+    require_agreement(file, spec);
   } catch (const YAML::Exception& error) {
     throw std::runtime_error(fmt::format("{}: {}", std::max(error.mark.line, 0) + 1, error.msg));
   }

@@ -8,10 +8,11 @@
 namespace gpulab::sim {
 
 Result run(const std::string& body, const Setup& setup) {
-  Device device({.host_threads = setup.host_threads});
+  Device device({.host_threads = setup.host_threads, .spec = setup.spec});
   device.configure(setup.settings);
   Program program(device.core(), {});
   const std::string heading = R"(
+      .const .align 4 .b32 constants[128];
       .entry k(.param .u64 memory) {
         .reg .pred %p<4>; .reg .b32 %t, %b, %i, %r<8>; .reg .b64 %m, %a<4>;
         ld.param.u64 %m, [memory]; mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x;

@@ -20,9 +20,11 @@ struct Setup {
   RunSettings settings{};
   unsigned host_threads = 2;
   std::size_t words = 1 << 16;
+  const DeviceSpec* spec = nullptr;
 };
 
 /// `body` starts with %m pointing at zeroed words, and with %t, %b and %i: thread, block and both.
+/// It may read 128 words of `constants`.
 Result run(const std::string& body, const Setup& setup);
 
 std::string findings_of(const Result& result);

@@ -1,0 +1,41 @@
+# Set by `gpulab calibrate`: each step's least speedup, and what its solution reached.
+format: 1
+gpu: NVIDIA H200
+labs:
+  01_vector_sqrt:
+    1_first_kernel: {required: 21.8, solution: 353.64}
+    3_grid_stride: {required: 20.3, solution: 336.82}
+    4_challenge: {required: 22, solution: 371.27}
+  02_races_cas:
+    4_histogram: {required: 19.4, solution: 124.09}
+    5_challenge: {required: 136, solution: 245.48}
+  03_atomic_max:
+    1_regional: {required: 1.7, solution: 5.93}
+    2_shared: {required: 2.91, solution: 10.22}
+    3_shuffle: {required: 4.79, solution: 14.61}
+  04_matmul:
+    1_coalesced: {required: 4.05, solution: 12.15}
+    2_shared_tiles: {required: 8.25, solution: 15.16}
+    3_register_tiles: {required: 19.2, solution: 35.9}
+    4_challenge: {required: 28.1, solution: 45.09}
+  05_coalescing:
+    1_rows: {required: 2.81, solution: 6.82}
+    2_arrays: {required: 1.45, solution: 1.94}
+    3_tile: {required: 1.46, solution: 2.8}
+    4_banks: {required: 2.84, solution: 6.34}
+    5_challenge: {required: 2.68, solution: 6.03}
+  06_divergence:
+    1_regroup: {required: 2.02, solution: 2.69}
+    2_tree_sum: {required: 1.8, solution: 3.89}
+    3_uneven: {required: 1.35, solution: 2.96}
+    4_challenge: {required: 3.09, solution: 7}
+  07_nbody:
+    1_all_pairs: {required: 8.74, solution: 19.6}
+    2_tiles: {required: 26.4, solution: 42.66}
+    4_challenge: {required: 15.2, solution: 31.96}
+  08_parallel_list:
+    1_scan: {required: 3.08, solution: 6.35}
+    3_index: {required: 40.9, solution: 330.67}
+    4_insert: {required: 164, solution: 1250.9}
+    5_erase_at: {required: 170, solution: 4049.62}
+    6_erase_if: {required: 34.3, solution: 362.3}
