@@ -1,6 +1,7 @@
 #include "simulator/profile/atomic_queues.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "simulator/profile/caches.hpp"
 
@@ -25,6 +26,11 @@ bool is_emulated(const Instruction& atomic) {
          (atomic.type.is_float() || atomic.type.is_wide());
 }
 
+AtomicQueues::AtomicQueues(const DeviceSpec& spec)
+    : spec_(spec),
+      slice_bits_(std::bit_width(static_cast<std::uint32_t>(spec.slice_bytes) / sector_bytes) - 1),
+      slice_share_(1 / std::max(spec.l2_slices, 1.0)) {}
+
 void AtomicQueues::add(const Update& update) {
   if (sectors_.empty()) {
     sectors_.resize(1 << table_bits);
@@ -36,11 +42,11 @@ void AtomicQueues::add(const Update& update) {
   sector.ns += update.turns * serial_ns;
   sector.turns += update.turns;
   sector.access = update.access;
-  const std::uint64_t slice = std::uint64_t{update.sector} * sector_bytes / spec_.slice_bytes;
+  const std::uint64_t slice = update.sector >> slice_bits_;
   slice_ns_[hashed(slice)] += update.turns * spec_.slice_atomic_ns;
   // A slice does nothing else between a request's turns on one sector.
   const double turn_ns = atomic.result_is_used ? spec_.spread_atomic_ns : spec_.spread_reduction_ns;
-  spread_ns_ += turn_ns + (update.turns - 1) * std::max(turn_ns, serial_ns / spec_.l2_slices);
+  spread_ns_ += turn_ns + (update.turns - 1) * std::max(turn_ns, serial_ns * slice_share_);
 }
 
 void AtomicQueues::sum_up(Profile& profile) const {

@@ -25,7 +25,7 @@ class AtomicQueues {
     float turns = 0;
   };
 
-  explicit AtomicQueues(const DeviceSpec& spec) : spec_(spec) {}
+  explicit AtomicQueues(const DeviceSpec& spec);
 
   void add(const Update& update);
   void sum_up(Profile& profile) const;
@@ -38,6 +38,8 @@ class AtomicQueues {
   };
 
   const DeviceSpec& spec_;
+  int slice_bits_;
+  double slice_share_;
   // Hashed, without regard to collisions: they add little beside the load that all slices share.
   std::vector<Sector> sectors_;
   std::vector<double> slice_ns_;

@@ -22,22 +22,16 @@ constexpr std::uint32_t longest_chance_streak = 16;
 constexpr int most_rival_warps = 3;
 constexpr std::size_t prefetch_distance = 16;
 
-/// The share of a CAS's lanes that will fail: at most one wins each address.
+/// The share of a CAS's lanes that expect a value which is no longer there.
 float failing_share(const Access& access) {
-  const Instruction& instruction = *access.instruction;
-  PerLane<std::uint32_t> won{};
-  int wins = 0;
+  const Type type = access.instruction->type;
+  int failing = 0;
   for (const int lane : LanesOf(access.lanes())) {
-    const std::uint32_t offset = access.pattern->offsets[lane];
-    const std::uint64_t expected = lane_value(access.values[0], instruction.type.is_wide(), lane);
-    const std::uint64_t difference =
-        read_value(access.memory + offset, instruction.type) ^ expected;
-    if (difference << (64 - 8 * instruction.type.size) == 0 &&
-        std::find(won.begin(), won.begin() + wins, offset) == won.begin() + wins) {
-      won[wins++] = offset;
-    }
+    const std::byte* place = access.memory + access.pattern->offsets[lane];
+    failing +=
+        read_value(place, type) != lane_value(access.values[0], type.is_wide(), lane) ? 1 : 0;
   }
-  return 1 - static_cast<float>(wins) / static_cast<float>(count_lanes(access.lanes()));
+  return static_cast<float>(failing) / static_cast<float>(count_lanes(access.lanes()));
 }
 
 }  // namespace
@@ -237,7 +231,10 @@ class Profiler::BlockProfiler : public BlockObserver {
       ask_l2(access, line, writes ? 0 : sent, writes ? sent : 0);
     };
     footprint.for_each_line(access.allocation->packed_address + access.base, visit);
-    if (is_partial && bytes < sectors * sector_bytes) hold_back(first_sent, bytes / sectors);
+    if (is_partial && bytes < sectors * sector_bytes) {
+      hold_back(first_sent, bytes / sectors,
+                lines == warp_size && access.pattern->stride == AccessPattern::irregular);
+    }
 
     AccessTotals& totals = totals_[number];
     totals.global_requests += requests_in(access);
@@ -254,7 +251,11 @@ class Profiler::BlockProfiler : public BlockObserver {
   }
 
   /// Takes back the requests from `first` on, which write this many bytes of each sector.
-  void hold_back(std::size_t first, std::uint32_t bytes) {
+  void hold_back(std::size_t first, std::uint32_t bytes, bool is_scattered) {
+    if (is_scattered) {
+      for (std::size_t i = first; i < l2_requests_.size(); ++i) l2_requests_[i].is_partial = true;
+      return;
+    }
     held_back_.assign(l2_requests_.begin() + static_cast<std::ptrdiff_t>(first),
                       l2_requests_.end());
     l2_requests_.resize(first);
