@@ -29,9 +29,7 @@ class UndoLog : public LaunchObserver, BlockObserver {
   UndoLog& operator=(const UndoLog&) = delete;
 
   ~UndoLog() override {
-    for (auto old = bytes_.rbegin(); old != bytes_.rend(); ++old) {
-      std::memcpy(old->place, old->bytes.data(), old->size);
-    }
+    for (const OldBytes& old : bytes_) std::memcpy(old.place, old.bytes.data(), old.size);
     for (auto& [allocation, written] : written_) allocation->written = std::move(written);
   }
 
@@ -52,14 +50,14 @@ class UndoLog : public LaunchObserver, BlockObserver {
     const std::lock_guard lock(mutex_);
     written_.try_emplace(access.allocation, access.allocation->written);
     for (const int lane : LanesOf(access.lanes())) {
-      OldBytes& old = bytes_.emplace_back(OldBytes{
+      OldBytes& old = bytes_.emplace_front(OldBytes{
           access.memory + access.pattern->offsets[lane], access.instruction->access_size(), {}});
       std::memcpy(old.bytes.data(), old.place, old.size);
     }
   }
 
   std::mutex mutex_;
-  std::deque<OldBytes> bytes_;
+  std::deque<OldBytes> bytes_;  ///< The latest first.
   std::map<const Allocation*, WrittenBytes> written_;
 };
 

@@ -71,7 +71,7 @@ std::string contested_element(const Narrator& narrator, const Race& race) {
   const std::uint32_t width =
       narrator.launch().kernel.instructions[race.later.instruction].type.size;
   if (race.allocation != nullptr) {
-    const std::string array = narrator.host().quoted_name(*race.allocation);
+    std::string array = narrator.host().quoted_name(*race.allocation);
     if (race.allocation->size == width) return array;
     return Narrator::element(array, narrator.shape_of(race.allocation, nullptr, width),
                              race.offset);

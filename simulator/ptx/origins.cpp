@@ -114,11 +114,12 @@ std::vector<bool> steering_registers(const Kernel& kernel, const OriginTracer& o
   };
   for (const BasicBlock& block : kernel.blocks) mark(block.condition);
   while (std::exchange(changed, false)) {
-    for (auto one = kernel.instructions.rbegin(); one != kernel.instructions.rend(); ++one) {
-      const bool only_hands_on = one->op <= Op::special || origins.is_traced(*one);
+    for (std::size_t i = kernel.instructions.size(); i-- > 0;) {
+      const Instruction& one = kernel.instructions[i];
+      const bool only_hands_on = one.op <= Op::special || origins.is_traced(one);
       const bool result_steers =
-          std::ranges::any_of(one->writes(), [&](Operand r) { return bool{steers[r]}; });
-      if (result_steers || !only_hands_on) std::ranges::for_each(one->reads(), mark);
+          std::ranges::any_of(one.writes(), [&](Operand r) { return bool{steers[r]}; });
+      if (result_steers || !only_hands_on) std::ranges::for_each(one.reads(), mark);
     }
   }
   return steers;

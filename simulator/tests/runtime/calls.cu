@@ -656,6 +656,7 @@ void volumes() {
   CALL(cudaMalloc3D(nullptr, extent));
 }
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // Textbooks still set the bank size.
 void hints() {
   int device = -1;
   size_t size = 0;
