@@ -31,7 +31,7 @@ class Timeline {
     const double start = std::max(earliest(ready), free_at);
     free_at = start + job.share * job.duration;
     if (job.holds_host) host_ = start + job.duration + job.wake_time;
-    end_ = std::max(end_, start + job.duration);
+    end_ = std::max(end_, job.holds_host ? host_ : start + job.duration);
     return start + job.duration;
   }
 
@@ -50,7 +50,7 @@ class Timeline {
   }
 
   [[nodiscard]] double end() const { return end_; }
-  [[nodiscard]] double span() const { return end_ > origin_ ? std::max(end_, host_) - origin_ : 0; }
+  [[nodiscard]] double span() const { return end_ - origin_; }
 
  private:
   std::array<double, 3> free_at_{};
