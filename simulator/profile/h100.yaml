@@ -27,7 +27,7 @@ operations:
   multiply: {instructions: 1, pipe: multiply, cycles: 2, latency: 5}
   multiply64: {instructions: 4, pipe: multiply, cycles: 8, latency: 16}
   divide: {instructions: 22, pipe: integer, cycles: 31, latency: 130}
-  divide_again: {instructions: 11, pipe: integer, cycles: 15, latency: 64}
+  divide_again: {instructions: 11, pipe: integer, cycles: 12, latency: 59}
   divide64: {instructions: 80, pipe: integer, cycles: 125, latency: 350, stalls: true}
   fp32: {instructions: 1, pipe: fp32, cycles: 1, latency: 4}
   fp32_divide: {instructions: 10, pipe: special, cycles: 18, latency: 58, stalls: true}
@@ -60,7 +60,7 @@ shared_latency: 24
 l1_latency: 33
 l2_latency: 285
 dram_latency: 665
-atomic_latency: 440
+atomic_latency: 380
 latency_spread: 90  # either way, between the nearest slice of L2 and the farthest
 dram_collision_latency: 150  # added when DRAM is fully used
 dram_turnaround_latency: 900  # added too, times the share of its time that goes to writes
@@ -87,7 +87,7 @@ atomic_ns: 0.74  # an update of one and the same sector
 float_atomic_ns: 1.77
 slice_atomic_ns: 0.58  # updates of different sectors in one slice of L2
 spread_reduction_ns: 0.012  # updates all over L2, whose result is unused
-spread_atomic_ns: 0.017
+spread_atomic_ns: 0.015
 block_start_ns: 0.61
 slice_bytes: 512
 l2_slices: 80
@@ -97,7 +97,7 @@ dram_gb_per_s: 3080
 # In microseconds.
 kernel_us: 2.0  # what a profiler sees of an empty kernel
 launch_gap_us: 1.65  # from one empty kernel to the next in a stream
-memset_us: 0.9
+memset_us: 0.75
 event_us: 1.25
 copy_us: 2.4  # on the bus, however small
 launch_call_us: 3.9  # on the host
