@@ -37,6 +37,7 @@ class Selector {
   Selection select() {
     for (std::uint32_t i = 0; i < code_.size(); ++i) result_.ops.push_back(plain_op(i));
     for (std::uint32_t i = 0; i < code_.size(); ++i) fuse(i);
+    for (std::uint32_t i = 0; i < code_.size(); ++i) detach_copy(i);
     for (std::uint32_t i = 0; i < code_.size(); ++i) {
       MachineOp& op = result_.ops[i];
       const bool is_integer = op.kind >= OpKind::add && op.kind <= OpKind::multiply;
@@ -76,7 +77,7 @@ class Selector {
 
   void find_uniform_registers() {
     std::vector<bool>& is_uniform = result_.is_uniform;
-    is_uniform.assign(registers_.size() + 1, true);
+    is_uniform.assign(copies_slot() + 1, true);
     std::vector<std::uint32_t> varying;
     for (std::uint32_t i = 0; i < code_.size(); ++i) {
       const Instruction& instruction = code_[i];
@@ -188,6 +189,13 @@ class Selector {
     return result_.is_uniform[slot_of(code_[i].sources[0])] ? OpKind::uniform : OpKind::memory;
   }
 
+  /// The halves of a wide constant; a narrow one twice.
+  [[nodiscard]] std::array<std::uint32_t, 2> words_of(Operand constant) const {
+    std::array<std::uint32_t, 2> words{};
+    std::memcpy(words.data(), &kernel_.constants[constant & ~constant_flag], sizeof words);
+    return words;
+  }
+
   /// Instructions that only prepare operands: an instruction holds one constant of 32 bits, and a
   /// combined atomic needs a vote and a reduction first.
   [[nodiscard]] float helpers_of(std::uint32_t i, OpKind kind) const {
@@ -197,8 +205,7 @@ class Selector {
     int words = 0;
     for (const Operand source : instruction.reads()) {
       if (!is_constant(source)) continue;
-      std::array<std::uint32_t, 2> halves{};
-      std::memcpy(halves.data(), &kernel_.constants[source & ~constant_flag], sizeof halves);
+      const auto halves = words_of(source);
       words += halves[1] == 0 ? 0 : kind == OpKind::fp64 && halves[0] != 0 ? 3 : 1;
     }
     const bool are_kept = loop_start_[i] != nowhere && kind == OpKind::fp32;
@@ -245,6 +252,26 @@ class Selector {
     }
     const auto is_bitwise = [&](std::uint32_t i) { return is(i, {"and", "or", "xor", "not"}); };
     return is_only_use && next == OpKind::logic && is_bitwise(first) && is_bitwise(second);
+  }
+
+  /// Stands for the arrival of a warp's asynchronous copies.
+  [[nodiscard]] Slot copies_slot() const { return registers_.size() + 1; }
+
+  /// An asynchronous copy is one instruction, and needs no register. Only a wait for all copies
+  /// stalls: one that spares the newest is taken to come late enough.
+  void detach_copy(std::uint32_t i) {
+    MachineOp& op = result_.ops[i];
+    if (code_[i].op == Op::await_copies && is_constant(code_[i].sources[0]) &&
+        words_of(code_[i].sources[0])[0] == 0) {
+      op.sources[op.source_count++] = copies_slot();
+    } else if (code_[i].is_asynchronous) {
+      op.kind = OpKind::folded;
+      op.sources = {copies_slot(), slot_of(code_[i].sources[1])};
+      op.source_count = 2;
+      op.results[op.result_count++] = copies_slot();
+    } else if (is(i, {"cp.async"})) {
+      op.loaded_words = 0;
+    }
   }
 
   void fuse(std::uint32_t i) {

@@ -16,6 +16,7 @@ using End = BasicBlock::End;
 constexpr double longest_predicated = 12;
 constexpr double longest_unrolled = 48;
 constexpr int entry_instructions = 2;
+constexpr int prefetched_from = 256;
 
 class Assembler {
  public:
@@ -28,7 +29,7 @@ class Assembler {
     result_.merged = find_merged_loads(kernel);
     selection_ = select_instructions(kernel, result_.merged);
     live_registers_ = live_registers(kernel.listing, selection_.is_uniform);
-    result_.slots = kernel.listing.registers + 1;
+    result_.slots = selection_.is_uniform.size();
     result_.places.resize(blocks_.size());
     result_.report = report;
     for (const Instruction& instruction : kernel.instructions) {
@@ -224,6 +225,7 @@ class Assembler {
     if (report_.spill_load_bytes > 0) add_spills(code);
     add_ending(code, last);
     for (MachineOp& op : code) {
+      op.is_prefetched = &op - code.data() >= prefetched_from;
       op.position = result_.size++;
       op.issue_slots += static_cast<float>(spec_.cost(op.kind).instructions * op.repeats);
     }

@@ -23,6 +23,7 @@ struct MachineOp {
   OpKind kind = OpKind::folded;
   std::uint8_t repeats = 1;  ///< 2 for a 64-bit integer operation.
   std::uint8_t conflicting_operands = 0;
+  bool is_prefetched = false;     ///< Far enough into straight-line code to be fetched ahead.
   std::uint8_t member = 0;        ///< Its basic block's place in the region, counting every copy.
   std::uint8_t loaded_words = 0;  ///< The registers that a load fills.
   std::uint8_t source_count = 0;

@@ -56,6 +56,8 @@ double MemoryPath::latency_beyond_l2(double now, const TracedLine& line, bool is
     if (--cold.fetches == 0) cold_.erase(found);
     cycles = ns * load_.for_dram_ns;
   }
+  // Of the multiprocessors that want a line, the nearest asks first.
+  const double lead = cycles == 0 ? spec_.latency_spread : 0;
   const double start = dram.serve(now, cycles);
   // Long before DRAM is saturated, requests collide at its banks, and reads wait out writes.
   const double utilisation = dram.busy / (dram.free_at + spec_.dram_latency);
@@ -63,7 +65,8 @@ double MemoryPath::latency_beyond_l2(double now, const TracedLine& line, bool is
                                            spec_.dram_turnaround_latency * load_.dram_write_share);
   const double refresh = std::max(0.0, spec_.dram_refresh_share - luck_of(line, now, 0)) /
                          std::max(spec_.dram_refresh_share, 1e-9) * spec_.dram_refresh_latency;
-  return start - now + spec_.dram_latency - spec_.l2_latency + 2 * random() * collisions + refresh;
+  return start - now + std::max(0.0, spec_.dram_latency - spec_.l2_latency - lead) +
+         2 * random() * collisions + refresh;
 }
 
 double MemoryPath::fetch(double now, const TracedLine& line, std::uint32_t sectors, bool is_local) {

@@ -137,8 +137,10 @@ class Multiprocessor {
       }
       if (op->kind != OpKind::folded) {
         double& arrives_at = code_arrives_at_[op->position];
-        if (arrives_at == never)
-          arrives_at = after.time + setup_.cold_code_cycles * op->issue_slots;
+        if (arrives_at == never) {
+          arrives_at =
+              after.time + (op->is_prefetched ? 0 : setup_.cold_code_cycles * op->issue_slots);
+        }
         after.time = std::max(after.time, arrives_at);
         warp.ready = operands.time > after.time ? operands : after;
         break;

@@ -119,7 +119,11 @@ class ListScheduler {
 
   void link_memory(int i) {
     const OpKind kind = code_[i].kind;
-    if (kind != OpKind::memory && kind != OpKind::barrier && kind != OpKind::fence) return;
+    const bool awaits_copies =
+        code_[i].instruction != MachineOp::no_instruction && source_of(i).op == Op::await_copies;
+    if (kind != OpKind::memory && kind != OpKind::barrier && kind != OpKind::fence &&
+        !awaits_copies)
+      return;
     for (auto other = accesses_.rbegin();
          other != accesses_.rend() && static_cast<std::size_t>(i - *other) < window; ++other) {
       if (conflict(*other, i)) link(*other, i);

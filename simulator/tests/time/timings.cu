@@ -1,4 +1,6 @@
 // Times pieces of work with events, and prints each in microseconds. It runs on a GPU too.
+#include <cuda_pipeline.h>
+
 #include <cstdio>
 #include <vector>
 
@@ -25,6 +27,23 @@ __global__ void chase(const int* next, int* out, int hops) {
   int node = 0;
   for (int hop = 0; hop < hops; ++hop) node = next[node];
   *out = node;
+}
+
+// With `Ahead`, the next tile arrives while this one is worked on.
+template <int Ahead>
+__global__ void copy_and_iterate(float* values, int tiles, int steps) {
+  __shared__ float tile[2][32];
+  float sum = 0;
+  for (int next = 0; next < tiles; ++next) {
+    __pipeline_memcpy_async(&tile[next % 2][threadIdx.x], &values[32 * next + threadIdx.x], 4);
+    __pipeline_commit();
+    __pipeline_wait_prior(Ahead);
+    if (next < Ahead) continue;
+    sum += tile[(next - Ahead) % 2][threadIdx.x];
+    for (int step = 0; step < steps; ++step) sum = sum * sum + 0.125F;
+  }
+  __pipeline_wait_prior(0);
+  values[count + threadIdx.x] = sum;
 }
 
 template <class Work>
@@ -74,6 +93,8 @@ void measure_kernels(float* device, const cudaStream_t* streams) {
     measure(used == 1 ? "small_in_turn" : "small_together", [&] { twice(1, 32, 50'000); });
     measure(used == 1 ? "large_in_turn" : "large_together", [&] { twice(2112, 256, 400); });
   }
+  measure("awaited_copies", [&] { copy_and_iterate<0><<<1, 32>>>(device, 4000, 64); });
+  measure("hidden_copies", [&] { copy_and_iterate<1><<<1, 32>>>(device, 4000, 64); });
   for (const int block : {0, 777}) {
     measure(block == 0 ? "long_first_block" : "long_inner_block",
             [&] { iterate_in_one_block<<<2000, 32>>>(device, block, 50'000); });
