@@ -26,11 +26,10 @@ Words operator+(Words words, const Words& more) {
 
 /// In English, since the output is parsed, and with no flags from the user's environment.
 Command tool_command(Words words, const fs::path& folder) {
-  return {
-      .words = std::move(words),
-      .folder = folder,
-      .environment = {"LC_ALL=C", "TMPDIR=" + folder.string(), "NVCC_PREPEND_FLAGS",
-                      "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}};
+  return {.words = std::move(words),
+          .folder = folder,
+          .environment = {"LC_ALL=C", "TMPDIR=" + folder.string(), "NVCC_PREPEND_FLAGS",
+                          "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}};
 }
 
 /// Throws if the tool failed for a reason that no source file can be blamed for.
