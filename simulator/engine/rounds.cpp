@@ -53,7 +53,7 @@ class Rounds {
     window_ = std::min(window_, limits.resident_blocks);
     result_.counts.resize(kernel.blocks.size());
     // A guess for the first round: that each warp goes through the code once.
-    last_effort_ =
+    expected_effort_ =
         std::min(window_, launch.grid.volume()) * launch.warps() * kernel.instructions.size();
   }
 
@@ -95,7 +95,7 @@ class Rounds {
       commits_.complete(resident_[i]->commits_awaited);
       resident_[i]->block.run(storage_[thread]);
     };
-    if (count > 1 && last_effort_ >= least_parallel_effort) {
+    if (count > 1 && expected_effort_ >= least_parallel_effort) {
       pool_.run(count, run_one);
     } else {
       for (std::size_t i = 0; i < count; ++i) run_one(i, 0);
@@ -117,7 +117,9 @@ class Rounds {
     }
     launch_.device.heap.end_round();
     result_.instructions += progress.instructions;
-    last_effort_ = progress.effort;
+    // Blocks that end in an atomic make long and short rounds take turns.
+    expected_effort_ =
+        std::max(std::exchange(last_instructions_, progress.instructions), progress.instructions);
     effort_since_finish_ += progress.effort;
     was_idle_ = progress.effort == 0;
     if (retire_blocks()) effort_since_finish_ = 0;
@@ -168,7 +170,8 @@ class Rounds {
   std::uint64_t next_block_ = 0;
 
   std::uint64_t round_ = 0;
-  std::uint64_t last_effort_ = 0;
+  std::uint64_t last_instructions_ = 0;
+  std::uint64_t expected_effort_ = 0;
   std::uint64_t effort_since_finish_ = 0;
   bool was_idle_ = false;
   std::uint64_t idle_rounds_ = 0;
