@@ -107,7 +107,6 @@ void Block::start(BlockStorage& spare) {
   is_started_ = true;
   live_threads_ = launch.threads();
   started_warps_ = register_files_in_use_ = 0;
-  block_instructions_ = 0;
   state_.position = coordinates(state_.index, launch.grid);
   std::swap<BlockStorage>(state_, spare);
   state_.registers.resize(buffers_for_a_warp(launch.kernel) * launch.warps());
@@ -295,9 +294,7 @@ void Block::commit(bool unpark, Progress& progress, LaunchResult& result) {
   state_.launch.device.cycles = std::max(state_.launch.device.cycles, round_end_cycles_);
   progress.instructions += round_instructions_;
   progress.effort += round_instructions_ + std::exchange(state_.extra_effort, 0);
-  block_instructions_ += std::exchange(round_instructions_, 0);
-  result.longest_block_instructions =
-      std::max(result.longest_block_instructions, block_instructions_);
+  round_instructions_ = 0;
 
   for (const Fault& fault : state_.faults) add_fault(result.faults, fault);
   state_.faults.clear();

@@ -60,7 +60,6 @@ class Block {
 
   std::uint64_t round_end_cycles_ = 0;
   std::uint64_t round_instructions_ = 0;
-  std::uint64_t block_instructions_ = 0;
 };
 
 }  // namespace gpulab::sim

@@ -94,7 +94,6 @@ struct LaunchResult {
 
   std::vector<BasicBlockCount> counts;
   std::uint64_t instructions = 0;
-  std::uint64_t longest_block_instructions = 0;
 
   [[nodiscard]] bool is_endless() const { return ending > Ending::faulted; }
 };

@@ -16,7 +16,7 @@ struct Job {
   double call_time = 0;     ///< That the host needs to issue it.
   double share = 1;         ///< Of its engine. Other streams' work can use the rest.
   bool holds_host = false;  ///< The host itself moves pageable memory, once the stream is idle.
-  double wake_time = 0;
+  double wake_time = 0;     ///< Until such a host goes on.
 };
 
 /// The host's own computing takes no time here.

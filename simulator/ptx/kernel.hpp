@@ -78,17 +78,16 @@ enum class Collective : std::uint8_t {
   match_any, match_all, add, min, max, bit_and, bit_or, bit_xor,
 };
 
-/// The kinds of work that a device file prices. `none` is what the assembler folds away.
+/// What an instruction is to the time model. `none` is what the assembler folds away.
 enum class Work : std::uint8_t {
   none, integer, integer64, multiply, multiply64, divide, divide64,
   fp32, fp32_divide, fp32_root, fp64, fp64_divide, fp64_root, special, convert,
-  memory, collective, barrier, fence, branch,
+  memory, collective, barrier, fence,
 };
 // clang-format on
 constexpr bool is_shuffle(Collective operation) {
   return operation >= Collective::shuffle_up && operation <= Collective::shuffle_index;
 }
-inline constexpr std::size_t work_kinds = static_cast<std::size_t>(Work::branch) + 1;
 
 /// Sources by op. load, store, atomic: the address, then values. collective: the member mask, then
 /// values. barrier: its number, a predicate, and a count of threads unless it is for all. print,
