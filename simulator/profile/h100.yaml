@@ -106,5 +106,5 @@ wake_us: 2.5  # until a waiting host goes on
 
 pageable_to_device_gb_per_s: 5.8
 pageable_to_host_gb_per_s: 10.3
-pinned_to_device_gb_per_s: 43
+pinned_to_device_gb_per_s: 46  # the mean of hosts that gave 40 to 54
 pinned_to_host_gb_per_s: 49
