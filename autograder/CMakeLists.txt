@@ -23,7 +23,7 @@ add_library(gpulab_autograder STATIC
   commands/calibrate.cpp commands/explain.cpp commands/grade.cpp commands/list.cpp commands/run.cpp
   compile/build_queue.cpp compile/cache.cpp compile/compiler.cpp compile/nvcc_flags.cpp
   compile/source_scan.cpp compile/stage.cpp compile/tool_output.cpp
-  course/load.cpp course/selection.cpp course/simulated_device.cpp course/thresholds.cpp
+  course/hints.cpp course/load.cpp course/selection.cpp course/simulated_device.cpp course/thresholds.cpp
   grading/calibration.cpp
   grading/case_run.cpp grading/grader.cpp grading/on_gpu.cpp grading/on_simulator.cpp
   grading/result.cpp grading/rules.cpp grading/step_build.cpp grading/step_grader.cpp

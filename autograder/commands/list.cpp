@@ -41,7 +41,7 @@ std::string rules_text(const Lab& lab, const Step& step) {
 std::string hints_text(const Step& step) {
   std::string text;
   for (std::size_t i = 0; i < step.hints.size(); ++i) {
-    text += paragraph(fmt::format("    hint {}:  ", i + 1), step.hints[i]);
+    text += paragraph(fmt::format("    hint {}:  ", i + 1), step.hints[i].text);
   }
   return text;
 }

@@ -26,6 +26,11 @@ struct Rule {
   std::string reason;
 };
 
+struct Hint {
+  std::string text;
+  std::vector<std::string> when{};  ///< The failures that it answers; empty for a general hint.
+};
+
 struct Step {
   std::string id;
   std::string title;
@@ -40,7 +45,7 @@ struct Step {
   std::vector<std::string> headers;  ///< All that it may include.
   bool compare_with_cpu = false;
   std::uint64_t stall_limit = 40'000'000;
-  std::vector<std::string> hints;
+  std::vector<Hint> hints;
 
   [[nodiscard]] std::string file_name() const { return id + ".cu"; }
 };

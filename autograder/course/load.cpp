@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "autograder/course/course.hpp"
+#include "autograder/course/hints.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/course/thresholds.hpp"
 #include "autograder/course/yaml_entry.hpp"
@@ -129,9 +130,7 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
     step.stall_limit = limit->whole(1000, std::uint64_t{1} << 40);
   }
   if (const auto headers = entry.find("headers", &top)) step.headers = headers->texts();
-  const Entry hints = entry.get("hints");
-  step.hints = hints.texts();
-  if (step.hints.empty()) hints.fail("a step needs at least one hint");
+  step.hints = read_hints(entry.get("hints"), step);
   return step;
 }
 

@@ -41,6 +41,8 @@ class Entry {
   [[nodiscard]] std::string place() const { return fmt::format("{}:{}", file_, line_); }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_null() const { return node_.IsNull(); }
+  [[nodiscard]] bool is_list() const { return node_.IsSequence(); }
+  [[nodiscard]] bool has(const std::string& key) const { return node_.IsMap() && node_[key]; }
 
   [[nodiscard]] std::vector<Entry> members() const {
     if (!node_.IsMap()) fail(name_ + " must hold 'key: value' pairs");
