@@ -18,18 +18,50 @@ file(GENERATE OUTPUT toolchain.cpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/toolchain.c
 
 add_library(gpulab_autograder STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp
-  backend/arena.cpp backend/gpu.cpp backend/input_relay.cpp backend/program.cpp
+  backend/arena.cpp
+  backend/gpu.cpp
+  backend/input_relay.cpp
+  backend/program.cpp
   backend/step_program.cpp
-  commands/calibrate.cpp commands/explain.cpp commands/grade.cpp commands/list.cpp commands/run.cpp
-  compile/build_queue.cpp compile/cache.cpp compile/compiler.cpp compile/nvcc_flags.cpp
-  compile/source_scan.cpp compile/stage.cpp compile/tool_output.cpp
-  course/hints.cpp course/load.cpp course/selection.cpp course/simulated_device.cpp course/thresholds.cpp
+  commands/calibrate.cpp
+  commands/explain.cpp
+  commands/grade.cpp
+  commands/list.cpp
+  commands/option.cpp
+  commands/run.cpp
+  commands/subcommand.cpp
+  compile/build_queue.cpp
+  compile/cache.cpp
+  compile/compiler.cpp
+  compile/nvcc_flags.cpp
+  compile/source_scan.cpp
+  compile/stage.cpp
+  compile/tool_output.cpp
+  course/hints.cpp
+  course/load.cpp
+  course/selection.cpp
+  course/simulated_device.cpp
+  course/thresholds.cpp
   grading/calibration.cpp
-  grading/case_run.cpp grading/grader.cpp grading/on_gpu.cpp grading/on_simulator.cpp
-  grading/result.cpp grading/rules.cpp grading/step_build.cpp grading/step_grader.cpp
-  report/json_report.cpp report/layout.cpp report/profile_report.cpp
-  report/terminal.cpp report/text_report.cpp
-  system/digest.cpp system/files.cpp system/interrupt.cpp system/process.cpp system/text.cpp)
+  grading/case_run.cpp
+  grading/grader.cpp
+  grading/on_gpu.cpp
+  grading/on_simulator.cpp
+  grading/result.cpp
+  grading/rules.cpp
+  grading/step_build.cpp
+  grading/step_grader.cpp
+  report/json_report.cpp
+  report/layout.cpp
+  report/profile_report.cpp
+  report/terminal.cpp
+  report/text_report.cpp
+  system/digest.cpp
+  system/files.cpp
+  system/interrupt.cpp
+  system/process.cpp
+  system/text.cpp
+)
 target_include_directories(gpulab_autograder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(gpulab_autograder
   PUBLIC gpulab_simulator fmt::fmt Threads::Threads

@@ -1,11 +1,23 @@
-#include "autograder/commands/commands.hpp"
+#include <memory>
+
+#include "autograder/commands/subcommand.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/calibration.hpp"
 #include "autograder/report/terminal.hpp"
+#include "autograder/system/text.hpp"
 
 namespace gpulab {
+namespace {
 
-int calibrate_command(const CalibrateArguments& arguments) {
+struct CalibrateArguments {
+  std::string course;
+  std::vector<std::string> labs;
+  std::string step;
+  std::optional<double> share;
+  bool force = false;
+};
+
+int calibrate_gpu(const CalibrateArguments& arguments) {
   const Toolchain toolchain = configured_toolchain();
   const Course course =
       load_course(arguments.course.empty() ? toolchain.source_root : fs::path(arguments.course));
@@ -22,6 +34,28 @@ int calibrate_command(const CalibrateArguments& arguments) {
                     .replace = arguments.force,
                     .write = [](const std::string& text) { write_out(stdout, text); },
                     .progress = show_progress});
+}
+
+Option share_option(std::optional<double>& share) {
+  const auto take = [&share](const std::string& text) {
+    share = parse_number<double>(text);
+    if (share && *share > 0 && *share < 1) return;
+    throw std::invalid_argument("'" + text + "' is not a number between 0 and 1");
+  };
+  return {"--share", "X", "Of the solutions' speedups, such as 0.6; default each step's own", take};
+}
+
+}  // namespace
+
+Subcommand calibrate_command() {
+  const auto arguments = std::make_shared<CalibrateArguments>();
+  return {.name = "calibrate",
+          .summary = "Measure this GPU, and set the course's thresholds for it",
+          .options = {labs_argument(arguments->labs), step_option(arguments->step),
+                      course_option(arguments->course), share_option(arguments->share),
+                      flag_option("--force", arguments->force,
+                                  "Replace an earlier calibration of this GPU")},
+          .run = [arguments] { return calibrate_gpu(*arguments); }};
 }
 
 }  // namespace gpulab

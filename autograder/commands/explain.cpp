@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <memory>
 
-#include "autograder/commands/commands.hpp"
+#include "autograder/commands/subcommand.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/terminal.hpp"
 #include "autograder/system/text.hpp"
@@ -32,9 +33,7 @@ Lesson read_lesson(const fs::path& file) {
   return lesson;
 }
 
-}  // namespace
-
-int explain_command(const std::string& kind) {
+int explain_kind(const std::string& kind) {
   std::map<std::string, Lesson> lessons;
   for (const auto& file : fs::directory_iterator(lesson_file("any").parent_path())) {
     if (file.path().extension() == ".cu") lessons[file.path().stem()] = read_lesson(file);
@@ -53,6 +52,16 @@ int explain_command(const std::string& kind) {
     throw std::runtime_error("there is no lesson on '" + kind + "'. Choose from:" + list);
   write_out(stdout, "The kinds of finding:" + list + '\n');
   return 0;
+}
+
+}  // namespace
+
+Subcommand explain_command() {
+  const auto kind = std::make_shared<std::string>();
+  return {.name = "explain",
+          .summary = "Teach a kind of finding by example",
+          .options = {text_option("KIND", *kind, "", "Such as race; default a list of them")},
+          .run = [kind] { return explain_kind(*kind); }};
 }
 
 }  // namespace gpulab

@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <memory>
 
-#include "autograder/commands/commands.hpp"
+#include "autograder/commands/subcommand.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/grader.hpp"
 #include "autograder/report/json_report.hpp"
@@ -10,6 +11,20 @@
 
 namespace gpulab {
 namespace {
+
+struct GradeArguments {
+  std::string course;  ///< Empty for the course that gpulab was built in.
+  std::vector<std::string> labs;
+  std::string step;
+  std::string case_name;
+  bool solutions = false;
+  std::string from;
+  std::string backend = "auto";
+  std::string device;  ///< Empty for the course's.
+  std::optional<std::uint64_t> seed;
+  bool profile = false;
+  std::string json;
+};
 
 fs::path answers_folder(const GradeArguments& arguments, const Course& course) {
   fs::path folder = arguments.from.empty()
@@ -33,9 +48,7 @@ std::string source_options(const GradeArguments& arguments) {
   return arguments.solutions ? options + " --solutions" : options;
 }
 
-}  // namespace
-
-int grade_command(const GradeArguments& arguments) {
+int grade_labs(const GradeArguments& arguments) {
   const JsonFile json(arguments.json);
   const Toolchain toolchain = configured_toolchain();
   const Course course =
@@ -64,6 +77,27 @@ int grade_command(const GradeArguments& arguments) {
   text.finish(report);
   json.write(to_json(report));
   return report.exit_status();
+}
+
+}  // namespace
+
+Subcommand grade_command() {
+  const auto arguments = std::make_shared<GradeArguments>();
+  return {
+      .name = "grade",
+      .summary = "Grade labs for correctness and speed",
+      .options = {labs_argument(arguments->labs), step_option(arguments->step),
+                  course_option(arguments->course),
+                  text_option("--case", arguments->case_name, "C",
+                              "Only this case, unscored: n=257"),
+                  flag_option("--solutions", arguments->solutions, "Grade the reference solutions"),
+                  excluding("--solutions", text_option("--from", arguments->from, "DIR",
+                                                       "Read step files from DIR/NN_name/")),
+                  backend_option(arguments->backend), device_option(arguments->device),
+                  number_option("--seed", arguments->seed, 0,
+                                "Of the test data; default the course's"),
+                  profile_option(arguments->profile), json_option(arguments->json)},
+      .run = [arguments] { return grade_labs(*arguments); }};
 }
 
 }  // namespace gpulab

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
-#include "autograder/commands/commands.hpp"
+#include <memory>
+
+#include "autograder/commands/subcommand.hpp"
 #include "autograder/compile/toolchain.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
@@ -10,6 +12,13 @@
 
 namespace gpulab {
 namespace {
+
+struct ListArguments {
+  std::string course;
+  std::vector<std::string> labs;
+  std::string step;
+  bool hints = false;
+};
 
 std::string speed_text(const Step& step) {
   std::vector<std::string> thresholds;
@@ -64,9 +73,7 @@ std::string lab_text(const Lab& lab, bool in_detail, bool hints) {
   return text;
 }
 
-}  // namespace
-
-int list_command(const ListArguments& arguments) {
+int list_labs(const ListArguments& arguments) {
   const Course course = load_course(arguments.course.empty() ? configured_toolchain().source_root
                                                              : fs::path(arguments.course));
   std::vector<Lab> labs = select_labs(course, arguments.labs);
@@ -83,6 +90,18 @@ int list_command(const ListArguments& arguments) {
   }
   write_out(stdout, text);
   return 0;
+}
+
+}  // namespace
+
+Subcommand list_command() {
+  const auto arguments = std::make_shared<ListArguments>();
+  return {.name = "list",
+          .summary = "Show the labs, or one lab's rules and points",
+          .options = {labs_argument(arguments->labs), step_option(arguments->step),
+                      course_option(arguments->course),
+                      flag_option("--hints", arguments->hints, "Show the hints")},
+          .run = [arguments] { return list_labs(*arguments); }};
 }
 
 }  // namespace gpulab

@@ -2,11 +2,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "autograder/backend/gpu.hpp"
 #include "autograder/backend/input_relay.hpp"
 #include "autograder/backend/program.hpp"
-#include "autograder/commands/commands.hpp"
+#include "autograder/commands/subcommand.hpp"
 #include "autograder/compile/build_queue.hpp"
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/course/simulated_device.hpp"
@@ -18,6 +19,20 @@
 
 namespace gpulab {
 namespace {
+
+struct RunArguments {
+  std::vector<std::string> files;
+  NvccFlags nvcc;
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_folders;
+  std::string backend = "auto";
+  std::string device;  ///< Empty for the built-in one.
+  bool no_checks = false;
+  std::optional<std::uint64_t> max_instructions;
+  bool profile = false;
+  std::string json;
+  std::vector<std::string> program_arguments;
+};
 
 constexpr std::size_t most_compiler_lines = 200;
 
@@ -208,14 +223,47 @@ class Runner {
   bool built_before_ = false;
 };
 
-}  // namespace
-
-int run_command(const RunArguments& arguments) {
+int run_program(const RunArguments& arguments) {
   const JsonFile json(arguments.json);
   Runner runner(arguments);
   const int status = runner.run();
   if (!arguments.json.empty()) json.write(to_json(runner.report()));
   return status;
+}
+
+/// Those for the program itself, and those for nvcc.
+void take_foreign_words(std::vector<std::string>& words, RunArguments& arguments) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes != words.end()) arguments.program_arguments.assign(dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  arguments.nvcc = take_nvcc_flags(words);
+}
+
+}  // namespace
+
+Subcommand run_command() {
+  const auto arguments = std::make_shared<RunArguments>();
+  return {
+      .name = "run",
+      .summary = "Compile, check and run one CUDA program",
+      .options = {required(list_option("FILE", arguments->files, "",
+                                       "The program's .cu, .cpp and .c files")),
+                  list_option("-D", arguments->definitions, "NAME[=VALUE]", "Define a macro"),
+                  list_option("-I", arguments->include_folders, "DIR", "Look for headers here too"),
+                  backend_option(arguments->backend), device_option(arguments->device),
+                  flag_option("--no-checks", arguments->no_checks,
+                              "Skip race detection; with a GPU, the simulator"),
+                  number_option(
+                      "--max-instructions", arguments->max_instructions, 1,
+                      "A kernel is endless after N warp instructions with no block finished"),
+                  profile_option(arguments->profile), json_option(arguments->json)},
+      .run = [arguments] { return run_program(*arguments); },
+      .footer =
+          "nvcc's usual flags work too: -O2, -G, -std=c++20, -use_fast_math, -Xcompiler and "
+          "others.\n"
+          "Whatever follows -- goes to the program as its arguments.",
+      .take_words =
+          [arguments](std::vector<std::string>& words) { take_foreign_words(words, *arguments); }};
 }
 
 }  // namespace gpulab

@@ -1,0 +1,37 @@
+#include "autograder/commands/subcommand.hpp"
+
+#include <stdexcept>
+
+#include "autograder/report/layout.hpp"
+
+namespace gpulab {
+
+// Each is defined in the file of its name. Declared here alone, a new one rebuilds no other.
+Subcommand grade_command();
+Subcommand run_command();
+Subcommand list_command();
+Subcommand explain_command();
+Subcommand calibrate_command();
+
+namespace {
+
+Subcommand test_command() {
+  return {"test", "Run the project's own tests", {}, []() -> int {
+            throw std::runtime_error("the launcher runs the tests: " + program_name() + " test");
+          }};
+}
+
+}  // namespace
+
+std::vector<Subcommand> all_subcommands() {
+  return {
+      grade_command(),      //
+      run_command(),        //
+      list_command(),       //
+      explain_command(),    //
+      calibrate_command(),  //
+      test_command(),       //
+  };
+}
+
+}  // namespace gpulab
