@@ -42,7 +42,8 @@ std::string rules_text(const Lab& lab, const Step& step) {
   if (!step.speedups.empty()) text += paragraph("    speed:   ", speed_text(step));
   for (const Rule& rule : step.rules) {
     text += paragraph("    rule:    ",
-                      fmt::format("{} is {}. {}", quantity_of(rule), limits_of(rule), rule.reason));
+                      fmt::format("{} is {}. {}{}", quantity_of(rule), limits_of(rule), rule.reason,
+                                  rule.essential ? " Without this, speed earns nothing." : ""));
   }
   return text;
 }

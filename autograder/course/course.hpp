@@ -24,6 +24,7 @@ struct Rule {
   std::optional<double> at_most;
   std::optional<double> at_least;
   std::string reason;
+  bool essential = false;  ///< Where it fails, speed earns nothing.
 };
 
 struct Hint {

@@ -40,7 +40,7 @@ void add_case(Step& step, const Entry& entry, bool timed) {
 }
 
 Rule read_rule(const Entry& entry, const Case& last_case) {
-  entry.allow_only({"counter", "per", "at_most", "at_least", "reason"});
+  entry.allow_only({"counter", "per", "at_most", "at_least", "reason", "essential"});
   const Names known = rule_counter_names();
   Rule rule;
   const Entry counters = entry.get("counter");
@@ -65,6 +65,7 @@ Rule read_rule(const Entry& entry, const Case& last_case) {
   if (!rule.at_most && !rule.at_least) entry.fail("a rule needs at_most or at_least");
   if (rule.at_most && rule.at_least > rule.at_most) entry.fail("at_least is above at_most");
   rule.reason = entry.get("reason").text();
+  if (const auto essential = entry.find("essential")) rule.essential = essential->truth();
   return rule;
 }
 

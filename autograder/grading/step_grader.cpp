@@ -28,8 +28,12 @@ void score_correct_answer(const StepJob& job, StepResult& result) {
   const auto broken = std::ranges::find(result.rules, false, &RuleResult::holds);
   const bool rules_hold = broken == result.rules.end();
   result.status = speedup >= required && rules_hold ? Status::passed : Status::too_slow;
-  if (job.options.only_case.empty())
-    result.score = score_for(job.step, speedup, required, rules_hold);
+  const bool speed_counts = std::ranges::all_of(
+      result.rules, [](const RuleResult& rule) { return rule.holds || !rule.rule.essential; });
+  if (job.options.only_case.empty()) {
+    result.score = speed_counts ? score_for(job.step, speedup, required, rules_hold)
+                                : job.step.correctness_points;
+  }
 
   result.message = "correct";
   if (result.speedup()) {
