@@ -6,6 +6,7 @@
 #include <csignal>
 #include <iterator>
 
+#include "autograder/compile/source_scan.hpp"
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/process.hpp"
@@ -17,6 +18,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::chrono::seconds tool_time_limit(300);
+constexpr const char* does_not_compile = "it does not compile";
 constexpr std::size_t largest_source = std::size_t{4} << 20;
 
 Words operator+(Words words, const Words& more) {
@@ -178,6 +180,22 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
   return object;
 }
 
+// The flag brings in headers that make nvcc take 1.6 times as long, and changes no code that
+// compiles without it. So it is left out of the first try.
+Object Compiler::compile_step(const Source& source, const std::string& architecture,
+                              bool debug_ptx) const {
+  if (!scan_source(source.text).has_device_lambda) {
+    try {
+      return compile_cuda(source, architecture, debug_ptx);
+    } catch (const BuildFailure& failure) {
+      if (std::string_view(failure.what()) != does_not_compile) throw;
+    }
+  }
+  NvccFlags flags;
+  flags.passed = {"--extended-lambda"};
+  return compile_cuda(source, architecture, debug_ptx, flags);
+}
+
 Object Compiler::compile_host(const Source& source) const {
   return compile_with_host_compiler(source, {"-std=c++20", "-c"});
 }
@@ -226,7 +244,7 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
       object.log = result.output;
       throw BuildFailure(
           result.timed_out ? fmt::format("it does not compile within {} s", tool_time_limit.count())
-                           : "it does not compile",
+                           : does_not_compile,
           object.warnings());
     }
 

@@ -59,6 +59,9 @@ class Compiler {
   /// With `debug_ptx`, a second nvcc makes the -G PTX at the same time.
   [[nodiscard]] Object compile_cuda(const Source& source, const std::string& architecture,
                                     bool debug_ptx, const NvccFlags& flags = {}) const;
+  /// A step has no command line on which to ask for --extended-lambda, so it may always use it.
+  [[nodiscard]] Object compile_step(const Source& source, const std::string& architecture,
+                                    bool debug_ptx) const;
   [[nodiscard]] Object compile_host(const Source& source) const;
   /// A shared library for this process to load.
   [[nodiscard]] Object compile_plugin(const Source& source) const;

@@ -46,6 +46,9 @@ class Scanner {
         const bool raw =
             word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
         if (raw && take("\"")) skip_past(")" + take_until("(") + '"');
+      } else if (take("]")) {
+        skip_blanks();
+        facts.has_device_lambda |= is_next("__device__") || is_next("__host__");
       } else {
         ++at_;
       }
@@ -58,8 +61,12 @@ class Scanner {
     return 1 + static_cast<int>(std::ranges::upper_bound(line_starts_, at_) - line_starts_.begin());
   }
 
+  [[nodiscard]] bool is_next(std::string_view expected) const {
+    return text_.compare(at_, expected.size(), expected) == 0;
+  }
+
   bool take(std::string_view expected) {
-    if (text_.compare(at_, expected.size(), expected) != 0) return false;
+    if (!is_next(expected)) return false;
     at_ += expected.size();
     return true;
   }

@@ -14,7 +14,8 @@ struct Include {
 
 struct SourceFacts {
   std::vector<Include> includes;
-  std::vector<int> todo_lines;  ///< Where LAB_TODO stands.
+  std::vector<int> todo_lines;     ///< Where LAB_TODO stands.
+  bool has_device_lambda = false;  ///< As far as it shows without macros and headers.
 };
 
 /// Skips comments and literals and joins continued lines, as the preprocessor does. It does not

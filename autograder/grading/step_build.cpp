@@ -61,14 +61,9 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
   // Not the file's own folder: a submission is built against the course's headers.
   const std::vector<fs::path> folders = {lab.folder, root};
   const auto queue_cuda = [&](const Source& source, const std::string& architecture, bool debug) {
-    return queue.add(
-        fmt::format("{} {} {}", source.file.string(), architecture, debug), debug ? 2 : 1,
-        [=, &compiler] {
-          NvccFlags flags;
-          flags.passed = {
-              "--extended-lambda"};  // A step has no command line on which to ask for it.
-          return compiler.compile_cuda(source, architecture, debug, flags);
-        });
+    return queue.add(fmt::format("{} {} {}", source.file.string(), architecture, debug),
+                     debug ? 2 : 1,
+                     [=, &compiler] { return compiler.compile_step(source, architecture, debug); });
   };
   const auto queue_builds = [&](const Source& source, bool debug) {
     Builds builds;

@@ -36,6 +36,11 @@ TEST(SourceScan, SkipsCommentsAndLiterals) {
   EXPECT_EQ(scan_source(source).todo_lines, std::vector{7});
 }
 
+TEST(SourceScan, SeesDeviceLambdas) {
+  EXPECT_TRUE(scan_source("auto f = [=] /* why */ __device__(int i) {};").has_device_lambda);
+  EXPECT_FALSE(scan_source("int a[2]; __device__ int b; // [] __device__").has_device_lambda);
+}
+
 TEST(SourceScan, LineEndsNeverChangeWhatIsFound) {
   const std::vector<std::string> pieces = {"\n",   "\\\n", "/*",           "*/",        "//",
                                            "\"",   "'",    "\\",           " ",         "1",
