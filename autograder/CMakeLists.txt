@@ -41,6 +41,7 @@ add_library(gpulab_autograder STATIC
   course/load.cpp
   course/selection.cpp
   course/simulated_device.cpp
+  course/skeleton.cpp
   course/thresholds.cpp
   grading/calibration.cpp
   grading/case_run.cpp

@@ -1,0 +1,49 @@
+#include "autograder/course/skeleton.hpp"
+
+#include <algorithm>
+
+#include "autograder/compile/source_scan.hpp"
+#include "autograder/system/process.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+/// Nothing if it fails, as it does without git or outside a repository.
+std::string git_output(const Lab& lab, std::vector<std::string> words) {
+  words.insert(words.begin(), {"/usr/bin/env", "git"});
+  const ToolResult result =
+      run_tool({.words = std::move(words), .folder = lab.folder}, std::chrono::seconds(60));
+  return result.status.code == 0 ? result.output : "";
+}
+
+/// One line for each commit that changed the file, newest first, on either side of a merge.
+std::string history_of(const Lab& lab, const std::string& file, const std::string& format) {
+  return git_output(lab, {"log", "--full-history", "--no-merges", "--date-order",
+                          "--no-show-signature", "--format=" + format, "--", file});
+}
+
+}  // namespace
+
+fs::path kept_skeleton_file(const fs::path& course_root, const Lab& lab, const Step& step) {
+  return course_root / ".skeletons" / lab.id / step.file_name();
+}
+
+std::optional<std::string> find_skeleton(const Course& course, const Lab& lab, const Step& step) {
+  const fs::path kept = kept_skeleton_file(course.root, lab, step);
+  if (fs::exists(kept)) return read_file(kept);
+
+  // A student may commit work that still has its LAB_TODO, but has no cause to commit lab.yaml.
+  const std::string lab_history = history_of(lab, "lab.yaml", "%ae");
+  const std::vector<std::string_view> authors = lines_of(lab_history);
+  const std::string history = history_of(lab, step.file_name(), "%H %ae");
+  for (const std::string_view line : lines_of(history)) {
+    const std::string commit(line.substr(0, line.find(' ')));
+    if (std::ranges::count(authors, line.substr(line.find(' ') + 1)) == 0) continue;
+    std::string text = git_output(lab, {"cat-file", "blob", commit + ":./" + step.file_name()});
+    if (!scan_source(text).todo_lines.empty()) return text;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpulab
