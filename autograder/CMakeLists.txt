@@ -13,11 +13,13 @@ endif()
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS REPLACE "(.+)" "R\"path(\\1)path\""
      OUTPUT_VARIABLE cuda_include_literals)
 list(JOIN cuda_include_literals ", " cuda_include_literals)
-configure_file(compile/toolchain.cpp.in toolchain.cpp.in @ONLY)
-file(GENERATE OUTPUT toolchain.cpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp.in)
+include(GNUInstallDirs)
+file(RELATIVE_PATH installed_data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/gpulab")
+configure_file(compile/build_settings.cpp.in build_settings.cpp.in @ONLY)
+file(GENERATE OUTPUT build_settings.cpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/build_settings.cpp.in)
 
 add_library(gpulab_autograder STATIC
-  ${CMAKE_CURRENT_BINARY_DIR}/toolchain.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/build_settings.cpp
   backend/arena.cpp
   backend/gpu.cpp
   backend/input_relay.cpp
@@ -33,12 +35,17 @@ add_library(gpulab_autograder STATIC
   compile/build_queue.cpp
   compile/cache.cpp
   compile/compiler.cpp
+  compile/installation.cpp
   compile/nvcc_flags.cpp
   compile/source_scan.cpp
   compile/stage.cpp
   compile/tool_output.cpp
+  compile/toolchain.cpp
+  course/choices.cpp
+  course/counter_rules.cpp
   course/hints.cpp
   course/load.cpp
+  course/location.cpp
   course/selection.cpp
   course/simulated_device.cpp
   course/skeleton.cpp
@@ -61,6 +68,7 @@ add_library(gpulab_autograder STATIC
   system/files.cpp
   system/interrupt.cpp
   system/process.cpp
+  system/programs.cpp
   system/text.cpp
 )
 target_include_directories(gpulab_autograder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "autograder/commands/subcommand.hpp"
+#include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/calibration.hpp"
 #include "autograder/report/terminal.hpp"
@@ -18,18 +19,16 @@ struct CalibrateArguments {
 };
 
 int calibrate_gpu(const CalibrateArguments& arguments) {
-  const Toolchain toolchain = configured_toolchain();
-  const Course course =
-      load_course(arguments.course.empty() ? toolchain.source_root : fs::path(arguments.course));
+  const Course course = find_course(arguments.course);
   std::vector<Lab> labs = select_labs(course, arguments.labs);
   narrow(labs, arguments.step, "");
 
-  const Compiler compiler(toolchain);
+  const Compiler compiler(configured_toolchain());
   const GpuSearch search = find_gpu(compiler);
   if (!search.gpu) throw std::runtime_error("calibrate needs a GPU, but " + search.problem);
   return calibrate(compiler, course, labs,
                    {.gpu = *search.gpu,
-                    .microbenchmarks = microbenchmarks_folder(toolchain),
+                    .microbenchmarks = microbenchmarks_folder(compiler.toolchain()),
                     .share = arguments.share,
                     .replace = arguments.force,
                     .write = [](const std::string& text) { write_out(stdout, text); },

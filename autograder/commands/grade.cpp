@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "autograder/commands/subcommand.hpp"
+#include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/grader.hpp"
 #include "autograder/report/json_report.hpp"
@@ -50,9 +51,7 @@ std::string source_options(const GradeArguments& arguments) {
 
 int grade_labs(const GradeArguments& arguments) {
   const JsonFile json(arguments.json);
-  const Toolchain toolchain = configured_toolchain();
-  const Course course =
-      load_course(arguments.course.empty() ? toolchain.source_root : fs::path(arguments.course));
+  const Course course = find_course(arguments.course);
   std::vector<Lab> labs = select_labs(course, arguments.labs);
   narrow(labs, arguments.step, arguments.case_name);
 
@@ -63,7 +62,7 @@ int grade_labs(const GradeArguments& arguments) {
                           .device = arguments.device.empty()
                                         ? course.device
                                         : choose_device(course.root, arguments.device)};
-  const Compiler compiler(toolchain);
+  const Compiler compiler(configured_toolchain());
   std::string note;
   options.gpu = choose_gpu(arguments.backend, compiler, note);
   if (!note.empty()) write_out(stderr, "gpulab: " + note + '\n');

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "autograder/commands/subcommand.hpp"
-#include "autograder/compile/toolchain.hpp"
+#include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
 #include "autograder/report/layout.hpp"
@@ -75,8 +75,7 @@ std::string lab_text(const Lab& lab, bool in_detail, bool hints) {
 }
 
 int list_labs(const ListArguments& arguments) {
-  const Course course = load_course(arguments.course.empty() ? configured_toolchain().source_root
-                                                             : fs::path(arguments.course));
+  const Course course = find_course(arguments.course);
   std::vector<Lab> labs = select_labs(course, arguments.labs);
   narrow(labs, arguments.step, "");
   const bool in_detail = !arguments.labs.empty() || !arguments.step.empty() || arguments.hints;

@@ -10,6 +10,7 @@
 #include "autograder/commands/subcommand.hpp"
 #include "autograder/compile/build_queue.hpp"
 #include "autograder/compile/tool_output.hpp"
+#include "autograder/course/location.hpp"
 #include "autograder/course/simulated_device.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/layout.hpp"
@@ -58,7 +59,8 @@ class Runner {
   explicit Runner(const RunArguments& arguments)
       : arguments_(arguments), flags_(arguments.nvcc), compiler_(configured_toolchain()) {
     if (!arguments.device.empty()) {
-      device_ = choose_device(compiler_.toolchain().source_root, arguments.device);
+      device_ = choose_device(default_course_folder().value_or(installation().source_root),
+                              arguments.device);
     }
     std::string note;
     gpu_ = choose_gpu(arguments.backend, compiler_, note);

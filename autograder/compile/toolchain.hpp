@@ -1,9 +1,10 @@
-// The compilers and libraries that CMake found, which gpulab uses to build students' files.
+// The compilers and libraries with which gpulab builds students' files.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "autograder/compile/installation.hpp"
 #include "autograder/system/files.hpp"
 
 namespace gpulab {
@@ -20,7 +21,8 @@ struct Toolchain {
   fs::path harness;
 };
 
+/// Those that CMake found. An installed gpulab searches this machine, and throws if one is missing,
+/// so ask installation() for a path where nothing is compiled.
 Toolchain configured_toolchain();
-std::string gpulab_version();
 
 }  // namespace gpulab

@@ -12,6 +12,9 @@
 
 namespace gpulab {
 
+/// A student's written answers to a lab's questions, beside the step files.
+inline constexpr const char* answers_file_name = "answers.md";
+
 struct Case {
   std::string name;  ///< "m=3,n=5"
   std::map<std::string, std::string> parameters;
@@ -57,6 +60,7 @@ struct Lab {
   fs::path folder;
   std::vector<Step> steps;
   std::vector<fs::path> judge_files;
+  std::string variant_of{};  ///< The lab that it was made from, whose solutions are public.
 };
 
 struct Course {
@@ -67,7 +71,8 @@ struct Course {
   std::string nvcc;
   std::uint64_t seed = 0;
   std::vector<std::string> headers;
-  std::vector<std::string> lab_ids;
+  std::vector<std::string> lab_ids;          ///< Those that course.yaml chooses.
+  std::vector<std::string> other_lab_ids{};  ///< In labs/, but used only where they are named.
 };
 
 /// Both throw "FILE:LINE: cause" for a mistake. Labs load one by one, so that a broken one stops

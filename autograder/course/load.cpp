@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "autograder/course/choices.hpp"
+#include "autograder/course/counter_rules.hpp"
 #include "autograder/course/course.hpp"
 #include "autograder/course/hints.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/course/thresholds.hpp"
 #include "autograder/course/yaml_entry.hpp"
-#include "autograder/grading/rules.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -39,40 +40,10 @@ void add_case(Step& step, const Entry& entry, bool timed) {
   step.cases.push_back(added);
 }
 
-Rule read_rule(const Entry& entry, const Case& last_case) {
-  entry.allow_only({"counter", "per", "at_most", "at_least", "reason", "essential"});
-  const Names known = rule_counter_names();
-  Rule rule;
-  const Entry counters = entry.get("counter");
-  rule.counters = counters.texts();
-  if (rule.counters.empty()) counters.fail("counter is empty");
-  for (const std::string& name : rule.counters) {
-    if (std::ranges::count(known, name) > 0) continue;
-    counters.fail(fmt::format("unknown counter '{}'; there are {}", name, join(known, ", ")));
-  }
-  if (const auto per = entry.find("per")) {
-    rule.per = per->texts();
-    for (const std::string& name : rule.per) {
-      const auto parameter = last_case.parameters.find(name);
-      if (parameter != last_case.parameters.end() && parse_number<int>(parameter->second)) continue;
-      if (std::ranges::count(known, name) > 0) continue;
-      per->fail(fmt::format("'{}' is neither a counter nor a number of the case {}", name,
-                            last_case.name));
-    }
-  }
-  if (const auto limit = entry.find("at_most")) rule.at_most = limit->real();
-  if (const auto limit = entry.find("at_least")) rule.at_least = limit->real();
-  if (!rule.at_most && !rule.at_least) entry.fail("a rule needs at_most or at_least");
-  if (rule.at_most && rule.at_least > rule.at_most) entry.fail("at_least is above at_most");
-  rule.reason = entry.get("reason").text();
-  if (const auto essential = entry.find("essential")) rule.essential = essential->truth();
-  return rule;
-}
-
 void read_points(Step& step, const Entry& entry) {
   if (const auto optional = entry.find("optional")) step.optional = optional->truth();
   if (!step.optional) {
-    step.points = static_cast<int>(entry.get("points").whole(0, 10'000));
+    step.points = static_cast<int>(entry.get("points").whole(0, most_points));
   } else if (const auto points = entry.find("points")) {
     points->fail("an optional step has no points");
   }
@@ -116,11 +87,7 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
   if (step.cases.empty()) cases.fail("cases is empty");
   if (const auto timed = entry.find("timed_case", &top)) add_case(step, *timed, true);
   read_speedups(step, entry, top, lab);
-  if (const auto rules = entry.find("rules")) {
-    for (const Entry& item : rules->items()) {
-      step.rules.push_back(read_rule(item, step.cases.back()));
-    }
-  }
+  if (const auto rules = entry.find("rules")) step.rules = read_rules(*rules, step.cases.back());
   if (const auto compare = entry.find("compare_with_cpu")) {
     step.compare_with_cpu = compare->truth();
     if (step.compare_with_cpu && !step.cases.back().timed) {
@@ -141,7 +108,8 @@ Course load_course(const fs::path& root) {
   Course course;
   course.root = fs::weakly_canonical(fs::absolute(root));
   const Entry top = Entry::open(course.root / "course.yaml");
-  top.allow_only({"format", "title", "backend", "device", "nvcc", "seed", "headers"});
+  top.allow_only(
+      {"format", "title", "backend", "device", "nvcc", "seed", "headers", "labs", "steps"});
   course.title = top.get("title").text();
   const Entry backend = top.get("backend");
   course.backend = backend.text();
@@ -155,7 +123,11 @@ Course load_course(const fs::path& root) {
       device->fail(error.what());
     }
   }
-  course.nvcc = top.get("nvcc").text();
+  const Entry nvcc = top.get("nvcc");
+  course.nvcc = nvcc.text();
+  if (course.nvcc.find_first_not_of("0123456789.") != std::string::npos) {
+    nvcc.fail("nvcc must be a release, such as \"13.0\"");
+  }
   course.seed = top.get("seed").whole(0, UINT64_MAX);
   if (const auto headers = top.find("headers")) course.headers = headers->texts();
 
@@ -169,6 +141,7 @@ Course load_course(const fs::path& root) {
     throw std::runtime_error("there is no lab in " + shown_path(course.root / "labs"));
   }
   std::ranges::sort(course.lab_ids, id_less);
+  choose_labs(course, top);
   return course;
 }
 
@@ -177,9 +150,13 @@ Lab load_lab(const Course& course, const std::string& id) {
   lab.id = id;
   lab.folder = course.root / "labs" / id;
   const Entry top = Entry::open(lab.folder / "lab.yaml");
-  top.allow_only({"format", "title", "function", "cases", "timed_case", "baseline", "headers",
-                  "stall_limit", "steps"});
+  top.allow_only({"format", "title", "variant_of", "function", "cases", "timed_case", "baseline",
+                  "headers", "stall_limit", "steps"});
   lab.title = top.get("title").text();
+  if (const auto origin = top.find("variant_of")) {
+    lab.variant_of = origin->text();
+    if (!is_numbered_id(lab.variant_of)) origin->fail("variant_of is a lab, such as 04_matmul");
+  }
 
   Names given_headers = {"common/lab.cuh"};
   for (const fs::path& file : sorted_contents(lab.folder)) {
@@ -196,6 +173,7 @@ Lab load_lab(const Course& course, const std::string& id) {
   }
   if (lab.steps.empty()) steps.fail("a lab needs at least one step");
   add_thresholds(course, lab);
+  apply_step_changes(course, lab);
 
   for (const fs::path& file : sorted_contents(lab.folder / "grading")) {
     if (file.extension() == ".cpp") lab.judge_files.push_back(file);

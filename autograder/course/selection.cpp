@@ -46,19 +46,27 @@ bool names_id(std::string_view request, std::string_view id) {
          parse_number<unsigned>(request) == value_of(id);
 }
 
+std::vector<std::string> all_lab_ids(const Course& course) {
+  std::vector<std::string> ids = course.lab_ids;
+  ids.insert(ids.end(), course.other_lab_ids.begin(), course.other_lab_ids.end());
+  std::ranges::sort(ids, id_less);
+  return ids;
+}
+
 std::vector<Lab> select_labs(const Course& course, const std::vector<std::string>& requests) {
+  const std::vector<std::string> ids = requests.empty() ? course.lab_ids : all_lab_ids(course);
   std::set<std::string> wanted;
   for (const std::string& request : requests) {
     bool found = false;
-    for (const std::string& id : course.lab_ids) {
+    for (const std::string& id : ids) {
       if (!names_id(request, id)) continue;
       wanted.insert(id);
       found = true;
     }
-    if (!found) throw_unknown("lab", request, course.lab_ids);
+    if (!found) throw_unknown("lab", request, ids);
   }
   std::vector<Lab> labs;
-  for (const std::string& id : course.lab_ids) {
+  for (const std::string& id : ids) {
     if (requests.empty() || wanted.contains(id)) labs.push_back(load_lab(course, id));
   }
   return labs;

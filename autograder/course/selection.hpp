@@ -19,7 +19,10 @@ bool id_less(const std::string& a, const std::string& b);
 /// Whether `request` is the id, its number, its name, or the path of its file or folder.
 bool names_id(std::string_view request, std::string_view id);
 
-/// The named labs in the course's order; all of them where none is named.
+/// Chosen by course.yaml or not.
+std::vector<std::string> all_lab_ids(const Course& course);
+
+/// The named labs in the course's order; where none is named, those that course.yaml chooses.
 std::vector<Lab> select_labs(const Course& course, const std::vector<std::string>& requests);
 
 /// Leaves only the named step, and in it only the named case. An empty name keeps everything.

@@ -15,6 +15,7 @@
 namespace gpulab {
 
 inline constexpr int course_format = 1;
+inline constexpr int most_points = 10'000;
 inline constexpr std::size_t largest_yaml_file = std::size_t{1} << 20;
 
 /// A place in a YAML file. Whatever is wrong with it is reported at its line.
@@ -41,6 +42,7 @@ class Entry {
   [[nodiscard]] std::string place() const { return fmt::format("{}:{}", file_, line_); }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_null() const { return node_.IsNull(); }
+  [[nodiscard]] bool is_map() const { return node_.IsMap(); }
   [[nodiscard]] bool is_list() const { return node_.IsSequence(); }
   [[nodiscard]] bool has(const std::string& key) const { return node_.IsMap() && node_[key]; }
 

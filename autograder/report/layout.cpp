@@ -4,7 +4,8 @@
 
 #include <set>
 
-#include "autograder/compile/toolchain.hpp"
+#include "autograder/compile/installation.hpp"
+#include "autograder/course/location.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -16,12 +17,14 @@ constexpr std::size_t longest_excerpt_line = 400;
 }  // namespace
 
 std::string program_name() {
-  const std::string launcher = shown_path(configured_toolchain().source_root / "gpulab");
-  return shell_quote(contains(launcher, "/") ? launcher : "./" + launcher);
+  const fs::path program = launcher();
+  if (program.is_relative()) return program;
+  const std::string shown = shown_path(program);
+  return shell_quote(contains(shown, "/") ? shown : "./" + shown);
 }
 
 fs::path lesson_file(const std::string& kind) {
-  return configured_toolchain().source_root / "autograder/lessons" / (kind + ".cu");
+  return installation().source_root / "autograder/lessons" / (kind + ".cu");
 }
 
 std::string paragraph(std::string_view label, std::string_view text) {

@@ -10,7 +10,7 @@
 
 namespace gpulab {
 
-/// What the user types to start gpulab from here: the checkout's launcher.
+/// What the user types to start gpulab from here.
 std::string program_name();
 
 /// The example program whose opening comment teaches a kind of finding. It may not exist.

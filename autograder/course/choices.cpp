@@ -1,0 +1,104 @@
+#include "autograder/course/choices.hpp"
+
+#include <iterator>
+
+#include "autograder/course/counter_rules.hpp"
+#include "autograder/course/selection.hpp"
+#include "autograder/course/yaml_entry.hpp"
+
+namespace gpulab {
+namespace {
+
+/// The one of `ids` that `request` stands for, which is added to `taken`.
+std::string take_id(const Entry& place, const std::string& request, const char* what,
+                    const std::vector<std::string>& ids, std::set<std::string>& taken) {
+  std::vector<std::string> fits;
+  std::ranges::copy_if(ids, std::back_inserter(fits),
+                       [&](const std::string& id) { return names_id(request, id); });
+  if (fits.empty()) {
+    place.fail(fmt::format("there is no {} '{}'; there are {}", what, printable(request),
+                           join(ids, ", ")));
+  }
+  if (fits.size() > 1) place.fail(fmt::format("'{}' may be {}", request, join(fits, " or ")));
+  if (!taken.insert(fits.front()).second) place.fail(fits.front() + " is given twice");
+  return fits.front();
+}
+
+std::map<std::string, Entry> changes_by_lab(const Entry& top, const std::vector<std::string>& ids) {
+  std::map<std::string, Entry> changes;
+  const auto steps = top.find("steps");
+  if (!steps) return changes;
+  std::set<std::string> taken;
+  for (const Entry& lab : steps->members()) {
+    changes.emplace(take_id(lab, lab.name(), "lab", ids, taken), lab);
+  }
+  return changes;
+}
+
+void change_points(Step& step, const Entry& change) {
+  const auto points = change.find("points");
+  if (const auto optional = change.find("optional")) {
+    if (optional->truth() && points) points->fail("an optional step has no points");
+    if (!optional->truth() && step.optional && !points) optional->fail("points is missing");
+    step.optional = optional->truth();
+  }
+  if (points) {
+    const int before = std::exchange(step.points, static_cast<int>(points->whole(0, most_points)));
+    step.correctness_points = before == 0 ? 0 : step.correctness_points * step.points / before;
+    step.optional = false;
+  }
+  if (step.optional) step.points = step.correctness_points = 0;
+  if (const auto part = change.find("correctness_points")) {
+    step.correctness_points = static_cast<int>(part->whole(0, step.points));
+  }
+}
+
+void change_speedups(Step& step, const Entry& speedup) {
+  if (step.speedups.empty()) speedup.fail(step.id + " races no baseline, so it has no speedup");
+  if (!speedup.is_map()) {
+    for (auto& [device, least] : step.speedups) least = speedup.speedup();
+    return;
+  }
+  for (const Entry& device : speedup.members()) {
+    // `H200` must also replace calibration's `NVIDIA H200`, which as the longer name would win.
+    Step named;
+    named.speedups[device.name()] = device.speedup();
+    for (auto& [model, least] : step.speedups)
+      least = threshold_for_gpu(named, model).value_or(least);
+    step.speedups[device.name()] = device.speedup();
+  }
+}
+
+}  // namespace
+
+void choose_labs(Course& course, const Entry& top) {
+  changes_by_lab(top, course.lab_ids);
+  const auto labs = top.find("labs");
+  if (!labs) return;
+  std::set<std::string> chosen;
+  for (const Entry& item : labs->items()) take_id(item, item.text(), "lab", course.lab_ids, chosen);
+  if (chosen.empty()) labs->fail("labs is empty; leave it out to choose them all");
+  for (const std::string& id : std::exchange(course.lab_ids, {})) {
+    (chosen.contains(id) ? course.lab_ids : course.other_lab_ids).push_back(id);
+  }
+}
+
+void apply_step_changes(const Course& course, Lab& lab) {
+  const auto changes =
+      changes_by_lab(Entry::open(course.root / "course.yaml"), all_lab_ids(course));
+  const auto found = changes.find(lab.id);
+  if (found == changes.end()) return;
+  std::vector<std::string> ids;
+  std::ranges::transform(lab.steps, std::back_inserter(ids), &Step::id);
+  std::set<std::string> taken;
+  for (const Entry& change : found->second.members()) {
+    const std::string id = take_id(change, change.name(), "step", ids, taken);
+    Step& step = *std::ranges::find(lab.steps, id, &Step::id);
+    change.allow_only({"points", "correctness_points", "optional", "speedup", "rules"});
+    change_points(step, change);
+    if (const auto speedup = change.find("speedup")) change_speedups(step, *speedup);
+    if (const auto rules = change.find("rules")) step.rules = read_rules(*rules, step.cases.back());
+  }
+}
+
+}  // namespace gpulab

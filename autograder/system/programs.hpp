@@ -1,0 +1,14 @@
+// Finds other programs as a shell would.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "autograder/system/files.hpp"
+
+namespace gpulab {
+
+/// Every executable file that a name on the PATH, or a path, stands for; the shell's choice first.
+std::vector<fs::path> find_programs(const std::string& name);
+
+}  // namespace gpulab
