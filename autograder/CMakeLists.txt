@@ -25,6 +25,8 @@ add_library(gpulab_autograder STATIC
   backend/input_relay.cpp
   backend/program.cpp
   backend/step_program.cpp
+  classroom/file_names.cpp
+  classroom/submission.cpp
   commands/calibrate.cpp
   commands/explain.cpp
   commands/grade.cpp
@@ -64,7 +66,9 @@ add_library(gpulab_autograder STATIC
   report/profile_report.cpp
   report/terminal.cpp
   report/text_report.cpp
+  system/archive.cpp
   system/digest.cpp
+  system/encoding.cpp
   system/files.cpp
   system/interrupt.cpp
   system/process.cpp
@@ -78,6 +82,12 @@ target_link_libraries(gpulab_autograder
 # The autograder spends its time waiting for compilers and the simulator, and this builds faster.
 target_compile_options(gpulab_autograder PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
+find_package(LibArchive)
+if(LibArchive_FOUND)
+  target_link_libraries(gpulab_autograder PRIVATE LibArchive::LibArchive)
+  set_property(SOURCE system/archive.cpp PROPERTY COMPILE_DEFINITIONS GPULAB_HAS_LIBARCHIVE)
+endif()
+
 add_executable(gpulab main.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_autograder CLI11::CLI11)
 target_compile_options(gpulab PRIVATE -O0)
@@ -87,6 +97,7 @@ add_dependencies(gpulab gpulab_harness gpulab_runtime)
 include(step_tests.cmake)
 if(GPULAB_BUILD_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(classroom/tests)
 endif()
 if(GPULAB_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

@@ -1,0 +1,200 @@
+#include "autograder/classroom/submission.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "autograder/system/encoding.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t largest_step_file = std::size_t{4} << 20;
+constexpr std::size_t largest_inner_archive = std::size_t{256} << 20;
+constexpr int deepest_archive = 3;
+constexpr std::size_t most_listed = 4;
+constexpr std::size_t longest_listed_path = 200;
+
+std::vector<std::string> wanted_names(const Lab& lab) {
+  std::vector<std::string> names = {std::string(answers_file_name)};
+  for (const Step& step : lab.steps) names.push_back(step.file_name());
+  return names;
+}
+
+/// A student chose it, and it will stand in a line of a report.
+std::string quotable(const std::string& path) {
+  return valid_utf8(replace_all(printable(path.substr(0, longest_listed_path)), "\n", "?"));
+}
+
+std::string short_list(std::vector<std::string> items) {
+  if (items.size() <= most_listed) return join(items, ", ");
+  const std::size_t more = items.size() - most_listed;
+  items.resize(most_listed);
+  return fmt::format("{} and {} more", join(items, ", "), more);
+}
+
+}  // namespace
+
+void StepFinder::give_up_on(const std::string& path, const std::string& cause) {
+  unreadable_.push_back(fmt::format("{} ({})", quotable(path), quotable(cause)));
+}
+
+void StepFinder::offer(const Member& member, int depth) {
+  if (unpacking_.is_spent() || keeping_.is_spent() || member.is_folder) return;
+  try {
+    if (depth == 0) unpacking_.spend(1, 0);
+    if (is_unopened_archive(member.path)) {
+      throw std::runtime_error("gpulab opens only zip and tar archives");
+    }
+    without_archive_ending(member.path) == member.path ? consider(member)
+                                                       : open_archive(member, depth);
+  } catch (const std::exception& error) {
+    if (depth > 0 && unpacking_.is_spent()) throw;  // The outermost archive says it once.
+    give_up_on(member.path, error.what());
+  }
+}
+
+void StepFinder::open_archive(const Member& member, int depth) {
+  if (depth == deepest_archive) {
+    throw std::runtime_error(fmt::format("it lies inside {} other archives", depth));
+  }
+  const std::string bytes = member.read(largest_inner_archive);
+  if (depth == 0) unpacking_.spend(0, bytes.size());
+  for_each_member_in(bytes, unpacking_, [&](const Member& inner) {
+    offer({member.path + '/' + inner.path, inner.is_folder, inner.read}, depth + 1);
+  });
+}
+
+void StepFinder::consider(const Member& member) {
+  const fs::path path = member.path;
+  const std::string ending = lower_case(path.extension());
+  if (ending != ".cu" && ending != ".md" && ending != ".txt" && ending != ".cpp") return;
+  const NamedLabs named = labs_named_by(path, course_.lab_ids);
+  Candidate candidate{.path = member.path};
+  std::vector<std::string> places;
+  bool may_be_ours = false;
+  for (const Lab& lab : labs_) {
+    const bool another = !named.ids.empty() && std::ranges::count(named.ids, lab.id) == 0;
+    if (another && named.by_folder) continue;
+    may_be_ours = true;
+    for (const std::string& name : wanted_names(lab)) {
+      const auto rank = std::pair(fit_of(path, name), another);
+      const auto best = std::pair(candidate.fit, candidate.names_another_lab);
+      if (rank.first == Fit::none || rank > best) continue;
+      if (rank < best) places.clear();
+      std::tie(candidate.fit, candidate.names_another_lab) = rank;
+      places.push_back(lab.id + '/' + name);
+    }
+  }
+  const auto gives_it = [&](const Lab& lab) {
+    std::error_code ignored;
+    return fs::exists(lab.folder / path.filename(), ignored);
+  };
+  if (places.empty()) {
+    if (may_be_ours && ending == ".cu" && std::ranges::none_of(labs_, gives_it)) {
+      strays_.push_back(quotable(member.path));
+    }
+    return;
+  }
+
+  try {
+    candidate.text = plain_text(member.read(largest_step_file));
+  } catch (const std::exception& error) {
+    if (unpacking_.is_spent()) throw;
+    candidate.problem = quotable(error.what());
+  }
+  if (places.size() > 1) {
+    candidate = {candidate.path, Fit::partial, true, "", "it fits " + short_list(places)};
+  }
+  keeping_.spend(1, candidate.text.size());
+  for (const std::string& place : places) candidates_[place].push_back(candidate);
+}
+
+void StepFinder::choose(const Lab& lab, const std::string& name, Submission& submission) const {
+  const std::string place = lab.id + '/' + name;
+  std::vector<Candidate> left = candidates_.at(place);
+  // A copy of the whole course also holds our own answers.
+  for (const Candidate& each : candidates_.at(place)) {
+    if (!('/' + each.path).ends_with("/labs/" + place)) continue;
+    const std::string root = each.path.substr(0, each.path.size() - ("labs/" + place).size());
+    std::erase_if(left, [&](const Candidate& other) {
+      return other.path.starts_with(root + "solutions/") || other.path.starts_with(root + "build/");
+    });
+  }
+  const std::string skeleton =
+      fs::exists(lab.folder / name) ? plain_text(read_file(lab.folder / name)) : "";
+  const auto rank = [&](const Candidate& each) {
+    return std::tuple(each.problem.empty() && each.text == skeleton, each.names_another_lab,
+                      each.fit);
+  };
+  const Candidate best = std::ranges::min(left, {}, rank);
+  std::set<std::string> rivals;
+  for (const Candidate& each : left) {
+    if (rank(each) == rank(best) && (each.text != best.text || each.problem != best.problem)) {
+      rivals.insert({quotable(best.path), quotable(each.path)});
+    }
+  }
+
+  if (!rivals.empty()) {
+    submission.doubts[place] = "several files fit: " + short_list({rivals.begin(), rivals.end()});
+  } else if (!best.problem.empty()) {
+    submission.doubts[place] = fmt::format("{} is not used: {}", quotable(best.path), best.problem);
+  } else {
+    submission.files[place] = best.text;
+    if (best.fit == Fit::exact) return;
+    submission.notes.push_back(fmt::format("took {} as {}", quotable(best.path), place));
+  }
+}
+
+Submission StepFinder::finish() const {
+  Submission submission;
+  const std::string unreadable =
+      unreadable_.empty() ? "" : "cannot read " + short_list(unreadable_);
+  for (const Lab& lab : labs_) {
+    for (const std::string& name : wanted_names(lab)) {
+      if (candidates_.contains(lab.id + '/' + name)) choose(lab, name, submission);
+    }
+    std::vector<std::string> missing;
+    for (const Step& step : lab.steps) {
+      const std::string place = lab.id + '/' + step.file_name();
+      if (step.optional || candidates_.contains(place)) continue;
+      if (!unreadable.empty()) {
+        submission.doubts[place] = unreadable;
+      } else if (!strays_.empty()) {
+        submission.doubts[place] = "no file has its name, but there is " + short_list(strays_);
+      } else {
+        missing.push_back(step.file_name());
+      }
+    }
+    if (missing.empty()) continue;
+    submission.notes.push_back(fmt::format("no file fits {} of {}", join(missing, ", "), lab.id));
+  }
+  const auto says_so = [&](const auto& doubt) { return doubt.second == unreadable; };
+  if (!unreadable.empty() && std::ranges::none_of(submission.doubts, says_so)) {
+    submission.notes.push_back(unreadable);
+  }
+  return submission;
+}
+
+Submission find_step_files(const fs::path& folder_or_archive, const Course& course,
+                           const std::vector<Lab>& labs) {
+  StepFinder finder(course, labs);
+  Allowance allowance = one_submission;
+  try {
+    for_each_member(folder_or_archive, allowance,
+                    [&](const Member& member) { finder.offer(member); });
+  } catch (const std::exception& error) {
+    finder.give_up_on(folder_or_archive.filename(), error.what());
+  }
+  return finder.finish();
+}
+
+void write_step_files(const Submission& submission, const std::vector<Lab>& labs,
+                      const fs::path& folder) {
+  for (const Lab& lab : labs) fs::create_directories(folder / lab.id);
+  for (const auto& [place, text] : submission.files) write_file(folder / place, text);
+}
+
+}  // namespace gpulab

@@ -1,0 +1,67 @@
+// Finds the step files and answers.md in what one student handed in, and takes nothing else.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "autograder/classroom/file_names.hpp"
+#include "autograder/course/course.hpp"
+#include "autograder/system/archive.hpp"
+
+namespace gpulab {
+
+inline constexpr Allowance one_submission(20'000, std::uint64_t{512} << 20);
+
+/// Both maps go by the file's place in a course: "03_atomic_max/1_regional.cu".
+struct Submission {
+  std::map<std::string, std::string> files;  ///< Without a BOM or UTF-16, and with LF.
+  /// Why a file was not taken although it may be there: several fit, or one cannot be read.
+  std::map<std::string, std::string> doubts;
+  std::vector<std::string> notes;  ///< What is missing, and what was taken under another name.
+};
+
+/// What is wrong with the submission is in the result; it is never thrown.
+Submission find_step_files(const fs::path& folder_or_archive, const Course& course,
+                           const std::vector<Lab>& labs);
+
+/// Makes `folder` one that `gpulab grade --from` reads.
+void write_step_files(const Submission& submission, const std::vector<Lab>& labs,
+                      const fs::path& folder);
+
+/// For a submission whose files come one by one, among those of others.
+class StepFinder {
+ public:
+  /// Both must outlive it.
+  StepFinder(const Course& course, const std::vector<Lab>& labs) : course_(course), labs_(labs) {}
+
+  /// Looks into it if it is an archive.
+  void offer(const Member& member) { offer(member, 0); }
+  /// A part of the submission cannot be read, which puts every missing file in doubt.
+  void give_up_on(const std::string& path, const std::string& cause);
+  [[nodiscard]] Submission finish() const;
+
+ private:
+  struct Candidate {
+    std::string path;
+    Fit fit = Fit::none;
+    bool names_another_lab = false;
+    std::string text{};
+    std::string problem{};  ///< Why it cannot be used.
+  };
+
+  void offer(const Member& member, int depth);
+  void open_archive(const Member& member, int depth);
+  void consider(const Member& member);
+  void choose(const Lab& lab, const std::string& name, Submission& submission) const;
+
+  const Course& course_;
+  const std::vector<Lab>& labs_;
+  Allowance unpacking_ = one_submission;
+  Allowance keeping_{1'000, std::uint64_t{16} << 20};
+  std::map<std::string, std::vector<Candidate>> candidates_;
+  std::vector<std::string> unreadable_;
+  std::vector<std::string> strays_;  ///< CUDA files that fit no step.
+};
+
+}  // namespace gpulab

@@ -1,0 +1,4 @@
+add_executable(classroom_tests
+  submission_test.cpp)
+target_link_libraries(classroom_tests PRIVATE gpulab_test_support)
+gtest_discover_tests(classroom_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS autograder TIMEOUT 600)

@@ -1,0 +1,21 @@
+// Text as editors and spreadsheets save it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpulab {
+
+/// Converts UTF-16, which becomes UTF-8 with a BOM. Any other bytes stay as they are.
+std::string from_utf16(std::string bytes);
+
+/// Also without a BOM, and with LF for CRLF and CR.
+std::string plain_text(std::string bytes);
+
+/// With U+FFFD for each byte that is not part of a UTF-8 character that XML allows.
+std::string valid_utf8(std::string_view text);
+
+/// Changes ASCII letters only.
+std::string lower_case(std::string text);
+
+}  // namespace gpulab
