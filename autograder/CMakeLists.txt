@@ -28,12 +28,18 @@ add_library(gpulab_autograder STATIC
   classroom/file_names.cpp
   classroom/submission.cpp
   commands/calibrate.cpp
+  commands/candidates.cpp
+  commands/completion.cpp
+  commands/doctor.cpp
   commands/explain.cpp
   commands/grade.cpp
+  commands/hint.cpp
   commands/list.cpp
   commands/option.cpp
+  commands/reset.cpp
   commands/run.cpp
   commands/subcommand.cpp
+  commands/watch.cpp
   compile/build_queue.cpp
   compile/cache.cpp
   compile/compiler.cpp
@@ -61,6 +67,12 @@ add_library(gpulab_autograder STATIC
   grading/rules.cpp
   grading/step_build.cpp
   grading/step_grader.cpp
+  learner/advice.cpp
+  learner/editor.cpp
+  learner/hint_choice.cpp
+  learner/own_work.cpp
+  learner/progress.cpp
+  learner/saves.cpp
   report/json_report.cpp
   report/layout.cpp
   report/profile_report.cpp
@@ -71,6 +83,7 @@ add_library(gpulab_autograder STATIC
   system/encoding.cpp
   system/files.cpp
   system/interrupt.cpp
+  system/line_input.cpp
   system/process.cpp
   system/programs.cpp
   system/text.cpp

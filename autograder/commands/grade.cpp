@@ -5,6 +5,7 @@
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/grader.hpp"
+#include "autograder/learner/advice.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/terminal.hpp"
 #include "autograder/report/text_report.hpp"
@@ -43,10 +44,18 @@ fs::path answers_folder(const GradeArguments& arguments, const Course& course) {
 
 std::string source_options(const GradeArguments& arguments) {
   std::string options;
-  if (!arguments.course.empty()) options += " --course " + shell_quote(arguments.course);
   if (!arguments.from.empty()) options += " --from " + shell_quote(arguments.from);
   if (!arguments.device.empty()) options += " --device " + shell_quote(arguments.device);
   return arguments.solutions ? options + " --solutions" : options;
+}
+
+/// After one step has passed, the one to go on with in the same labs.
+void show_next_step(const Course& course, const GradeArguments& arguments) {
+  if (arguments.step.empty()) return;
+  const std::vector<Lab> labs = select_labs(course, arguments.labs);
+  const Progress progress(course);
+  if (const auto next = current_step(progress, labs))
+    write_out(stdout, next_step_text(progress, next));
 }
 
 int grade_labs(const GradeArguments& arguments) {
@@ -67,13 +76,19 @@ int grade_labs(const GradeArguments& arguments) {
   options.gpu = choose_gpu(arguments.backend, compiler, note);
   if (!note.empty()) write_out(stderr, "gpulab: " + note + '\n');
 
+  const bool own_work = !arguments.solutions && arguments.from.empty();
   TextReport text(
       {.colour = wants_colour(stdout),
        .profile = arguments.profile,
+       .own_work = own_work,
+       .course = arguments.course,
        .source_options = source_options(arguments)},
       [](const std::string& part) { write_out(stdout, part); }, show_progress);
-  const GradeReport report = grade(compiler, course, labs, options, text);
+  const bool is_progress = own_work && arguments.case_name.empty();
+  const GradeReport report = is_progress ? grade_own_work(compiler, course, labs, options, text)
+                                         : grade(compiler, course, labs, options, text);
   text.finish(report);
+  if (is_progress && report.exit_status() == 0) show_next_step(course, arguments);
   json.write(to_json(report));
   return report.exit_status();
 }

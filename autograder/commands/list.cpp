@@ -6,8 +6,10 @@
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
+#include "autograder/learner/advice.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/terminal.hpp"
+#include "autograder/report/text_report.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -56,16 +58,39 @@ std::string hints_text(const Step& step) {
   return text;
 }
 
-std::string lab_text(const Lab& lab, bool in_detail, bool hints) {
+/// A badge, and the points: earned and possible once the file as it stands has a grade.
+std::string step_line(const Step& step, const Standing& standing) {
+  const bool colour = wants_colour(stdout);
+  std::string badge = "EDIT";
+  std::string worth = fmt::format("{} points", step.points);
+  if (!standing.started) {
+    badge = badge_for(Status::not_started, false, colour);
+  } else if (standing.attempt) {
+    badge = badge_for(standing.attempt->status, !step.speedups.empty(), colour);
+    worth = fmt::format("{}/{}", standing.score(), worth);
+  }
+  return fmt::format("  {}  {:<18} {:>12}  {}\n", badge, step.id,
+                     step.optional ? "optional" : worth, step.title);
+}
+
+std::string last_grade_text(const Standing& standing) {
+  if (!standing.started) return "";
+  const char* const ungraded =
+      standing.was_graded ? "changed since it was graded" : "not graded yet";
+  return paragraph("    now:     ",
+                   standing.attempt ? printable(standing.attempt->message) : ungraded);
+}
+
+std::string lab_text(const Lab& lab, const Progress& progress, bool in_detail, bool hints) {
   std::string text = fmt::format("\nLab {}: {}\n", number_of(lab.id), lab.title);
   bool same_headers = true;
   for (const Step& step : lab.steps) same_headers &= step.headers == lab.steps.front().headers;
   for (const Step& step : lab.steps) {
     if (in_detail) text += '\n';
-    const std::string worth = step.optional ? "optional" : fmt::format("{} points", step.points);
-    text += fmt::format("  {:<18} {:>10}  {}\n", step.id, worth, step.title);
+    const Standing standing = progress.standing(lab, step);
+    text += step_line(step, standing);
     if (!in_detail) continue;
-    text += hints ? hints_text(step) : rules_text(lab, step);
+    text += hints ? hints_text(step) : last_grade_text(standing) + rules_text(lab, step);
     if (!hints && !same_headers) text += paragraph("    headers: ", join(step.headers, ", "));
   }
   if (in_detail && !hints && same_headers) {
@@ -83,8 +108,13 @@ int list_labs(const ListArguments& arguments) {
   std::string text =
       fmt::format("{} (grade of record: backend {}, device {}, nvcc {}, seed {})\n", course.title,
                   course.backend, course.device.name(), course.nvcc, course.seed);
-  for (const Lab& lab : labs) text += lab_text(lab, in_detail, arguments.hints);
+  const Progress progress(course);
+  for (const Lab& lab : labs) text += lab_text(lab, progress, in_detail, arguments.hints);
   if (!in_detail) {
+    if (contains(text, "\n  EDIT  "))
+      text += "\nEDIT marks a step whose file has no grade as it stands.\n";
+    text += '\n' + score_line(progress, labs) + '\n' +
+            next_step_text(progress, current_step(progress, labs));
     text += fmt::format("\nFor a lab's cases, thresholds and rules: {} list {}\n", program_name(),
                         number_of(labs.front().id));
   }
@@ -97,7 +127,7 @@ int list_labs(const ListArguments& arguments) {
 Subcommand list_command() {
   const auto arguments = std::make_shared<ListArguments>();
   return {.name = "list",
-          .summary = "Show the labs, or one lab's rules and points",
+          .summary = "Show the labs and your progress, or one lab's rules",
           .options = {labs_argument(arguments->labs), step_option(arguments->step),
                       course_option(arguments->course),
                       flag_option("--hints", arguments->hints, "Show the hints")},

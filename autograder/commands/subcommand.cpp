@@ -10,7 +10,13 @@ namespace gpulab {
 Subcommand grade_command();
 Subcommand run_command();
 Subcommand list_command();
+Subcommand watch_command();
+Subcommand hint_command();
+Subcommand reset_command();
 Subcommand explain_command();
+Subcommand doctor_command();
+Subcommand completion_command();
+Subcommand complete_command();
 Subcommand calibrate_command();
 
 namespace {
@@ -25,12 +31,18 @@ Subcommand test_command() {
 
 std::vector<Subcommand> all_subcommands() {
   return {
-      grade_command(),      //
-      run_command(),        //
-      list_command(),       //
-      explain_command(),    //
-      calibrate_command(),  //
-      test_command(),       //
+      grade_command(),       //
+      run_command(),         //
+      list_command(),        //
+      watch_command(),       //
+      hint_command(),        //
+      reset_command(),       //
+      explain_command(),     //
+      doctor_command(),      //
+      completion_command(),  //
+      complete_command(),    //
+      calibrate_command(),   //
+      test_command(),        //
   };
 }
 

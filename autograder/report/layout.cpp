@@ -6,6 +6,7 @@
 
 #include "autograder/compile/installation.hpp"
 #include "autograder/course/location.hpp"
+#include "autograder/course/selection.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -21,6 +22,16 @@ std::string program_name() {
   if (program.is_relative()) return program;
   const std::string shown = shown_path(program);
   return shell_quote(contains(shown, "/") ? shown : "./" + shown);
+}
+
+std::string step_command(std::string_view command, std::string_view lab, std::string_view step,
+                         const std::string& course) {
+  return fmt::format("{} {} {} --step {}{}", program_name(), command, number_of(lab),
+                     number_of(step), course.empty() ? "" : " --course " + shell_quote(course));
+}
+
+std::string painted(std::string_view text, std::string_view style, bool colour) {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
 }
 
 fs::path lesson_file(const std::string& kind) {

@@ -13,6 +13,13 @@ namespace gpulab {
 /// What the user types to start gpulab from here.
 std::string program_name();
 
+/// "./gpulab hint 03 --step 2". `course` is the value of --course, or empty.
+std::string step_command(std::string_view command, std::string_view lab, std::string_view step,
+                         const std::string& course);
+
+/// In a terminal's style, such as "1;32", where `colour` is set.
+std::string painted(std::string_view text, std::string_view style, bool colour);
+
 /// The example program whose opening comment teaches a kind of finding. It may not exist.
 fs::path lesson_file(const std::string& kind);
 

@@ -29,6 +29,8 @@ void write_out(std::FILE* stream, std::string_view text) {
   std::fflush(stream);
 }
 
+void clear_screen() { write_out(stdout, is_capable_terminal(stdout) ? "\x1b[H\x1b[2J" : "\n"); }
+
 void show_progress(std::string_view activity) {
   if (!is_capable_terminal(stderr)) return;
   winsize size{};

@@ -13,6 +13,9 @@ bool wants_colour(std::FILE* stream);
 /// Writes at once, after wiping the progress line. A reader that has gone is not an error.
 void write_out(std::FILE* stream, std::string_view text);
 
+/// Starts stdout on an empty screen, where it is a terminal.
+void clear_screen();
+
 /// Says on stderr what is going on, in one line that the next replaces. Only at a terminal.
 void show_progress(std::string_view activity);
 

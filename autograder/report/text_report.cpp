@@ -17,19 +17,6 @@ constexpr std::size_t most_compiler_lines = 40;
 constexpr std::size_t most_output_lines = 20;
 constexpr std::size_t most_output_lines_of_one_case = 2000;
 
-struct Badge {
-  const char* word;
-  const char* colour;
-};
-
-Badge badge_for(const StepResult& result) {
-  const Status status = result.status;
-  if (status == Status::passed) return {"PASS", "1;32"};
-  if (status == Status::not_started) return {"TODO", "1;34"};
-  if (status == Status::too_slow) return {result.speedup() ? "SLOW" : "RULE", "1;33"};
-  return exit_status_for(status) == 2 ? Badge{"????", "1;35"} : Badge{"FAIL", "1;31"};
-}
-
 std::string spread_text(const Timing& timing) {
   return fmt::format("{} (spread {:.1f}%)", duration_text(timing.median_us),
                      100 * timing.spread_us / timing.median_us);
@@ -43,11 +30,19 @@ std::string against_cpu(double gpu_us, double cpu_us) {
 
 }  // namespace
 
+std::string badge_for(Status status, bool has_speedup, bool colour) {
+  if (status == Status::passed) return painted("PASS", "1;32", colour);
+  if (status == Status::not_started) return painted("TODO", "1;34", colour);
+  if (status == Status::too_slow) return painted(has_speedup ? "SLOW" : "RULE", "1;33", colour);
+  if (exit_status_for(status) == 2) return painted("????", "1;35", colour);
+  return painted("FAIL", "1;31", colour);
+}
+
 TextReport::TextReport(TextOptions options, Sink write, Sink progress)
     : options_(std::move(options)), write_(std::move(write)), progress_(std::move(progress)) {}
 
 std::string TextReport::paint(const std::string& text, const char* code) const {
-  return options_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : text;
+  return painted(text, code, options_.colour);
 }
 
 void TextReport::started(const GradeReport& report) {
@@ -100,14 +95,13 @@ std::vector<std::string> TextReport::timing_lines(const StepResult& result) cons
 }
 
 void TextReport::step_finished(const StepResult& result) {
-  const Badge badge = badge_for(result);
+  const std::string badge = badge_for(result.status, result.speedup().has_value(), options_.colour);
   const std::string points = result.step.optional
                                  ? " extra  "
                                  : fmt::format("{:>3}/{:<3} ", result.score, result.max_score);
   const std::string score = run_.only_case.empty() ? points : " ";
   const std::string label = fmt::format("  {:<{}} {}", result.step.id, id_width_, score);
-  std::string text =
-      "  " + paint(badge.word, badge.colour) + label + printable(result.message) + '\n';
+  std::string text = "  " + badge + label + printable(result.message) + '\n';
   for (const std::string& line : timing_lines(result)) {
     text += std::string(6 + label.size(), ' ') + paint(line, "2") + '\n';
   }
@@ -115,8 +109,8 @@ void TextReport::step_finished(const StepResult& result) {
 }
 
 std::string TextReport::command_for(const std::string& lab, const StepResult& result) const {
-  std::string command = fmt::format("{} grade {} --step {}{}", program_name(), number_of(lab),
-                                    number_of(result.step.id), options_.source_options);
+  std::string command =
+      step_command("grade", lab, result.step.id, options_.course) + options_.source_options;
   if (!result.failed_case.empty()) {
     command += fmt::format(" --case {} --seed {}", shell_quote(result.failed_case), run_.seed);
   }
@@ -158,8 +152,11 @@ std::string TextReport::details(const std::string& lab, const StepResult& result
     closing += paragraph("  note:   ", "gpulab cannot grade this answer, which may well be right");
   }
   if (result.status == Status::wrong || result.status == Status::too_slow) {
-    closing += fmt::format("  hints:  {} list {} --step {} --hints\n", program_name(),
-                           number_of(lab), number_of(result.step.id));
+    closing +=
+        options_.own_work
+            ? "  hint:   " + step_command("hint", lab, result.step.id, options_.course) + '\n'
+            : "  hints:  " + step_command("list", lab, result.step.id, options_.course) +
+                  " --hints\n";
   }
   if (!result.failed_case.empty()) closing += "  repeat: " + command_for(lab, result) + '\n';
   if (!closing.empty()) text += '\n' + closing;

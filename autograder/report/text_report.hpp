@@ -9,11 +9,17 @@
 
 namespace gpulab {
 
+/// Four letters, such as PASS, in the status's colour.
+std::string badge_for(Status status, bool has_speedup, bool colour);
+
 struct TextOptions {
   bool colour = false;
   bool profile = false;
+  bool own_work = false;  ///< The files in labs/, which `gpulab hint` knows.
 
-  std::string source_options;  ///< The options that chose the course and the answers.
+  // For the commands that the report suggests.
+  std::string course{};          ///< The value of --course.
+  std::string source_options{};  ///< Those that chose the answers and the device.
 };
 
 class TextReport final : public GradeListener {

@@ -1,0 +1,17 @@
+// What the commands tell a student to do next.
+#pragma once
+
+#include <string>
+
+#include "autograder/learner/own_work.hpp"
+
+namespace gpulab {
+
+/// One hint that the student has not had, which it records; after the last, all that suit.
+std::string next_hint(const Progress& progress, Place place, const Attempt& attempt,
+                      const std::string& course_option);
+
+/// "Next:  ...", with the file, and the handout where the step is not started.
+std::string next_step_text(const Progress& progress, std::optional<Place> next);
+
+}  // namespace gpulab

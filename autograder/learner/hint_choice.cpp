@@ -1,0 +1,28 @@
+#include "autograder/learner/hint_choice.hpp"
+
+#include <algorithm>
+
+namespace gpulab {
+
+std::vector<Hint> hints_for(const Step& step, const Attempt& attempt) {
+  std::vector<Hint> exact;
+  std::vector<Hint> by_status;
+  std::vector<Hint> general;
+  for (const Hint& hint : step.hints) {
+    if (hint.when.empty()) {
+      general.push_back(hint);
+    } else if (std::ranges::find_first_of(hint.when, attempt.failures) != hint.when.end()) {
+      exact.push_back(hint);
+    } else if (std::ranges::count(hint.when, name_of(attempt.status)) > 0) {
+      by_status.push_back(hint);
+    }
+  }
+  if (attempt.status == Status::not_started && general.empty()) return step.hints;
+  exact.insert(exact.end(), by_status.begin(), by_status.end());
+  // Code that has never run needs the compiler's message, not the idea of the step.
+  if (attempt.status == Status::build_error || attempt.status == Status::rejected) return exact;
+  exact.insert(exact.end(), general.begin(), general.end());
+  return exact;
+}
+
+}  // namespace gpulab

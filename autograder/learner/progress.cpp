@@ -1,0 +1,162 @@
+#include "autograder/learner/progress.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "autograder/compile/source_scan.hpp"
+#include "autograder/course/hints.hpp"
+#include "autograder/system/digest.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+constexpr int progress_format = 1;
+constexpr std::size_t largest_file_read = std::size_t{4} << 20;
+
+std::optional<std::string> text_if_readable(const fs::path& file) {
+  try {
+    if (fs::is_regular_file(file)) return read_file(file, largest_file_read);
+  } catch (const std::runtime_error&) {
+  }
+  return std::nullopt;
+}
+
+/// Null where the file is missing or damaged.
+YAML::Node load_record(const fs::path& file) {
+  try {
+    const YAML::Node record = YAML::Load(text_if_readable(file).value_or(""));
+    const int format = record["format"].as<int>();
+    if (format <= progress_format) return record;
+    throw std::runtime_error(
+        fmt::format("{} has format {}, from a newer gpulab; this one reads format {}",
+                    shown_path(file), format, progress_format));
+  } catch (const YAML::Exception&) {
+    return {};
+  }
+}
+
+void save_record(const fs::path& file, const YAML::Node& record) {
+  load_record(file);
+  replace_file(file, fmt::format("format: {}\n{}\n", progress_format, YAML::Dump(record)));
+}
+
+std::optional<Attempt> load_attempt(const fs::path& file) {
+  const YAML::Node record = load_record(file);
+  try {
+    for (int i = 0; i <= static_cast<int>(Status::grader_error); ++i) {
+      const auto status = static_cast<Status>(i);
+      if (name_of(status) != record["status"].as<std::string>()) continue;
+      return Attempt{record["version"].as<std::string>(), status, record["score"].as<int>(),
+                     record["message"].as<std::string>(),
+                     record["failures"].as<std::vector<std::string>>()};
+    }
+  } catch (const YAML::Exception&) {
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Attempt attempt_of(const StepResult& result, std::string version) {
+  Attempt attempt = {std::move(version), result.status, result.score, result.message};
+  const auto more = std::back_inserter(attempt.failures);
+  for (const sim::Finding& finding : result.findings) {
+    if (finding.severity == sim::Severity::error) attempt.failures.push_back(finding.kind);
+  }
+  for (const RuleResult& rule : result.rules) {
+    if (!rule.holds) std::ranges::copy(rule.rule.counters, more);
+  }
+  for (const Case& each : result.step.cases) {
+    if (each.name == result.failed_case) std::ranges::copy(parameter_tags(each), more);
+  }
+  return attempt;
+}
+
+std::string version_of(const Lab& lab, const Step& step) {
+  std::vector<std::string> names = {step.file_name(), "lab.yaml"};
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::optional<std::string> text = text_if_readable(lab.folder / names[i]);
+    if (!text && i == 0) return "";
+    texts.push_back(text.value_or(""));
+    for (const Include& include : scan_source(texts.back()).includes) {
+      if (std::ranges::count(names, include.header) == 0 && !contains(include.header, "/")) {
+        names.push_back(include.header);
+      }
+    }
+  }
+  return digest_of(texts);
+}
+
+fs::path Progress::file_of(const Lab& lab, const Step& step, const char* ending) const {
+  return folder_ / "progress" / lab.id / (step.id + ending);
+}
+
+void Progress::make_folder_for(const fs::path& file) const {
+  std::error_code error;
+  fs::create_directories(file.parent_path(), error);
+  if (error) {
+    throw std::runtime_error("cannot make " + shown_path(file.parent_path()) + ": " +
+                             error.message());
+  }
+  if (!fs::exists(folder_ / ".gitignore")) write_file(folder_ / ".gitignore", "*\n");
+}
+
+Standing Progress::standing(const Lab& lab, const Step& step) const {
+  const std::optional<std::string> text = text_if_readable(lab.folder / step.file_name());
+  const std::optional<Attempt> last = load_attempt(file_of(lab, step, ".yaml"));
+  return {.started = text && scan_source(*text).todo_lines.empty(),
+          .attempt = last && last->version == version_of(lab, step) ? last : std::nullopt,
+          .was_graded = last && last->status != Status::not_started};
+}
+
+void Progress::record(const Lab& lab, const Step& step, const Attempt& attempt) const {
+  YAML::Node record;
+  record["version"] = attempt.version;
+  record["status"] = std::string(name_of(attempt.status));
+  record["score"] = attempt.score;
+  record["message"] = attempt.message;
+  record["failures"] = attempt.failures;
+  const fs::path file = file_of(lab, step, ".yaml");
+  make_folder_for(file);
+  save_record(file, record);
+}
+
+std::vector<std::string> Progress::hints_given(const Lab& lab, const Step& step) const {
+  const YAML::Node record = load_record(file_of(lab, step, ".hints.yaml"));
+  try {
+    return record["given"].as<std::vector<std::string>>();
+  } catch (const YAML::Exception&) {
+    return {};
+  }
+}
+
+void Progress::record_hint(const Lab& lab, const Step& step, const Hint& hint) const {
+  YAML::Node record;
+  record["given"] = hints_given(lab, step);
+  record["given"].push_back(hint.text);
+  const fs::path file = file_of(lab, step, ".hints.yaml");
+  make_folder_for(file);
+  save_record(file, record);
+}
+
+fs::path Progress::keep_copy(const Lab& lab, const Step& step, const std::string& text) const {
+  for (int number = 1;; ++number) {
+    fs::path copy = folder_ / "saved" / lab.id / fmt::format("{}.{}.cu", step.id, number);
+    if (fs::exists(fs::symlink_status(copy))) continue;
+    make_folder_for(copy);
+    const Descriptor claim = open_file(copy, O_WRONLY | O_CREAT | O_EXCL);
+    write_file(copy, text);
+    // The original is about to go, and a full disk may say so only now.
+    if (fsync(claim.get()) != 0 && errno != EINVAL) throw_errno("cannot write " + shown_path(copy));
+    return copy;
+  }
+}
+
+}  // namespace gpulab

@@ -1,0 +1,59 @@
+// What gpulab remembers of a student's own work, in .gpulab/ at the course's root.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/grading/result.hpp"
+
+namespace gpulab {
+
+/// The last grade of a step.
+struct Attempt {
+  std::string version;  ///< The version_of what was graded.
+  Status status = Status::not_started;
+  int score = 0;
+  std::string message;
+  std::vector<std::string> failures{};  ///< Besides the status, as a hint's `when` names them.
+};
+
+Attempt attempt_of(const StepResult& result, std::string version);
+
+/// A digest of the step's file, the lab's headers that it includes, and lab.yaml. Empty while
+/// the file cannot be read.
+std::string version_of(const Lab& lab, const Step& step);
+
+/// A step as its file stands now.
+struct Standing {
+  bool started = false;
+  std::optional<Attempt> attempt;  ///< Nothing unless the grade is of this very version.
+  bool was_graded = false;
+
+  [[nodiscard]] bool passed() const { return attempt && attempt->status == Status::passed; }
+  [[nodiscard]] int score() const { return attempt ? attempt->score : 0; }
+};
+
+/// Each step has files of its own, which are replaced whole, so graders may run side by side. A
+/// damaged file counts as missing; one of a newer format is refused, and never replaced.
+class Progress {
+ public:
+  explicit Progress(const Course& course) : folder_(course.root / ".gpulab") {}
+
+  [[nodiscard]] Standing standing(const Lab& lab, const Step& step) const;
+  void record(const Lab& lab, const Step& step, const Attempt& attempt) const;
+
+  [[nodiscard]] std::vector<std::string> hints_given(const Lab& lab, const Step& step) const;
+  void record_hint(const Lab& lab, const Step& step, const Hint& hint) const;
+
+  /// Keeps `text` under a name that no earlier copy has, and returns that name.
+  [[nodiscard]] fs::path keep_copy(const Lab& lab, const Step& step, const std::string& text) const;
+
+ private:
+  [[nodiscard]] fs::path file_of(const Lab& lab, const Step& step, const char* ending) const;
+  void make_folder_for(const fs::path& file) const;
+
+  fs::path folder_;
+};
+
+}  // namespace gpulab
