@@ -21,8 +21,10 @@ steps:
     compare_with_cpu: true
     hints:
       - With blocks of 256 threads, how many threads come before thread 5 of block 3?
-      - For n = 257 you need two blocks. What should the other 255 threads of the second one do?
-      - n / 256 rounds down, and ceil_div(n, 256) rounds up. For n = 0, launch nothing at all.
+      - when: out-of-bounds
+        text: For n = 257 you need two blocks. What should the other 255 threads of the second one do?
+      - when: [wrong, api-error]
+        text: n / 256 rounds down, and ceil_div(n, 256) rounds up. For n = 0, launch nothing at all.
 
   - id: 2_host_side
     title: Allocate, copy, launch, copy back, free
@@ -48,11 +50,14 @@ steps:
         reason: Spread the work over many blocks, as in step 1.
     hints:
       - You need four pointers, two for the host and two for the device. Which does the kernel get?
-      - cudaMalloc and cudaMemcpy count bytes, not elements.
-      - cudaMemcpy takes the destination first, like an assignment.
-      - >-
-        If the second cudaMalloc fails, the first array still has to be freed. Start both pointers as
-        nullptr, which cudaFree accepts, and free them on every path.
+      - when: wrong
+        text: cudaMalloc and cudaMemcpy count bytes, not elements.
+      - when: [api-error, crashed]
+        text: cudaMemcpy takes the destination first, like an assignment.
+      - when: [failing_malloc=1, failing_malloc=2]
+        text: >-
+          If the second cudaMalloc fails, the first array still has to be freed. Start both pointers
+          as nullptr, which cudaFree accepts, and free them on every path.
 
   - id: 3_grid_stride
     title: A grid-stride loop
@@ -71,7 +76,10 @@ steps:
     hints:
       - Start each thread at its element of step 1. Which is the first element that no thread has then?
       - The grid has gridDim.x blocks of blockDim.x threads.
-      - If it is right but slow, count your blocks. An H100 has room for 132 x 8 blocks of 256 threads.
+      - when: too-slow
+        text: >-
+          If it is right but slow, count your blocks. An H100 has room for 132 x 8 blocks of 256
+          threads.
 
   - id: 4_challenge
     title: As fast as a copy
@@ -84,4 +92,5 @@ steps:
         reason: Each lane should load two doubles with one instruction.
     hints:
       - Start from step 1, with one thread for each pair. make_double2 builds the value to store.
-      - If n is odd, one thread has a single double left, and must not load a pair.
+      - when: [out-of-bounds, wrong]
+        text: If n is odd, one thread has a single double left, and must not load a pair.

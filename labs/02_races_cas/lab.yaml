@@ -23,7 +23,10 @@ steps:
         reason: Update the counter with an atomic operation.
     hints:
       - The update is a read, an addition and a write. What can another thread do between them?
-      - A barrier does not help, because after it all threads still update at once. Nor does volatile.
+      - when: race
+        text: >-
+          A barrier does not help, because after it all threads still update at once. Nor does
+          volatile.
       - Look through the handout's table of atomics for one that makes the three a single operation.
 
   - id: 2_float_max
@@ -48,7 +51,10 @@ steps:
         reason: Keep the threads. With only a few there is nothing to be atomic about.
     hints:
       - atomicCAS returns what it found. How do you tell from that whether it swapped?
-      - When the swap fails, another thread got there first. Your value may still be the larger one.
+      - when: wrong
+        text: >-
+          When the swap fails, another thread got there first. Your value may still be the larger
+          one.
       - Order the values as floats, but give atomicCAS their bits (__float_as_int). A cast to int rounds.
 
   - id: 3_lock
@@ -75,8 +81,14 @@ steps:
         reason: Keep the threads. With only a few there is nothing to lock out.
     hints:
       - Many threads try to change the lock from 0 to 1. What does atomicCAS return to the one that does?
-      - The comparison reads the pair, so it belongs inside the lock too. Does every path release it?
-      - If a race remains, check for a __threadfence() between each of the two atomics and the data.
+      - when: [race, hang]
+        text: >-
+          The comparison reads the pair, so it belongs inside the lock too. Does every path release
+          it?
+      - when: race
+        text: >-
+          If a race remains, check for a __threadfence() between each of the two atomics and the
+          data.
 
   - id: 4_histogram
     title: A histogram with bins in shared memory
@@ -99,10 +111,14 @@ steps:
         reason: Count in shared memory, and give each block many more bytes than it has bins to hand in.
     hints:
       - Shared memory starts as garbage, and a block's threads race on it just as on global memory.
-      - You need two barriers, and threads with no byte to count must still clear and hand in bins.
-      - >-
-        A block that counts 256 bytes and then hands in 256 bins has saved nothing. Use a grid-stride
-        loop, with about 1,000 blocks of 256 threads.
+      - when: [race, barrier, uninitialized, wrong]
+        text: >-
+          You need two barriers, and threads with no byte to count must still clear and hand in
+          bins.
+      - when: too-slow
+        text: >-
+          A block that counts 256 bytes and then hands in 256 bins has saved nothing. Use a
+          grid-stride loop, with about 1,000 blocks of 256 threads.
 
   - id: 5_challenge
     title: A histogram at the speed of memory
@@ -125,7 +141,9 @@ steps:
         reason: Each lane should load 16 bytes with one instruction.
     hints:
       - Byte j of a word is (word >> 8 * j) & 0xff. Up to 15 bytes are left after the last uint4.
-      - The counts are still atomic, since every warp of the block has a lane l.
-      - >-
-        The columns take 32 KiB to clear and add up, so use few, large blocks. When a thread adds up a
-        bin's 32 columns, let it start at its own lane's, or the whole warp reads one bank.
+      - when: race
+        text: The counts are still atomic, since every warp of the block has a lane l.
+      - when: too-slow
+        text: >-
+          The columns take 32 KiB to clear and add up, so use few, large blocks. When a thread adds
+          up a bin's 32 columns, let it start at its own lane's, or the whole warp reads one bank.

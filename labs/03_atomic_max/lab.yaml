@@ -22,9 +22,15 @@ steps:
     points: 30
     speedup: {sim: 2, H100: 2}
     hints:
-      - A __device__ array starts as zeros and then keeps its contents. What if all values are negative?
+      - when: wrong
+        text: >-
+          A __device__ array starts as zeros and then keeps its contents. What if all values are
+          negative?
       - reset and merge_regions need one thread for each region, which may take more than one block.
-      - Eight neighbouring ints share one 32-byte sector, and so one queue. Try thousands of regions.
+      - when: too-slow
+        text: >-
+          Eight neighbouring ints share one 32-byte sector, and so one queue. Try thousands of
+          regions.
 
   - id: 2_shared
     title: A shared maximum for each block
@@ -37,8 +43,11 @@ steps:
         reason: Only one thread of each block should make a global atomic.
     hints:
       - It is the histogram of lab 02 with a single bin, and has the same three phases.
-      - You need two barriers. Every thread should reach both, whether it has an element or not.
-      - Each block still costs one global atomic. Use larger blocks, or a grid-stride loop.
+      - when: [race, barrier, wrong]
+        text: >-
+          You need two barriers. Every thread should reach both, whether it has an element or not.
+      - when: too-slow
+        text: Each block still costs one global atomic. Use larger blocks, or a grid-stride loop.
 
   - id: 3_shuffle
     title: Registers and warp shuffles
@@ -59,6 +68,7 @@ steps:
     hints:
       - Start each thread at INT_MIN and run a grid-stride loop with no atomic in it.
       - Shuffle after the loop, where all 32 lanes are together again, by 16, 8, 4, 2 and 1.
-      - >-
-        If it is right but slow, too few loads are under way at once. Launch about 1,000 blocks of 256
-        threads, or load an int4 at a time.
+      - when: too-slow
+        text: >-
+          If it is right but slow, too few loads are under way at once. Launch about 1,000 blocks of
+          256 threads, or load an int4 at a time.

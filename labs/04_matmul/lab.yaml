@@ -29,7 +29,8 @@ steps:
     hints:
       - The lanes of a warp differ in threadIdx.x. How far apart are their addresses in a[row * k + i]?
       - Neighbours in memory are neighbours in a row. Should threadIdx.x choose the row or the column?
-      - If only cases with m different from n fail, the grid still has its old shape.
+      - when: wrong
+        text: If only cases with m different from n fail, the grid still has its old shape.
 
   - id: 2_shared_tiles
     title: Tiles in shared memory
@@ -47,10 +48,14 @@ steps:
       - >-
         Thread (x, y) fills [y][x] of both tiles. In the trip that starts at some point along k, which
         row and column of A is that, and which of B?
-      - Guard each load by the bounds of its own matrix, and put zero in the tile where the guard fails.
-      - >-
-        You need two barriers in each trip, one after filling the tiles and one after using them. A
-        thread outside C still loads and waits; it skips only the final store.
+      - when: [out-of-bounds, uninitialized, wrong]
+        text: >-
+          Guard each load by the bounds of its own matrix, and put zero in the tile where the guard
+          fails.
+      - when: [race, barrier, wrong]
+        text: >-
+          You need two barriers in each trip, one after filling the tiles and one after using them.
+          A thread outside C still loads and waits; it skips only the final store.
 
   - id: 3_register_tiles
     title: Tiles in registers
@@ -64,10 +69,12 @@ steps:
         reason: Each value read from shared memory should feed several multiply-adds.
     hints:
       - Let thread (x, y) own rows y, y + 16, y + 32, y + 48 of the tile, and likewise columns from x.
-      - Start all 16 sums at zero, and guard each of the 16 stores on its own.
-      - >-
-        If it is right but slow, give every inner loop constant bounds so that it unrolls, and check
-        with --profile that local_requests is 0 and that the stores to C are coalesced.
+      - when: [uninitialized, out-of-bounds, wrong]
+        text: Start all 16 sums at zero, and guard each of the 16 stores on its own.
+      - when: too-slow
+        text: >-
+          If it is right but slow, give every inner loop constant bounds so that it unrolls, and
+          check with --profile that local_requests is 0 and that the stores to C are coalesced.
 
   - id: 4_challenge
     title: Close to cuBLAS
@@ -91,7 +98,10 @@ steps:
       - >-
         With 8 x 8 sums and 16 x 16 threads, let thread (x, y) own columns 4x to 4x + 3 and the same four
         64 further on, and likewise rows. Tiles 8 deep along k are enough.
-      - Pad each row of the transposed A tile by 4 floats. That keeps float4s aligned and spreads the banks.
+      - when: [too-slow, misaligned]
+        text: >-
+          Pad each row of the transposed A tile by 4 floats. That keeps float4s aligned and spreads
+          the banks.
       - >-
         Make the kernel a template on one bool that says whether k and n are multiples of 4, and let
         only the functions that touch global memory look at it.

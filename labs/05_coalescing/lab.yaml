@@ -41,9 +41,10 @@ steps:
     hints:
       - With dim3 block(32, 8), threadIdx.x is the lane and threadIdx.y picks one of the block's rows.
       - Lane 5 takes columns 5, 37, 69 and so on. It is a grid-stride loop whose grid is one warp.
-      - >-
-        Shuffle between the two loops, where all 32 lanes are together. With __shfl_down_sync only
-        lane 0 gets the total; with __shfl_xor_sync all do.
+      - when: [warp-mask, wrong]
+        text: >-
+          Shuffle between the two loops, where all 32 lanes are together. With __shfl_down_sync only
+          lane 0 gets the total; with __shfl_xor_sync all do.
 
   - id: 2_arrays
     title: A structure of arrays
@@ -90,9 +91,10 @@ steps:
       - >-
         If the tile's corner is in[first_row][first_col], it goes to out[first_col][first_row]. In both
         phases threadIdx.x is added to the second index.
-      - >-
-        What went in as tile[y][x] comes out as tile[x][y], after a barrier. Guard the load and the
-        store separately, and let no thread return early.
+      - when: [race, barrier, out-of-bounds, wrong]
+        text: >-
+          What went in as tile[y][x] comes out as tile[x][y], after a barrier. Guard the load and
+          the store separately, and let no thread return early.
 
   - id: 4_banks
     title: Remove the bank conflicts
@@ -123,4 +125,5 @@ steps:
         reason: A block should move at least 64 x 64 elements.
     hints:
       - With 64 x 8 threads, the loops of step 4 stay as they are, and one word of padding still does.
-      - If only cases with rows different from cols fail, the grid still has its old shape.
+      - when: wrong
+        text: If only cases with rows different from cols fail, the grid still has its old shape.

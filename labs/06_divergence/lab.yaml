@@ -48,9 +48,10 @@ steps:
     hints:
       - With 512 sums there are 256 additions to make. Give them to threads 0 to 255.
       - Thread t keeps its result in sums[t]. Which word should it add, so that none is used twice?
-      - >-
-        Every thread must reach the barrier of every round. If it is right but slow, keep the blocks
-        large, since each ends with an atomic on the same float.
+      - when: [barrier, race, too-slow]
+        text: >-
+          Every thread must reach the barrier of every round. If it is right but slow, keep the
+          blocks large, since each ends with an atomic on the same float.
 
   - id: 3_uneven
     title: Group uneven work
@@ -75,10 +76,14 @@ steps:
     hints:
       - atomicAdd returns the count as it was. That gives each job of a group a different number from 0.
       - A job's place is that number plus the sizes of all the groups before its own.
-      - >-
-        You need three barriers, after clearing the counts, after counting and after writing the
-        indices. Let a thread past the end sort its index as a short job, and skip it at the very end.
-      - If it is right but slow, use larger blocks. A block needs enough long jobs to fill a warp.
+      - when: [race, barrier, wrong]
+        text: >-
+          You need three barriers, after clearing the counts, after counting and after writing the
+          indices. Let a thread past the end sort its index as a short job, and skip it at the very
+          end.
+      - when: too-slow
+        text: >-
+          If it is right but slow, use larger blocks. A block needs enough long jobs to fill a warp.
 
   - id: 4_challenge
     title: A sum at the speed of memory
@@ -98,4 +103,7 @@ steps:
         reason: Combine the lanes of a warp with shuffles.
     hints:
       - A thread's four float4s lie a block's width apart, so that each load is coalesced.
-      - A thread past the end loads nothing, but it still takes part in the shuffles, with a sum of 0.
+      - when: [warp-mask, out-of-bounds, wrong]
+        text: >-
+          A thread past the end loads nothing, but it still takes part in the shuffles, with a sum
+          of 0.

@@ -28,7 +28,10 @@ steps:
     hints:
       - The baseline's loop over the sources moves into the kernel. What can then move out of the loop?
       - Add to a local variable, and write accelerations[i] after the loop, even if m is 0.
-      - If it is right but slow, use one sqrtf and one division for each pair, and no pow or double.
+      - when: too-slow
+        text: >-
+          If it is right but slow, use one sqrtf and one division for each pair, and no pow or
+          double.
 
   - id: 2_tiles
     title: rsqrtf and shared tiles
@@ -43,10 +46,14 @@ steps:
     hints:
       - With inverse = rsqrtf(square), the strength is the mass times inverse three times over.
       - A source of mass 0 pulls on nothing, so it can fill the tile past the end.
-      - >-
-        You need two barriers in each trip. A thread without a target still loads and waits; it skips
-        only the final store.
-      - If it is right but slow, keep tests out of the inner loop, and tiles to 256 sources or fewer.
+      - when: [race, barrier, wrong]
+        text: >-
+          You need two barriers in each trip. A thread without a target still loads and waits; it
+          skips only the final store.
+      - when: too-slow
+        text: >-
+          If it is right but slow, keep tests out of the inner loop, and tiles to 256 sources or
+          fewer.
 
   - id: 3_leapfrog
     title: Leapfrog on the device
@@ -82,10 +89,12 @@ steps:
     hints:
       - The first kick needs accelerations, so work them out once before the loop.
       - Both kicks last dt / 2, and the second uses the accelerations at the new positions.
-      - A drift must keep w, which is the mass.
-      - >-
-        A race means that one block moves a body while another still reads it. Only the end of a kernel
-        is a barrier for the whole grid.
+      - when: wrong
+        text: A drift must keep w, which is the mass.
+      - when: race
+        text: >-
+          A race means that one block moves a body while another still reads it. Only the end of a
+          kernel is a barrier for the whole grid.
 
   - id: 4_challenge
     title: Two trillion pairs a second
@@ -102,4 +111,5 @@ steps:
     hints:
       - A thread's targets lie a block's width apart, so that their loads and stores are coalesced.
       - Keep the targets and their sums in arrays with constant bounds, as in lab 04, and try 4 to 8.
-      - If blocks add their parts, clear the accelerations first, even when m is 0.
+      - when: wrong
+        text: If blocks add their parts, clear the accelerations first, even when m is 0.

@@ -49,7 +49,9 @@ steps:
         reason: Give each position a thread, and use the index. Nobody needs to follow a link.
     hints:
       - A position is not a slot. Which array turns one into the other?
-      - There are count outputs, which may be more or fewer than the list has elements, or none.
+      - when: [out-of-bounds, wrong]
+        text: >-
+          There are count outputs, which may be more or fewer than the list has elements, or none.
 
   - id: 3_index
     title: Build the index by list ranking
@@ -71,7 +73,10 @@ steps:
       - >-
         A node whose target is the anchor must not change any more. That needs no `if`, when the anchor
         is its own target at distance 0. Treat slots that are not live in the same way.
-      - A round reads one pair of scratch arrays and writes the other. Swap the pointers on the host.
+      - when: [race, wrong]
+        text: >-
+          A round reads one pair of scratch arrays and writes the other. Swap the pointers on the
+          host.
       - The last element is 1 link from the anchor, and the first is list.size links from it.
 
   - id: 4_insert
@@ -96,13 +101,15 @@ steps:
         at_most: 0.05
         reason: Share the slots out with a prefix sum, not with an atomic for each parent.
     hints:
-      - Slots that are not live hold garbage, which may look like a parent. Count 0 for them.
+      - when: wrong
+        text: Slots that are not live hold garbage, which may look like a parent. Count 0 for them.
       - >-
         Child number k gets the k-th slot from the top of the stack if there is one, and otherwise a
         fresh slot. One parent's children may get some of each.
-      - >-
-        While you link, other threads fill free slots and make them live. So do not ask list.live who
-        is a parent. Ask the counts, which nobody is changing.
+      - when: [race, wrong]
+        text: >-
+          While you link, other threads fill free slots and make them live. So do not ask list.live
+          who is a parent. Ask the counts, which nobody is changing.
 
   - id: 5_erase_at
     title: Erase by position
@@ -163,4 +170,6 @@ steps:
         reason: Give each slot a thread. Nobody needs to follow a link.
     hints:
       - A link is a slot's number, not its address. What happens to it if every node keeps its number?
-      - Copy the anchor's link and the stack too. What must live say about the slots that are new?
+      - when: wrong
+        text: >-
+          Copy the anchor's link and the stack too. What must live say about the slots that are new?
