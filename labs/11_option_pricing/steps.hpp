@@ -1,0 +1,16 @@
+// Lab 11: the functions that you write. Every pointer comes from cudaMalloc.
+// `levels` may be 0: such a tree is a single leaf. Prices and `scratch` start as garbage.
+#pragma once
+
+#include "tree.hpp"
+
+// Steps 1 and 2. Sets *price to the value of the root of the option's tree.
+// `scratch` has room for two levels: 2 * (levels + 1) doubles.
+void price_option(Option option, int levels, double* price, double* scratch);
+
+constexpr int most_batch_levels = 2000;
+
+// Step 3. Sets prices[i] to the value of the root of the tree of options[i], for `count` options.
+// `count` may be 0, and `levels` is at most most_batch_levels.
+// `scratch` has room for count * (levels + 1) doubles. The baseline needs it, and you should not.
+void price_batch(const Option* options, int count, int levels, double* prices, double* scratch);

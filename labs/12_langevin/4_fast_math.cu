@@ -1,0 +1,13 @@
+// Lab 12, step 4: fast maths within an error budget.
+// The same job as in step 3, with fewer instructions.
+// Check: ./gpulab grade 12 --step 4
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+// TODO: Bring your step 3 over, and profile it. Replace the costly functions by intrinsics, one at
+// a time. Before each, ask what its error does to the noise, for every u that can occur.
+
+void simulate(float2* positions, float2* velocities, int chains, int beads, Physics physics,
+              int first_tick, int ticks, const float2* table) {
+  LAB_TODO("12.4");  // Delete this line when you begin.
+}
