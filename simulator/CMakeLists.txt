@@ -49,6 +49,7 @@ add_library(
   profile/explanation.cpp
   profile/footprint.cpp
   profile/instruction_selection.cpp
+  profile/lane_samples.cpp
   profile/load_merging.cpp
   profile/machine_code.cpp
   profile/memory_path.cpp

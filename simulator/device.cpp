@@ -50,10 +50,7 @@ void Device::release(DeviceAddress address) {
 
 std::size_t Device::live_program_allocations() const { return core_->live_program_allocations; }
 
-void Device::start_stopwatch(double head_start_us) {
-  core_->l2.clear();
-  core_->timeline.restart(head_start_us);
-}
+void Device::start_stopwatch(double head_start_us) { core_->start_stopwatch(head_start_us); }
 
 Activity Device::take_activity() { return core_->take_activity(); }
 

@@ -39,12 +39,28 @@ struct ProgramInfo {
   bool rehearses = false;
 };
 
+/// A launch, copy or memset on the modelled clock, which starts with the activity or the stopwatch.
+struct TimedWork {
+  enum class Kind : std::uint8_t { kernel, to_device, to_host, within_device };
+
+  Kind kind = Kind::kernel;
+  std::string kernel;        ///< Empty for a copy or memset.
+  std::uint64_t stream = 0;  ///< Its handle; 0 for the default stream.
+  double start_us = 0;
+  double duration_us = 0;
+  std::uint64_t bytes = 0;
+  bool is_pageable = false;
+};
+
 /// What happened on a device since its record was last taken.
 struct Activity {
+  static constexpr std::size_t longest_timeline = 100'000;
+
   std::vector<LaunchRecord> launches;
-  std::vector<Finding> findings;  ///< One for each cause.
-  double time_us = 0;             ///< Modelled: until the last launch, copy or memset ends.
-  double transfer_time_us = 0;    ///< Of the copies to and from the host, one after another.
+  std::vector<TimedWork> timeline;  ///< In the order of the calls. Any past the limit are left out.
+  std::vector<Finding> findings;    ///< One for each cause.
+  double time_us = 0;               ///< Modelled: until the last launch, copy or memset ends.
+  double transfer_time_us = 0;      ///< Of the copies to and from the host, one after another.
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
   double simulation_seconds = 0;  ///< Wall time spent simulating kernels, checks included.
@@ -67,6 +83,8 @@ struct RunSettings {
   std::uint64_t stall_limit = std::uint64_t{1} << 30;
   /// The program is endless after this many warp instructions in one Activity; 0 for no limit.
   std::uint64_t instruction_limit = 0;
+  /// Whether a RequestSample names the program's own arrays, which takes a look at its line tables.
+  bool names_arrays = false;
 };
 
 /// Not thread-safe: one thread at a time uses a device and the server that is attached to it.

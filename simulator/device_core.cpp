@@ -29,6 +29,15 @@ Finding cut_output_warning(const Kernel& kernel) {
   return finding;
 }
 
+void name_arrays(const GlobalMemory& memory, HostLines& host, std::vector<LineCost>& lines) {
+  for (LineCost& line : lines) {
+    for (LineAccess& access : line.accesses) {
+      const Allocation* allocation = memory.near(access.sample.array_id);
+      if (allocation != nullptr) access.sample.array = host.name_of(*allocation);
+    }
+  }
+}
+
 }  // namespace
 
 Device::Core::Core(const DeviceOptions& options)
@@ -91,8 +100,13 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
 
   const Profile profile = profiler.finish(result);
   const KernelTime time = kernel_time(spec, launch, code, profile, profiler.sample(), placement);
-  record(explain_launch(spec, launch, code, result, profile, placement, time));
+  if (record(explain_launch(spec, launch, code, result, profile, placement, time))) {
+    activity_.launches.back().lines =
+        explain_lines(launch, code, result, profile, profiler.lane_samples(), time);
+    if (settings.names_arrays) name_arrays(memory, host, activity_.launches.back().lines);
+  }
   last_launch = launch_job(spec, time);
+  last_launch.is_launch = true;
   activity_.simulation_seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
@@ -104,15 +118,14 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   return result;
 }
 
-void Device::Core::record(LaunchRecord launch) {
+bool Device::Core::record(LaunchRecord launch) {
   std::vector<LaunchRecord>& launches = activity_.launches;
   const auto [slowest, is_first] = slowest_launches_.try_emplace(launch.kernel, launches.size());
   launches.push_back(std::move(launch));
-  if (is_first) return;
-  std::size_t faster = launches.size() - 1;
-  if (launches[faster].time_us > launches[slowest->second].time_us)
-    std::swap(faster, slowest->second);
-  launches[faster].lines = std::vector<LineCost>();
+  if (is_first) return true;
+  if (launches.back().time_us <= launches[slowest->second].time_us) return false;
+  launches[std::exchange(slowest->second, launches.size() - 1)].lines = std::vector<LineCost>();
+  return true;
 }
 
 void Device::Core::note_coverage(LoadedKernel& kernel, const LaunchResult& result) {
@@ -143,6 +156,30 @@ void Device::Core::count_transfer(std::uint64_t bytes, const Job& job) {
   activity_.transfer_time_us += job.call_time + job.duration + spec.wake_us;
   (job.engine == Job::Engine::to_device ? activity_.bytes_to_device : activity_.bytes_to_host) +=
       bytes;
+}
+
+double Device::Core::schedule(const Job& job, std::uint64_t stream, double ready) {
+  using enum TimedWork::Kind;
+  const double end = timeline.run(job, ready);
+  if (job.duration == 0 || activity_.timeline.size() == Activity::longest_timeline) return end;
+  TimedWork& work = activity_.timeline.emplace_back();
+  work.kind = job.engine == Job::Engine::to_device ? to_device
+              : job.engine == Job::Engine::to_host ? to_host
+              : job.is_launch                      ? kernel
+                                                   : within_device;
+  if (job.is_launch) work.kernel = activity_.launches.back().kernel;
+  work.stream = stream;
+  work.start_us = std::max(0.0, end - job.duration - timeline.origin());
+  work.duration_us = job.duration;
+  work.bytes = job.bytes;
+  work.is_pageable = job.holds_host;
+  return end;
+}
+
+void Device::Core::start_stopwatch(double head_start_us) {
+  l2.clear();
+  timeline.restart(head_start_us);
+  activity_.timeline.clear();
 }
 
 Activity Device::Core::take_activity() {

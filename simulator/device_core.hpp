@@ -53,6 +53,9 @@ class Device::Core {
   /// Keeps one finding for each cause.
   void report(Finding finding);
   void count_transfer(std::uint64_t bytes, const Job& job);
+  /// Puts work on the timeline, to start once its stream is `ready`. Returns when it ends.
+  double schedule(const Job& job, std::uint64_t stream, double ready);
+  void start_stopwatch(double head_start_us);
   Activity take_activity();
 
   const DeviceSpec& spec;
@@ -65,7 +68,8 @@ class Device::Core {
   std::size_t live_program_allocations = 0;
 
  private:
-  void record(LaunchRecord launch);
+  /// Returns whether it is the activity's slowest launch of its kernel so far.
+  bool record(LaunchRecord launch);
   void pass_parameters(const LaunchCall& call);
   void note_coverage(LoadedKernel& kernel, const LaunchResult& result);
 

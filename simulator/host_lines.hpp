@@ -25,10 +25,10 @@ class HostLines {
   /// "`in`": its given name, or the pointer that the line which allocates it names. Failing that,
   /// "a device array".
   std::string quoted_name(const Allocation& allocation);
-
- private:
+  /// The same without quotes, or else nothing.
   std::string name_of(const Allocation& allocation);
 
+ private:
   std::filesystem::path executable_;
   std::function<std::string(const std::string&)> user_path_;
   std::vector<std::filesystem::path> library_folders_;

@@ -1,6 +1,7 @@
 // What one launch did and what it cost, in all and for each source line.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -18,6 +19,50 @@ struct Dim3 {
   [[nodiscard]] std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
 };
 
+/// One request of one warp, as it happened.
+struct RequestSample {
+  enum class Memory : std::uint8_t { global, shared, local, constant };
+  enum class Action : std::uint8_t { load, store, atomic };
+
+  Memory memory = Memory::global;
+  Action action = Action::load;
+  std::string array;              ///< Empty if it has no name.
+  std::uint64_t array_id = 0;     ///< Its device address, or else its start.
+  std::uint32_t array_start = 0;  ///< On the scale of `addresses`.
+  std::uint64_t block = 0;
+  int warp = 0;
+  std::uint32_t lanes = 0;  ///< A bit for each that takes part.
+  std::uint32_t size = 0;   ///< In bytes, for each lane.
+  /// By lane: in the allocation, the block's shared memory or the thread's frame.
+  std::array<std::uint32_t, 32> addresses{};
+  /// Sectors of global memory, wavefronts of shared memory, distinct addresses of local or constant
+  /// memory, and turns for any atomic.
+  std::uint32_t cost = 0;
+  int lanes_together = 32;  ///< How many lanes the banks can serve in one wavefront.
+};
+
+/// The instructions of a line that do the same to one array, as those of an unrolled loop do.
+struct LineAccess {
+  RequestSample sample;  ///< The first request with the cost that is nearest to the mean.
+  std::uint64_t requests = 0;
+  double mean_cost = 0;  ///< Not counted for local memory, where it is the sample's.
+};
+
+/// What one warp ran from a branch that split it until its lanes met again.
+struct BranchSample {
+  /// Instructions that ran one after another with the same lanes.
+  struct Stretch {
+    std::uint32_t lanes = 0;
+    std::uint64_t instructions = 0;
+    std::vector<int> lines;  ///< Those in the branch's file, in order.
+  };
+
+  std::uint64_t block = 0;
+  int warp = 0;
+  std::vector<Stretch> stretches;  ///< The first ends in the branch. Empty if no warp split.
+  bool is_cut = false;             ///< The lanes stayed apart for longer than was recorded.
+};
+
 struct LineCost {
   Location location;
   double time_share = 0;  ///< Modelled. A wait for a value counts at the line that makes it.
@@ -28,6 +73,10 @@ struct LineCost {
   AccessTotals stores;
   AccessTotals atomics;
   std::uint64_t hottest_updates = 0;  ///< The most atomic updates that one global sector got.
+  std::uint64_t branches = 0;
+  std::uint64_t divergent_branches = 0;
+  std::vector<LineAccess> accesses;
+  BranchSample split;  ///< At the line's branch that splits most warps.
 };
 
 /// A launch's place under the device's two ceilings. Times are modelled.
@@ -36,6 +85,23 @@ struct Roofline {
   std::uint64_t flops = 0;  ///< A fused multiply-add is two.
   double peak_gflops = 0;
   double peak_gb_per_s = 0;
+};
+
+/// The bytes that move between the levels of memory. An atomic counts as a write.
+struct Traffic {
+  struct Link {
+    std::uint64_t read = 0;
+    std::uint64_t written = 0;
+  };
+
+  // What the lanes ask for, to and from their registers.
+  Link shared;
+  Link global;
+  Link local;
+  Link constant;
+  // Modelled, and for global memory only.
+  Link l2;    ///< Between L1 and L2.
+  Link dram;  ///< Between L2 and DRAM.
 };
 
 struct LaunchRecord {
@@ -51,6 +117,7 @@ struct LaunchRecord {
   int registers = 0;
   int spilled_bytes = 0;
   Roofline roofline;
+  Traffic traffic;
   /// In source order. Of an activity's launches of one kernel, only the slowest keeps them.
   std::vector<LineCost> lines;
 };

@@ -178,6 +178,9 @@ class CaseSession final : public judge::Session {
     sim::Activity& total = result_.activity;
     total.launches.insert(total.launches.end(), more.launches.begin(), more.launches.end());
     merge_findings(total.findings, more.findings);
+    for (const sim::TimedWork& work : more.timeline) {
+      total.timeline.emplace_back(work).start_us += total.time_us;
+    }
     total.time_us += more.time_us;
     total.transfer_time_us += more.transfer_time_us;
     total.bytes_to_device += more.bytes_to_device;

@@ -31,6 +31,7 @@ class SimulatorGrading {
     CaseResult last = run_cases();
     const Case& which = job_.step.cases.back();
     result_.launches = last.activity.launches;
+    result_.timeline = last.activity.timeline;
     if (!job_.options.only_case.empty() && !which.timed) return last;
 
     for (const Rule& rule : job_.step.rules) {

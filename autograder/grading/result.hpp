@@ -82,6 +82,7 @@ struct StepResult {
   std::vector<RuleResult> rules;
   std::optional<CpuComparison> cpu_comparison;
   std::vector<sim::LaunchRecord> launches;  ///< Of the last case.
+  std::vector<sim::TimedWork> timeline;     ///< Likewise.
 
   /// The speedup that is held against `required_speedup`.
   [[nodiscard]] std::optional<double> speedup() const;

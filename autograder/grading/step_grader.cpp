@@ -53,12 +53,6 @@ void score_correct_answer(const StepJob& job, StepResult& result) {
                                        quantity_text(rule.value), limits_of(rule.rule),
                                        rule.rule.reason));
   }
-  if (speedup >= required) return;
-  const auto slowest = std::ranges::max_element(result.launches, {}, &sim::LaunchRecord::time_us);
-  if (slowest != result.launches.end()) {
-    result.notes.push_back(
-        fmt::format("in the model, `{}` is limited by {}", slowest->kernel, slowest->limited_by));
-  }
 }
 
 }  // namespace

@@ -156,6 +156,7 @@ void Block::start(BlockStorage& spare) {
     ++count.warps;
     count.lanes += count_lanes(lanes);
     warp.path.push_back(std::uint32_t{at});
+    warp.path_lanes.push_back(LaneMask{lanes});
     warp.allowance -= block.statements;
     const bool may_wait = block.ending == BasicBlock::End::wait;
     const Instruction* first = kernel.instructions.data() + block.begin;
@@ -259,8 +260,11 @@ void Block::end_round() {
   for (Warp& warp : state_.warps) {
     round_instructions_ += round_allowance - warp.allowance;
     has_atomics_to_commit_ |= std::ranges::any_of(warp.groups, waits_for_commit);
-    for (BlockObserver* observer : state_.observers) observer->ran(warp.index, warp.path);
+    for (BlockObserver* observer : state_.observers) {
+      observer->ran(warp.index, warp.path, warp.path_lanes);
+    }
     warp.path.clear();
+    warp.path_lanes.clear();
   }
 }
 

@@ -36,6 +36,7 @@ struct Warp {
   LaneMask alive = 0;
   std::vector<LaneGroup> groups;
   std::vector<std::uint32_t> path;  ///< The basic blocks that it has run in this round.
+  std::vector<LaneMask> path_lanes;
   bool awaits_memory = false;
   bool has_undefined = false;    ///< In any register.
   std::int64_t allowance = 0;    ///< Instructions left to it in this round.

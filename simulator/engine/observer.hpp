@@ -64,8 +64,9 @@ class BlockObserver {
   virtual void named_barrier(int /*name*/, LaneMask /*warps*/) {}
   virtual void warp_barrier(int /*warp*/, LaneMask /*lanes*/) {}
   virtual void fence(int /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
-  /// A warp's path in this round.
-  virtual void ran(int /*warp*/, std::span<const std::uint32_t> /*steps*/) {}
+  /// A warp's path in this round, and the lanes that took each step.
+  virtual void ran(int /*warp*/, std::span<const std::uint32_t> /*steps*/,
+                   std::span<const LaneMask> /*lanes*/) {}
   /// Its last thread has exited.
   virtual void exit() {}
   /// The end of a round, called for one block at a time in a fixed order: the place to update what

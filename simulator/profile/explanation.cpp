@@ -22,41 +22,62 @@ void for_each_instruction(const Kernel& kernel, const LaunchResult& result, Visi
   }
 }
 
-std::vector<LineCost> line_costs(const Kernel& kernel, const MachineCode& code,
-                                 const LaunchResult& result, const Profile& profile,
-                                 const KernelTime& time) {
-  std::vector<LineCost> lines(kernel.sites.size());
-  for (std::size_t site = 0; site < lines.size(); ++site) {
-    lines[site].location = kernel.sites[site];
-    if (!time.site_shares.empty()) lines[site].time_share = time.site_shares[site];
+/// Joins it to one that differs only in where it starts.
+void add_access(LineAccess access, std::vector<LineAccess>& accesses) {
+  const auto key = [](const LineAccess& one) {
+    const RequestSample& sample = one.sample;
+    return std::tie(sample.memory, sample.action, sample.array, sample.array_id, sample.size,
+                    sample.cost);
+  };
+  const auto same = std::ranges::find(accesses, key(access), key);
+  if (same == accesses.end()) return accesses.push_back(std::move(access));
+  same->requests += access.requests;
+  same->mean_cost += (access.mean_cost - same->mean_cost) * static_cast<double>(access.requests) /
+                     static_cast<double>(same->requests);
+}
+
+void add_branches(const Kernel& kernel, const LaunchResult& result, const LaneSamples& samples,
+                  std::vector<LineCost>& lines) {
+  std::vector<std::uint64_t> most_splits(lines.size());
+  for (std::uint32_t b = 0; b < kernel.blocks.size(); ++b) {
+    const BasicBlock& block = kernel.blocks[b];
+    if (block.ending != BasicBlock::End::branch) continue;
+    const BasicBlockCount& count = result.counts[b];
+    LineCost& line = lines[block.site];
+    line.branches += count.warps;
+    line.divergent_branches += count.divergences;
+    if (count.divergences <= most_splits[block.site]) continue;
+    most_splits[block.site] = count.divergences;
+    line.split = samples.split_at(b);
   }
+}
+
+Traffic traffic_of(const Kernel& kernel, const MachineCode& code, const LaunchResult& result,
+                   const Profile& profile) {
+  Traffic traffic;
+  traffic.l2 = profile.l2_traffic;
+  traffic.dram = profile.dram_traffic;
   for_each_instruction(kernel, result, [&](std::uint32_t i, const BasicBlockCount& count) {
     const Instruction& instruction = kernel.instructions[i];
-    if (instruction.work == Work::none) return;
-    LineCost& line = lines[instruction.site];
-    line.warp_instructions += count.warps;
-    line.thread_instructions += count.lanes;
     if (!instruction.accesses_memory()) return;
-    const std::uint32_t number = code.access_numbers[i];
-    (is_update(instruction)        ? line.atomics
-     : instruction.writes_memory() ? line.stores
-                                   : line.loads) += profile.accesses[number];
-    const auto waste = [](const AccessTotals& totals) {
-      return totals.sectors - totals.fewest_sectors;
+    const AccessTotals& totals = profile.accesses[code.access_numbers[i]];
+    // A generic pointer may lead to several spaces, which then share the bytes as they do the
+    // requests. A shared load that is merged into another has no requests of its own.
+    const std::uint64_t shared = instruction.space == Space::shared ? 1 : totals.shared_requests;
+    const std::uint64_t all =
+        shared + totals.global_requests + totals.local_requests + totals.constant_requests;
+    const auto add = [&](Traffic::Link& link, std::uint64_t requests) {
+      if (requests == 0) return;
+      (instruction.writes_memory() ? link.written : link.read) +=
+          std::llround(static_cast<double>(count.lanes * instruction.access_size()) *
+                       (static_cast<double>(requests) / static_cast<double>(all)));
     };
-    if (instruction.op == Op::load &&
-        waste(profile.accesses[number]) > waste(line.most_scattered_load)) {
-      line.most_scattered_load = profile.accesses[number];
-    }
-    line.hottest_updates = std::max(line.hottest_updates, profile.hottest_updates[number]);
+    add(traffic.shared, shared);
+    add(traffic.global, totals.global_requests);
+    add(traffic.local, totals.local_requests);
+    add(traffic.constant, totals.constant_requests);
   });
-  std::erase_if(lines, [](const LineCost& line) {
-    return line.location.line == 0 || (line.warp_instructions == 0 && line.time_share == 0);
-  });
-  std::ranges::sort(lines, {}, [](const LineCost& line) {
-    return std::tie(line.location.file, line.location.line);
-  });
-  return lines;
+  return traffic;
 }
 
 Roofline roofline_of(const DeviceSpec& spec, const Kernel& kernel, const LaunchResult& result) {
@@ -122,8 +143,51 @@ LaunchRecord explain_launch(const DeviceSpec& spec, const Launch& launch, const 
   record.spilled_bytes = code.report.spill_store_bytes;
   explain_occupancy(spec.limits, launch, placement, record);
   record.roofline = roofline_of(spec, launch.kernel, result);
-  record.lines = line_costs(launch.kernel, code, result, profile, time);
+  record.traffic = traffic_of(launch.kernel, code, result, profile);
   return record;
+}
+
+std::vector<LineCost> explain_lines(const Launch& launch, const MachineCode& code,
+                                    const LaunchResult& result, const Profile& profile,
+                                    const LaneSamples& samples, const KernelTime& time) {
+  const Kernel& kernel = launch.kernel;
+  std::vector<LineCost> lines(kernel.sites.size());
+  for (std::size_t site = 0; site < lines.size(); ++site) {
+    lines[site].location = kernel.sites[site];
+    if (!time.site_shares.empty()) lines[site].time_share = time.site_shares[site];
+  }
+  for_each_instruction(kernel, result, [&](std::uint32_t i, const BasicBlockCount& count) {
+    const Instruction& instruction = kernel.instructions[i];
+    if (instruction.work == Work::none) return;
+    LineCost& line = lines[instruction.site];
+    line.warp_instructions += count.warps;
+    line.thread_instructions += count.lanes;
+    if (!instruction.accesses_memory()) return;
+    const std::uint32_t number = code.access_numbers[i];
+    (is_update(instruction)        ? line.atomics
+     : instruction.writes_memory() ? line.stores
+                                   : line.loads) += profile.accesses[number];
+    const auto waste = [](const AccessTotals& totals) {
+      return totals.sectors - totals.fewest_sectors;
+    };
+    if (instruction.op == Op::load &&
+        waste(profile.accesses[number]) > waste(line.most_scattered_load)) {
+      line.most_scattered_load = profile.accesses[number];
+    }
+    line.hottest_updates = std::max(line.hottest_updates, profile.hottest_updates[number]);
+    if (auto access = samples.typical_request(number, profile.accesses[number])) {
+      add_access(std::move(*access), line.accesses);
+    }
+  });
+  add_branches(kernel, result, samples, lines);
+  std::erase_if(lines, [](const LineCost& line) {
+    return line.location.line == 0 ||
+           (line.warp_instructions == 0 && line.time_share == 0 && line.divergent_branches == 0);
+  });
+  std::ranges::sort(lines, {}, [](const LineCost& line) {
+    return std::tie(line.location.file, line.location.line);
+  });
+  return lines;
 }
 
 }  // namespace gpulab::sim

@@ -81,11 +81,16 @@ Footprint::Footprint(const AccessPattern& pattern, std::uint32_t size) {
   is_dense_ = pattern.span + size == distinct_ * size;
 }
 
-BankPasses bank_passes(const AccessPattern& pattern, std::uint32_t base, std::uint32_t size) {
+int lanes_served_together(const AccessPattern& pattern, std::uint32_t size) {
   // Wide accesses are served to half or a quarter of a warp at a time, or to twice as many lanes
   // when those read in pairs.
   int served = warp_size / static_cast<int>(std::max(size / bank_bytes, 1U));
   if (size > bank_bytes && (lanes_pair_up(pattern, 1) || lanes_pair_up(pattern, 2))) served *= 2;
+  return served;
+}
+
+BankPasses bank_passes(const AccessPattern& pattern, std::uint32_t base, std::uint32_t size) {
+  const int served = lanes_served_together(pattern, size);
   BankPasses passes;
   for (int first = 0; first < warp_size; first += served) {
     const LaneMask lanes = pattern.lanes & (all_lanes >> (warp_size - served) << first);

@@ -75,6 +75,9 @@ struct BankPasses {
   std::uint32_t conflicts = 0;
 };
 
+/// The most lanes that one wavefront of a shared load or store can serve.
+int lanes_served_together(const AccessPattern& pattern, std::uint32_t size);
+
 /// For a shared load or store of `size` bytes a lane, whose lowest address is `base`.
 BankPasses bank_passes(const AccessPattern& pattern, std::uint32_t base, std::uint32_t size);
 

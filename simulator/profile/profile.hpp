@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/counters.hpp"
+#include "simulator/launch_record.hpp"
 #include "simulator/ptx/kernel.hpp"
 
 namespace gpulab::sim {
@@ -16,6 +17,8 @@ inline bool is_update(const Instruction& instruction) {
 
 struct Profile {
   Counters counters;
+  Traffic::Link l2_traffic;
+  Traffic::Link dram_traffic;
   std::vector<AccessTotals> accesses;  ///< See MachineCode::access_numbers.
   /// By access: the most updates that one sector of global memory got, if this made the last.
   std::vector<std::uint64_t> hottest_updates;

@@ -44,7 +44,8 @@ class Profiler::BlockProfiler : public BlockObserver {
         tallies_(owner.launch_.load_groups.size()),
         totals_(owner.code_.accesses),
         uneven_loops_(owner.code_, owner.launch_.warps()),
-        recorder_(owner.launch_.kernel, owner.launch_.warps()) {}
+        recorder_(owner.launch_.kernel, owner.launch_.warps()),
+        sampler_(owner.lane_samples_) {}
 
   void add_to(Profile& profile) const {
     for (std::size_t i = 0; i < totals_.size(); ++i) profile.accesses[i] += totals_[i];
@@ -52,6 +53,8 @@ class Profiler::BlockProfiler : public BlockObserver {
     std::ranges::transform(profile.extra_turns, uneven_loops_.extra_turns(),
                            profile.extra_turns.begin(), std::plus());
     profile.counters.l2_sectors += l2_sectors_;
+    profile.l2_traffic.read += (l2_sectors_ - l2_written_sectors_) * sector_bytes;
+    profile.l2_traffic.written += l2_written_sectors_ * sector_bytes;
     profile.bus_bytes += bus_sectors_ * sector_bytes;
   }
 
@@ -59,6 +62,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     l1_.clear();
     wave_ = owner_.first_wave_ + block / owner_.resident_blocks_;
     recorder_.begin();
+    sampler_.begin(block);
     failed_swaps_ = {};
     last_update_ = rival_update_ = {};
   }
@@ -68,9 +72,9 @@ class Profiler::BlockProfiler : public BlockObserver {
     const std::uint32_t number = owner_.code_.access_numbers[index];
     if (access.space == Space::shared) {
       if (is_update(*access.instruction)) {
-        update_shared(access, totals_[number]);
+        update_shared(access, number);
       } else {
-        shared_counts(access).add_to(totals_[number], 1);
+        shared_counts(access, number).add_to(totals_[number], 1);
       }
     } else if (access.space == Space::global) {
       if (is_update(*access.instruction)) {
@@ -94,16 +98,18 @@ class Profiler::BlockProfiler : public BlockObserver {
       tally.times = 0;
       tally.counts.clear();
       for (const Instruction* load : group.loads) {
-        tally.counts.emplace_back(owner_.code_.access_numbers[owner_.launch_.index_of(*load)],
-                                  shared_counts(first.moved_to(*load)));
+        const std::uint32_t number = owner_.code_.access_numbers[owner_.launch_.index_of(*load)];
+        tally.counts.emplace_back(number, shared_counts(first.moved_to(*load), number));
       }
     }
     ++tally.times;
   }
 
-  void ran(int warp, std::span<const std::uint32_t> steps) override {
+  void ran(int warp, std::span<const std::uint32_t> steps,
+           std::span<const LaneMask> lanes) override {
     recorder_.add_path(warp, steps);
     uneven_loops_.add_path(warp, steps);
+    sampler_.add_path(warp, steps, lanes);
   }
 
   [[gnu::flatten]] void commit() override {
@@ -197,7 +203,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     return memo.banks;
   }
 
-  SharedCounts shared_counts(const Access& access) {
+  SharedCounts shared_counts(const Access& access, std::uint32_t number) {
     const MergedLoad merged = owner_.code_.merged[owner_.launch_.index_of(*access.instruction)];
     std::uint32_t size = access.instruction->access_size();
     const std::uint32_t misalignment =
@@ -206,7 +212,9 @@ class Profiler::BlockProfiler : public BlockObserver {
       if (merged.position != 0) return {};
       size = merged.size;
     }
-    return {access.continues ? 0U : 1U, banks_of(access, size)};
+    const BankPasses& banks = banks_of(access, size);
+    sampler_.add_request(access, number, banks.wavefronts, size);
+    return {access.continues ? 0U : 1U, banks};
   }
 
   [[gnu::flatten, gnu::noinline]] void access_global(const Access& access, std::uint32_t number) {
@@ -240,7 +248,9 @@ class Profiler::BlockProfiler : public BlockObserver {
     totals.global_requests += requests_in(access);
     totals.sectors += sectors;
     totals.fewest_sectors += (bytes + sector_bytes - 1) / sector_bytes;
+    sampler_.add_request(access, number, sectors);
     l2_sectors_ += sectors_sent;
+    if (writes) l2_written_sectors_ += sectors_sent;
     if (sectors_sent > 0 && !writes) recorder_.count_l1_miss(access.warp);
     if (access.allocation->kind == Allocation::Kind::pinned) bus_sectors_ += sectors_sent;
     recorder_.add_request(access,
@@ -281,6 +291,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       recorder_.add_line(access, {words[i / width].line + i % width, words[i / width].sectors});
     }
     totals_[number].local_requests += requests_in(access);
+    sampler_.add_request(access, number, count);
     const std::uint32_t cycles = width * ((count + l1_lines_a_cycle - 1) / l1_lines_a_cycle);
     recorder_.add_request(
         access,
@@ -292,6 +303,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     const Footprint& footprint = footprint_of(access);
     totals_[number].constant_requests += requests_in(access);
     totals_[number].constant_addresses += footprint.distinct_addresses();
+    sampler_.add_request(access, number, footprint.distinct_addresses());
     std::uint8_t lines = 0;
     footprint.for_each_line(access.allocation->packed_address + access.base,
                             [&](std::uint64_t line, std::uint32_t) {
@@ -310,7 +322,8 @@ class Profiler::BlockProfiler : public BlockObserver {
            is_constant(atomic.sources[1]) && lane_value(access.values[0], false, 0) == 1;
   }
 
-  [[gnu::noinline]] void update_shared(const Access& access, AccessTotals& totals) {
+  [[gnu::noinline]] void update_shared(const Access& access, std::uint32_t number) {
+    AccessTotals& totals = totals_[number];
     const Instruction& atomic = *access.instruction;
     const std::uint32_t lanes = count_lanes(access.lanes());
     const std::uint32_t turns = is_combined(atomic)    ? 1
@@ -319,6 +332,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     totals.shared_requests += requests_in(access);
     totals.shared_atomics += lanes;
     totals.atomic_turns += turns;
+    sampler_.add_request(access, number, turns);
     if (!is_emulated(atomic)) return;
 
     // A turn is lost, too, when another warp changes the value first: as often as addresses meet.
@@ -367,6 +381,7 @@ class Profiler::BlockProfiler : public BlockObserver {
       }
       most_repeats = std::max(most_repeats, turns);
       l2_sectors_ += turns;
+      l2_written_sectors_ += turns;
       turns = std::max(turns, (last - first + lanes_a_turn - 1) >> turn_bits);
       AtomicQueues::Update& update = updates_.emplace_back();
       update.atomic = &atomic;
@@ -381,6 +396,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     totals.global_requests += requests_in(access);
     totals.global_atomics += count_lanes(access.lanes());
     totals.atomic_turns += most_repeats;
+    sampler_.add_request(access, number, most_repeats);
     recorder_.add_request(access, {number, 1, sectors, Kind::atomic});
   }
 
@@ -390,12 +406,14 @@ class Profiler::BlockProfiler : public BlockObserver {
   std::vector<AccessTotals> totals_;
   UnevenLoops uneven_loops_;
   std::uint64_t l2_sectors_ = 0;
+  std::uint64_t l2_written_sectors_ = 0;  ///< Those of stores and atomics.
   std::uint64_t bus_sectors_ = 0;
 
   // Of the block at hand.
   L1Filter l1_;
   std::uint16_t wave_ = 0;
   TraceRecorder recorder_;
+  LaneSampler sampler_;
   std::array<std::uint32_t, DeviceLimits::threads_per_block / warp_size>
       failed_swaps_{};  ///< In a row, by warp.
   SharedUpdate last_update_;
@@ -415,6 +433,7 @@ Profiler::Profiler(const Launch& launch, const MachineCode& code, std::uint64_t 
       resident_blocks_(resident_blocks),
       l2_(l2),
       first_wave_(l2.begin_waves(launch.grid.volume() / resident_blocks + 1)),
+      lane_samples_(launch, code.accesses),
       dram_(spec),
       atomics_(spec),
       sample_(spec.limits.multiprocessors) {
@@ -438,7 +457,8 @@ Profile Profiler::finish(const LaunchResult& result) const {
   profile.hottest_updates.resize(code_.accesses);
   for (const auto& block : blocks_) block->add_to(profile);
   add_up_counters(launch_, code_, result, profile);
-  profile.counters.dram_bytes = (dram_.reads.sectors + dram_.writes.sectors) * sector_bytes;
+  profile.dram_traffic = {dram_.reads.sectors * sector_bytes, dram_.writes.sectors * sector_bytes};
+  profile.counters.dram_bytes = profile.dram_traffic.read + profile.dram_traffic.written;
   profile.dram_ns = dram_.reads.ns + dram_.writes.ns;
   profile.dram_fetch_ns = dram_fetch_ns_;
   profile.dram_write_ns = dram_.writes.ns;

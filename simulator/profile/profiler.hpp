@@ -9,6 +9,7 @@
 #include "simulator/profile/atomic_queues.hpp"
 #include "simulator/profile/block_sample.hpp"
 #include "simulator/profile/caches.hpp"
+#include "simulator/profile/lane_samples.hpp"
 #include "simulator/profile/machine_code.hpp"
 #include "simulator/profile/profile.hpp"
 
@@ -24,6 +25,7 @@ class Profiler : public LaunchObserver {
 
   [[nodiscard]] Profile finish(const LaunchResult& result) const;
   [[nodiscard]] const BlockSample& sample() const { return sample_; }
+  [[nodiscard]] const LaneSamples& lane_samples() const { return lane_samples_; }
 
  private:
   class BlockProfiler;
@@ -34,6 +36,7 @@ class Profiler : public LaunchObserver {
   L2Cache& l2_;
   std::uint16_t first_wave_;
   std::vector<bool> skips_l1_;  ///< By access.
+  LaneSamples lane_samples_;
 
   // These change only in `commit` and `end`.
   Dram dram_;

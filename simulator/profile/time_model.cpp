@@ -205,13 +205,15 @@ Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bo
           spec.copy_call_us,
           1,
           !is_pinned,
-          spec.wake_us};
+          spec.wake_us,
+          bytes};
 }
 
 Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy) {
   const double moving = real(bytes) * (is_copy ? 2 : 1) / spec.dram_gb_per_s * per_thousand;
-  return {Job::Engine::compute, moving + (is_copy ? spec.launch_gap_us : spec.memset_us),
-          spec.copy_call_us};
+  return {.duration = moving + (is_copy ? spec.launch_gap_us : spec.memset_us),
+          .call_time = spec.copy_call_us,
+          .bytes = bytes};
 }
 
 }  // namespace gpulab::sim

@@ -17,6 +17,8 @@ struct Job {
   double share = 1;         ///< Of its engine. Other streams' work can use the rest.
   bool holds_host = false;  ///< The host itself moves pageable memory, once the stream is idle.
   double wake_time = 0;     ///< Until such a host goes on.
+  std::uint64_t bytes = 0;  ///< That it copies or sets.
+  bool is_launch = false;
 };
 
 /// The host's own computing takes no time here.
@@ -49,6 +51,7 @@ class Timeline {
     host_ = origin_ - head_start;
   }
 
+  [[nodiscard]] double origin() const { return origin_; }
   [[nodiscard]] double end() const { return end_; }
   [[nodiscard]] double span() const { return end_ - origin_; }
 

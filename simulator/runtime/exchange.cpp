@@ -169,7 +169,8 @@ bool Exchange::watches(const Allocation* allocation) const {
 
 void Exchange::enter_work(std::string name, Touches touches, const Job& job, bool has_fence) {
   const Moment moment = session.order.enter(*stream);
-  session.order.ends_at(*stream, session.device.timeline.run(job, stream->clock.time_us));
+  session.order.ends_at(*stream,
+                        session.device.schedule(job, stream->handle, stream->clock.time_us));
   session.check.add({std::move(name), trace, moment, std::move(touches), has_fence, {}},
                     stream->clock);
 }

@@ -1,0 +1,157 @@
+#include "simulator/profile/lane_samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "simulator/profile/footprint.hpp"
+#include "simulator/profile/profile.hpp"
+
+namespace gpulab::sim {
+namespace {
+
+// Enough for a loop that the lanes leave one by one.
+constexpr std::size_t most_stretches = warp_size + 4;
+
+RequestSample::Memory sampled_memory(Space space) {
+  using enum RequestSample::Memory;
+  if (space == Space::shared) return shared;
+  if (space == Space::local) return local;
+  return space == Space::constant ? constant : global;
+}
+
+void name_sampled_array(const Launch& launch, const Access& access, RequestSample& sample) {
+  if (access.allocation != nullptr) {
+    sample.array = access.allocation->name;
+    sample.array_id = access.allocation->address;
+    return;
+  }
+  const bool is_shared = access.space == Space::shared;
+  for (const Array& array : is_shared ? launch.shared_arrays : launch.kernel.local_arrays) {
+    if (access.base - array.offset >= array.size) continue;
+    if (is_shared || !array.shape.extents.empty()) sample.array = array.name;
+    sample.array_id = sample.array_start = array.offset;
+  }
+}
+
+/// The requests that an instruction made of the sample's memory, and their cost in all.
+std::pair<std::uint64_t, std::uint64_t> requests_and_cost(const RequestSample& sample,
+                                                          const AccessTotals& totals) {
+  using enum RequestSample::Memory;
+  if (sample.memory == local) return {totals.local_requests, totals.local_requests * sample.cost};
+  if (sample.memory == constant) return {totals.constant_requests, totals.constant_addresses};
+  if (sample.action == RequestSample::Action::atomic) {
+    return {totals.global_requests + totals.shared_requests, totals.atomic_turns};
+  }
+  if (sample.memory == shared) return {totals.shared_requests, totals.wavefronts};
+  return {totals.global_requests, totals.sectors};
+}
+
+}  // namespace
+
+LaneSamples::LaneSamples(const Launch& launch, std::size_t accesses)
+    : launch_(launch),
+      request_claims_(accesses * kinds_of_request),
+      split_claims_(launch.kernel.blocks.size()) {}
+
+std::optional<LineAccess> LaneSamples::typical_request(std::uint32_t number,
+                                                       const AccessTotals& totals) const {
+  std::optional<LineAccess> best;
+  const auto end = requests_.lower_bound((number + 1) * kinds_of_request);
+  for (auto one = requests_.lower_bound(number * kinds_of_request); one != end; ++one) {
+    const RequestSample& sample = one->second;
+    const auto [requests, cost] = requests_and_cost(sample, totals);
+    if (requests == 0) continue;
+    const double mean = static_cast<double>(cost) / static_cast<double>(requests);
+    // Whole warps come first, so they win a tie.
+    if (!best || std::abs(sample.cost - mean) < std::abs(best->sample.cost - best->mean_cost)) {
+      best = {sample, requests, mean};
+    }
+  }
+  return best;
+}
+
+BranchSample LaneSamples::split_at(std::uint32_t basic_block) const {
+  const auto found = splits_.find(basic_block);
+  if (found == splits_.end()) return {};
+  const Split& split = *found->second;
+  const Kernel& kernel = launch_.kernel;
+  const std::string& file = kernel.sites[kernel.blocks[basic_block].site].file;
+  BranchSample sample{split.block, split.warp, {}, split.is_cut};
+  for (const Split::Stretch& stretch : split.stretches) {
+    std::set<int> lines;
+    const auto add = [&](std::uint32_t site) {
+      const Location& location = kernel.sites[site];
+      if (location.line != 0 && location.file == file) lines.insert(location.line);
+    };
+    for (const std::uint32_t b : stretch.basic_blocks) {
+      const BasicBlock& block = kernel.blocks[b];
+      for (std::uint32_t i = block.begin; i < block.end; ++i) {
+        if (kernel.instructions[i].work != Work::none) add(kernel.instructions[i].site);
+      }
+      if (lines.empty() || block.ending == BasicBlock::End::branch) add(block.site);
+    }
+    sample.stretches.push_back({stretch.lanes, stretch.instructions, {lines.begin(), lines.end()}});
+  }
+  return sample;
+}
+
+void LaneSampler::keep_request(const Access& access, std::uint32_t place, std::uint32_t cost,
+                               std::uint32_t size) {
+  using enum RequestSample::Action;
+  const std::lock_guard lock(samples_.mutex_);
+  if (!samples_.request_claims_[place].take(block_)) return;
+  const Instruction& instruction = *access.instruction;
+  RequestSample& sample = samples_.requests_[place] = {};
+  sample.memory = sampled_memory(access.space);
+  sample.action = is_update(instruction) ? atomic : instruction.writes_memory() ? store : load;
+  name_sampled_array(samples_.launch_, access, sample);
+  sample.block = block_;
+  sample.warp = access.warp;
+  sample.lanes = access.lanes();
+  sample.size = size != 0 ? size : instruction.access_size();
+  for (const int lane : LanesOf(sample.lanes)) {
+    sample.addresses[lane] = access.base + access.pattern->offsets[lane];
+  }
+  sample.cost = cost;
+  if (access.space == Space::shared && sample.action != atomic) {
+    sample.lanes_together = lanes_served_together(*access.pattern, sample.size);
+  }
+}
+
+void LaneSampler::add_path(int warp, std::span<const std::uint32_t> steps,
+                           std::span<const LaneMask> lanes) {
+  std::erase_if(followed_, [&](const std::shared_ptr<Split>& split) {
+    return split->warp == warp && !follow(*split, steps, lanes);
+  });
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::uint32_t at = basic_block_of(steps[i]);
+    if (steps[i] == at || !samples_.split_claims_[at].is_open_to(block_)) continue;
+    const std::lock_guard lock(samples_.mutex_);
+    if (!samples_.split_claims_[at].take(block_)) continue;
+    const Split::Stretch first = {lanes[i], samples_.launch_.kernel.blocks[at].statements, {at}};
+    const auto split = samples_.splits_[at] = std::make_shared<Split>(Split{block_, warp, {first}});
+    if (follow(*split, steps.subspan(i + 1), lanes.subspan(i + 1))) followed_.push_back(split);
+  }
+}
+
+bool LaneSampler::follow(Split& split, std::span<const std::uint32_t> steps,
+                         std::span<const LaneMask> lanes) const {
+  const LaneMask together = split.stretches.front().lanes;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (split.stretches.size() == 1 || lanes[i] != split.stretches.back().lanes) {
+      split.is_cut = split.stretches.size() == most_stretches;
+      if (split.is_cut) return false;
+      split.stretches.emplace_back().lanes = lanes[i];
+    }
+    Split::Stretch& stretch = split.stretches.back();
+    const std::uint32_t at = basic_block_of(steps[i]);
+    stretch.instructions += samples_.launch_.kernel.blocks[at].statements;
+    if (std::ranges::count(stretch.basic_blocks, at) == 0) stretch.basic_blocks.push_back(at);
+    if ((lanes[i] & together) == together) return false;
+  }
+  return true;
+}
+
+}  // namespace gpulab::sim
