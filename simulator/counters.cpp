@@ -18,6 +18,8 @@ std::span<const CounterField> counter_fields() {
       {"global_store_requests", &Counters::global_store_requests},
       {"global_store_sectors", &Counters::global_store_sectors},
       {"local_requests", &Counters::local_requests},
+      {"constant_load_requests", &Counters::constant_load_requests},
+      {"constant_load_addresses", &Counters::constant_load_addresses},
       {"shared_load_requests", &Counters::shared_load_requests},
       {"shared_load_wavefronts", &Counters::shared_load_wavefronts},
       {"shared_store_requests", &Counters::shared_store_requests},

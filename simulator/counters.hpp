@@ -22,6 +22,8 @@ struct Counters {
   std::uint64_t global_store_requests = 0;
   std::uint64_t global_store_sectors = 0;
   std::uint64_t local_requests = 0;
+  std::uint64_t constant_load_requests = 0;
+  std::uint64_t constant_load_addresses = 0;  ///< Distinct ones in each request.
 
   std::uint64_t shared_load_requests = 0;
   std::uint64_t shared_load_wavefronts = 0;

@@ -5,6 +5,8 @@ namespace {
 
 void count_access(const Instruction& instruction, const AccessTotals& totals, Counters& counters) {
   counters.local_requests += totals.local_requests;
+  counters.constant_load_requests += totals.constant_requests;
+  counters.constant_load_addresses += totals.constant_addresses;
   if (is_update(instruction)) {
     counters.global_atomic_requests += totals.global_requests;
     counters.global_atomics += totals.global_atomics;
