@@ -196,6 +196,9 @@ TEST_P(EveryMistake, FailsForTheRightReason) {
   EXPECT_LT(outcome.number("/score"),
             expected["status"] == "too-slow" ? outcome.number("/max_score") : 1);
   EXPECT_TRUE(has(outcome.step("message") + outcome.step("notes"), expected["message"]));
+  if (expected.contains("score")) {
+    EXPECT_EQ(outcome.step("score"), expected["score"]);
+  }
   if (expected.contains("finding")) {
     EXPECT_TRUE(outcome.has_error("/labs/0/steps/0/findings", expected["finding"]));
   }

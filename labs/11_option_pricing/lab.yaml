@@ -12,7 +12,7 @@ steps:
       - {levels: 1}
       - {levels: 2}
       - {levels: 33}
-      - {levels: 600}  # The nodes that matter, near the middle, span two blocks of 256.
+      - {levels: 1030}  # Several blocks, however large.
     rules:
       - counter: launches
         per: levels

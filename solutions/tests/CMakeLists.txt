@@ -11,3 +11,19 @@ gtest_discover_tests(mutation_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
 add_test(NAME Challenges.TakeUnalignedArrays
          COMMAND gpulab run solutions/tests/unaligned.cu -I. -Ilabs/02_races_cas --backend sim
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# A program that a lab gives to its students, run with a solution in place of their step.
+function(add_given_program_test name lab program step expected)
+  add_test(NAME ${name}
+           COMMAND gpulab run labs/${lab}/${program} solutions/${lab}/${step} -I. -Ilabs/${lab}
+                   --backend sim --no-checks ${ARGN}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+
+add_given_program_test(Crossover.RacesOneOption 11_option_pricing crossover.cu 2_tiles.cu
+                       "1 +3 +8\\.354284[ .0-9]+[CG]PU" -O3 -- 3)
+add_given_program_test(Crossover.RacesABatch 11_option_pricing crossover.cu 3_batch.cu
+                       "5 +200 +8\\.02[ .0-9]+[CG]PU" -O3 -DBATCH -- 5)
+add_given_program_test(Thermometer.ReadsTheTemperature 12_langevin thermometer.cu 4_fast_math.cu
+                       "1024 +0\\.99. +1\\.01. +7\\.9")

@@ -14,7 +14,7 @@ namespace langevin {
 
 using Words = std::array<std::uint32_t, 2>;
 
-/// Philox2x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+/// Philox2x32-10.
 constexpr Words scrambled(Words counter, std::uint32_t key) {
   for (int round = 0; round < 10; ++round, key += 0x9E3779B9) {
     const std::uint64_t product = std::uint64_t{0xD256D193} * counter[0];
@@ -24,7 +24,7 @@ constexpr Words scrambled(Words counter, std::uint32_t key) {
   return counter;
 }
 
-// Known answers of their Random123 library.
+// Known answers of Random123, the library that introduced it.
 static_assert(scrambled({0, 0}, 0) == Words{0xFF1DAE59, 0x6CD10DF2});
 static_assert(scrambled({0x243F6A88, 0x85A308D3}, 0x13198A2E) == Words{0xDD7CE038, 0xF62A4C12});
 

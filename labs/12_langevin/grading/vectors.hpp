@@ -71,7 +71,7 @@ class Sample {
   /// A NaN gets past, to the comparison with the CPU, which says where it is.
   void expect(gpulab::judge::Trial& trial, double variance, const std::string& name,
               const std::string& advice, double slack = 0) const {
-    // The tail bounds of Laurent and Massart (2000) for a sum of squares. A right answer falls
+    // The Laurent-Massart bounds for a sum of squares. A right answer falls
     // outside either with a chance under exp(-30), which is 1e-13, so no seed is unlucky.
     const double tail = 30 / count_;
     const double least = variance * (1 - slack) * (1 - 2 * std::sqrt(tail));
