@@ -35,7 +35,7 @@ add_library(
   engine/launch.cpp
   engine/load_groups.cpp
   engine/memory_unit.cpp
-  engine/observer_commits.cpp
+  engine/relay.cpp
   engine/rounds.cpp
   engine/store_buffer.cpp
   engine/store_overlay.cpp

@@ -49,6 +49,8 @@ struct Counters {
 
 /// Sums over all the requests of one instruction or line.
 struct AccessTotals {
+  static constexpr int parts_of_a_retry = 16;
+
   std::uint64_t global_requests = 0;  ///< Atomics included, here and in `shared_requests`.
   std::uint64_t sectors = 0;
   std::uint64_t fewest_sectors = 0;  ///< That could have held the same bytes.
@@ -61,7 +63,7 @@ struct AccessTotals {
   std::uint64_t global_atomics = 0;
   std::uint64_t shared_atomics = 0;
   std::uint64_t atomic_turns = 0;  ///< The most lanes of a request that share an address or a bank.
-  std::uint64_t retry_turns = 0;   ///< Of a shared atomic that becomes a CAS loop, in sixteenths.
+  std::uint64_t retry_turns = 0;   ///< Of a shared atomic that becomes a CAS loop, in such parts.
 
   AccessTotals& operator+=(const AccessTotals& other);
 };

@@ -52,6 +52,13 @@ class Grade : public testing::Test {
   fs::path course = test_course();
 };
 
+TEST_F(Grade, AStepMayUseExtendedLambdasEvenThroughAMacro) {
+  const Outcome outcome =
+      grade_edited("1_plain", {{early_return, "#define ON_GPU __device__\n(void)[] ON_GPU() {};\n" +
+                                                  std::string(early_return)}});
+  EXPECT_EQ(outcome.step("status"), "passed") << outcome.out;
+}
+
 TEST_F(Grade, ReportsTheContractsFields) {
   hand_in("2_fast", solution("2_fast"));
   hand_in("3_host", solution("3_host"));

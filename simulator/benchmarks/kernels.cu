@@ -54,6 +54,11 @@ __global__ void random_update(const unsigned* in, const unsigned*, unsigned* out
   out[thread_index() * 1000003ULL % n] += in[thread_index()];
 }
 
+// The worst case for the checks' memory. Threads that meet store the same value.
+__global__ void scatter_bytes(const void*, const void*, std::uint8_t* marks, int n) {
+  marks[__umulhi(scrambled(thread_index()), n)] = 1;
+}
+
 __global__ void divergent_loop(const unsigned*, const unsigned*, unsigned* out, int) {
   unsigned steps = 0;
   for (unsigned x = scrambled(thread_index()) % 1000 + 1; x != 1; ++steps) {

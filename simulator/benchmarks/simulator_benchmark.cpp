@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <stdexcept>
 #include <utility>
@@ -72,10 +73,18 @@ void add_on_one_core(const Workload& workload, bool checks) {
   });
 }
 
+/// In turns with one core, since the host's speed drifts.
 void add_on_many_cores(const Workload& workload, bool checks, unsigned cores) {
-  add(fmt::format("{}/{}", name_of("cores", workload, checks), cores), 3, [=](State& state) {
-    const double alone = simulate(workload, checks, 1).seconds;
-    state.counters["times_one_core"] = alone / time(state, workload, checks, cores).seconds;
+  add(fmt::format("{}/{}", name_of("cores", workload, checks), cores), 5, [=](State& state) {
+    std::vector<double> gains;
+    for ([[maybe_unused]] const auto iteration : state) {
+      const double alone = simulate(workload, checks, 1).seconds;
+      const double together = simulate(workload, checks, cores).seconds;
+      state.SetIterationTime(together);
+      gains.push_back(alone / together);
+    }
+    std::ranges::sort(gains);
+    state.counters["times_one_core"] = gains[gains.size() / 2];
   });
 }
 
@@ -115,6 +124,7 @@ void add_all() {
   add_tenfold({"scale_in_place", lab_size / 4, 16}, 10 * lab_size / 4);
   add_tenfold({"brighten_in_place", lab_size, 3}, 10 * lab_size);
   add_tenfold({"random_update", lab_size / 4, 4, 1}, 10 * lab_size / 4);
+  add_tenfold({"scatter_bytes", lab_size / 4, 1}, 10 * lab_size / 4);
   add_tenfold(square("transpose", 2896, 1), 9168);
 }
 

@@ -81,7 +81,8 @@ Measurement simulate(const Workload& workload, bool checks, unsigned host_thread
   const sim::LaunchResult result = device.core().launch(kernel, call, program.host());
   const double cpu_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   const sim::Activity activity = device.take_activity();
-  if (!activity.findings.empty()) throw std::runtime_error(activity.findings.front().message);
+  if (sim::has_error(activity.findings))
+    throw std::runtime_error(activity.findings.front().message);
   return {activity.simulation_seconds, cpu_seconds, static_cast<double>(result.instructions),
           static_cast<double>(array_bytes * (workload.inputs + 1)),
           peak_resident_bytes() - resident_before};

@@ -52,7 +52,7 @@ class RaceCheck::BlockCheck : public BlockObserver {
     // The toolkit's own warp-synchronous code is known to work.
     if (is_shared && access.instruction->is_volatile && access.instruction->is_in_library) return;
     const bool orders = can_order(launch_.kernel, access.kind);
-    if (orders || (!is_shared && launch_.may_write(*access.allocation))) global_log_.add(access);
+    if (orders || (!is_shared && launch_.may_race_on(*access.allocation))) global_log_.add(access);
     if (orders || is_shared) shared_.add(access);
   }
 
@@ -65,8 +65,13 @@ class RaceCheck::BlockCheck : public BlockObserver {
   void exit() override { shared_.close_interval(); }
 
   void commit() override {
-    for (const LoggedEvent& event : global_log_.events()) {
-      if (event.allocation != nullptr) {
+    const std::vector<LoggedEvent>& events = global_log_.events();
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      if (i + 1 < events.size() && may_race(events[i + 1])) {
+        owner_.shadow_of(*events[i + 1].allocation).prefetch(events[i + 1], global_log_);
+      }
+      const LoggedEvent& event = events[i];
+      if (may_race(event)) {
         owner_.shadow_of(*event.allocation)
             .check(event, global_log_, launch_.kernel, global_clock_, races_);
       }
@@ -78,6 +83,10 @@ class RaceCheck::BlockCheck : public BlockObserver {
 
  private:
   using EventType = LoggedEvent::Type;
+
+  [[nodiscard]] bool may_race(const LoggedEvent& event) const {
+    return event.allocation != nullptr && launch_.may_race_on(*event.allocation);
+  }
 
   void synchronise_both(const LoggedEvent& event) {
     shared_.synchronise(event);

@@ -87,7 +87,7 @@ class Shadow::Visit {
       if (!settle(lane, adjacent)) break;
       left &= ~(all_lanes >> (warp_size - adjacent) << lane);
     }
-    if (left != 0) visit_each(left);
+    if (left != 0) is_store() ? visit_each<true>(left) : visit_each<false>(left);
     if (!is_store()) return;
     scatter(shadow_.stored_.get() + access_.base, pattern_, log_.values(access_), size_);
   }
@@ -117,17 +117,6 @@ class Shadow::Visit {
     return true;
   }
 
-  /// Lanes that are far apart each miss the host's cache, and should do so all at once.
-  [[gnu::always_inline]] void prefetch(LaneMask lanes) const {
-    for (const int lane : LanesOf(lanes)) {
-      const std::uint32_t offset = offset_of(lane);
-      const ShadowPage& page = shadow_.pages_[offset / page_bytes];
-      for (const Stamp* table : {page.find(stores), page.find(first_sharers)}) {
-        if (table != nullptr) __builtin_prefetch(table + (offset % page_bytes >> page.cell_bits()));
-      }
-    }
-  }
-
   /// Deals with a cell that many blocks load or update with this same instruction.
   [[gnu::always_inline]] bool joins_crowd(ShadowPage& page, std::uint32_t cell, Stamp stamp) const {
     Stamp* seconds = page.find(second_sharers);
@@ -145,22 +134,35 @@ class Shadow::Visit {
     return true;
   }
 
+  [[gnu::noinline]] void visit_cells(ShadowPage& page, int lane) {
+    const std::uint32_t first = offset_of(lane) % page_bytes >> page.cell_bits();
+    stamp_ = {first_.bits + lane};
+    for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
+      if (joins_crowd(page, first + part, stamp_) ||
+          StampRun<1>{stamp_.bits, oldest_live_.bits}.settle(page, first + part, is_store())) {
+        continue;
+      }
+      part_ = part << page.cell_bits();
+      is_store() ? store(page, first + part) : share(page, first + part);
+    }
+  }
+
+  /// Its locals stay in registers, where members would be read again after each stamp is written.
+  template <bool IsStore>
   void visit_each(LaneMask lanes) {
-    if (pattern_.span > packing_delay * page_bytes) prefetch(lanes);
-    const bool stores_values = is_store();
+    ShadowPage* const pages = shadow_.pages_.data();
+    const std::uint32_t* const offsets = pattern_.offsets.data();
+    const std::uint32_t base = access_.base;
+    const std::uint32_t size = size_;
+    const StampRun<1> lane_zero{first_.bits, oldest_live_.bits};
     for (const int lane : LanesOf(lanes)) {
-      const std::uint32_t offset = offset_of(lane);
-      ShadowPage& page = open_page(offset);
-      const std::uint32_t first = offset % page_bytes >> page.cell_bits();
-      for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
-        const Stamp stamp{first_.bits + lane};
-        if (joins_crowd(page, first + part, stamp) ||
-            StampRun<1>{stamp.bits, oldest_live_.bits}.settle(page, first + part, stores_values)) {
-          continue;
-        }
-        stamp_ = stamp;
-        part_ = part << page.cell_bits();
-        stores_values ? store(page, first + part) : share(page, first + part);
+      const std::uint32_t offset = base + offsets[lane];
+      ShadowPage& page = pages[offset / page_bytes];
+      page.open_for(size);
+      const StampRun<1> own{lane_zero.first + lane, lane_zero.oldest_live};
+      if (size >> page.cell_bits() != 1 ||
+          !own.settle(page, offset % page_bytes >> page.cell_bits(), IsStore)) {
+        visit_cells(page, lane);
       }
       if (page.count_visits(1)) shadow_.pack_later(page);
     }
@@ -290,6 +292,19 @@ Shadow::Shadow(std::size_t bytes) : bytes_(bytes) {
 void Shadow::pack_later(ShadowPage& page) {
   if (due_.size() < packing_delay) return due_.push_back(&page);
   std::exchange(due_[next_due_++ % packing_delay], &page)->pack();
+}
+
+void Shadow::prefetch(const LoggedEvent& access, const EventLog& log) const {
+  const AccessPattern& pattern = log.pattern(access);
+  if (pattern.span <= packing_delay * page_bytes) return;
+  for (const int lane : LanesOf(pattern.lanes)) {
+    const std::uint32_t offset = access.base + pattern.offsets[lane];
+    const ShadowPage& page = pages_[offset / page_bytes];
+    for (const Stamp* table : {page.find(stores), page.find(first_sharers)}) {
+      if (table != nullptr) __builtin_prefetch(table + (offset % page_bytes >> page.cell_bits()));
+    }
+    if (access.kind == AccessKind::store && stored_) __builtin_prefetch(stored_.get() + offset);
+  }
 }
 
 void Shadow::check(const LoggedEvent& access, const EventLog& log, const Kernel& kernel,

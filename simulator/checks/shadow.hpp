@@ -15,6 +15,8 @@ class Shadow {
  public:
   explicit Shadow(std::size_t bytes);
 
+  /// Lanes that are far apart each miss the host's cache, and should do so early and all at once.
+  void prefetch(const LoggedEvent& access, const EventLog& log) const;
   /// Adds to `races` what conflicts with a logged access, and remembers it.
   void check(const LoggedEvent& access, const EventLog& log, const Kernel& kernel,
              BlockClock& clock, RaceList& races);

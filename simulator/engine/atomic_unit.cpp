@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "simulator/hash_factor.hpp"
 #include "simulator/ptx/half.hpp"
 #include "simulator/ptx/mbarrier.hpp"
 
@@ -14,8 +15,7 @@ namespace {
                                                         const Instruction& instruction) {
   std::uint64_t mixed = 0;
   for (int e = 0; e < instruction.elements; ++e) {
-    mixed = mixed * 0x9E3779B97F4A7C15 +
-            read_value(memory + e * instruction.type.size, instruction.type);
+    mixed = mixed * hash_factor + read_value(memory + e * instruction.type.size, instruction.type);
   }
   return mixed;
 }
@@ -24,8 +24,7 @@ namespace {
                                                         const Instruction& instruction, int lane) {
   std::uint64_t mixed = lane_address(warp, instruction, lane);
   for (const Operand operand : instruction.reads().subspan(1)) {
-    mixed = mixed * 0x9E3779B97F4A7C15 +
-            lane_value(warp.read(operand), instruction.type.is_wide(), lane);
+    mixed = mixed * hash_factor + lane_value(warp.read(operand), instruction.type.is_wide(), lane);
   }
   return mixed;
 }

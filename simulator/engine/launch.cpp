@@ -31,8 +31,7 @@ Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceStat
       shared_arrays(code.shared_arrays),
       shared_bytes(code.shared_bytes),
       load_groups(code),
-      constants(code.constants.size() / sizeof(RegisterBuffer) + 1),
-      writes_anywhere_(code.writes_through_unknown_pointer) {
+      constants(code.constants.size() / sizeof(RegisterBuffer) + 1) {
   std::uint32_t dynamic_address = 0;
   for (std::uint32_t i = 0; i < shared_arrays.size(); ++i) {
     Array& array = shared_arrays[i];
@@ -69,13 +68,24 @@ Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceStat
     const auto position = coordinates(thread, block);
     for (int axis = 0; axis < 3; ++axis) thread_indices[axis].push_back(position[axis]);
   }
-  for (const Operand pointer : code.written_pointers) {
-    written_.push_back(memory.near(lane_value(constant(pointer), true, 0)));
-  }
+  const auto arrays_behind = [&](const Pointers& pointers) {
+    std::vector<const Allocation*> arrays;
+    arrays.reserve(pointers.constants.size());
+    for (const Operand pointer : pointers.constants) {
+      arrays.push_back(memory.near(lane_value(constant(pointer), true, 0)));
+    }
+    return arrays;
+  };
+  written_ = arrays_behind(code.written_pointers);
+  plainly_used_ = arrays_behind(code.plain_pointers);
 }
 
-bool Launch::may_write(const Allocation& allocation) const {
-  return writes_anywhere_ || std::ranges::find(written_, &allocation) != written_.end();
+bool Launch::may_race_on(const Allocation& allocation) const {
+  const auto is_among = [&](const std::vector<const Allocation*>& arrays) {
+    return std::ranges::find(arrays, &allocation) != arrays.end();
+  };
+  return (kernel.written_pointers.may_be_any || is_among(written_)) &&
+         (kernel.plain_pointers.may_be_any || is_among(plainly_used_));
 }
 
 }  // namespace gpulab::sim

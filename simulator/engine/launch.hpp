@@ -33,8 +33,8 @@ class Launch {
   [[nodiscard]] const std::byte* constant(Operand operand) const {
     return reinterpret_cast<const std::byte*>(constants.data()) + (operand & ~constant_flag);
   }
-  /// False only if the kernel cannot write to it.
-  [[nodiscard]] bool may_write(const Allocation& allocation) const;
+  /// False only if the kernel cannot write to it, or has nothing but atomics for it.
+  [[nodiscard]] bool may_race_on(const Allocation& allocation) const;
 
   const Kernel& kernel;
   const GlobalMemory& memory;
@@ -51,11 +51,14 @@ class Launch {
 
  private:
   std::vector<const Allocation*> written_;
-  bool writes_anywhere_;
+  std::vector<const Allocation*> plainly_used_;
 };
 
 /// The position of the `index`-th thread of a block, or block of a grid.
 std::array<std::uint32_t, 3> coordinates(std::uint64_t index, Dim3 shape);
+
+/// Few resident blocks stay in the host's cache. More are admitted only if these wait for them.
+inline constexpr std::uint64_t usual_resident_blocks = 64;
 
 struct LaunchLimits {
   std::uint64_t resident_blocks = 1;  ///< As many as the real device holds at once.

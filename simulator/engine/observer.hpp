@@ -70,8 +70,8 @@ class BlockObserver {
   /// Its last thread has exited.
   virtual void exit() {}
   /// The end of a round, called for one block at a time in a fixed order: the place to update what
-  /// this kind of observer shares between blocks. Meanwhile other kinds commit, and other blocks
-  /// run their next round, so only `commit` and `end` may read what they share.
+  /// this kind of observer shares between blocks. Meanwhile other kinds commit, and later blocks
+  /// change memory and do atomics, so only `commit` and `end` may read what they share.
   virtual void commit() = 0;
   /// Follows the last `commit` of a block that has finished, in the same order.
   virtual void end() {}

@@ -7,15 +7,13 @@
 
 #include "simulator/engine/block.hpp"
 #include "simulator/engine/launch.hpp"
-#include "simulator/engine/observer_commits.hpp"
+#include "simulator/engine/relay.hpp"
 
 namespace gpulab::sim {
 namespace {
 
 using Ending = LaunchResult::Ending;
 
-// Few resident blocks stay in the host's cache. More are admitted only if these wait for them.
-constexpr std::uint64_t usual_window = 64;
 constexpr std::uint64_t window_bytes = std::uint64_t{256} << 20;
 // Every so often parked threads poll again and all blocks run, so that none can starve.
 constexpr std::uint64_t fair_round_period = 64;
@@ -25,13 +23,16 @@ constexpr std::uint64_t least_parallel_effort = 2000;
 // them finished, while an endless one reaches the limit.
 constexpr std::size_t leading_blocks = 2;
 
-/// Where one block after another runs.
-struct Seat {
-  Seat(const Launch& launch, std::span<LaunchObserver* const> observers)
-      : block(launch, observers) {}
+// With fewer, two threads would spend much of a commit waiting for each other.
+constexpr std::size_t least_legs = 4;
 
-  Block block;
-  std::size_t commits_awaited = 0;  ///< Its place in the observers' list for the last round.
+/// Where one block after another runs. Only the threads that run it touch the block itself: on many
+/// hosts a cache line takes as long to change cores as a warp does to run ten instructions.
+struct Seat {
+  Block* block = nullptr;
+  std::uint64_t index = 0;  ///< In the grid.
+  bool is_new = true;
+  bool is_finished = false;
 };
 
 struct alignas(64) ThreadStorage : BlockStorage {};
@@ -44,12 +45,13 @@ class Rounds {
         limits_(limits),
         observers_(observers),
         pool_(pool),
-        commits_(observers.size()),
+        legs_(std::max<std::size_t>(least_legs, pool.threads())),
+        relay_(legs_),
         storage_(pool.threads()) {
     const Kernel& kernel = launch.kernel;
     const std::uint64_t block_bytes = std::uint64_t{kernel.local_bytes} * launch.threads() +
                                       std::uint64_t{kernel.register_file_bytes} * launch.warps();
-    window_ = std::clamp<std::uint64_t>(window_bytes / (block_bytes + 1), 2, usual_window);
+    window_ = std::clamp<std::uint64_t>(window_bytes / (block_bytes + 1), 2, usual_resident_blocks);
     window_ = std::min(window_, limits.resident_blocks);
     result_.counts.resize(kernel.blocks.size());
     // A guess for the first round: that each warp goes through the code once.
@@ -59,11 +61,13 @@ class Rounds {
 
   LaunchResult run() {
     while (result_.ending == Ending::finished && admit_blocks()) run_round();
-    commits_.complete_all();
+
     if (result_.is_endless()) {
-      for (const Seat* seat : resident_) seat->block.list_threads(result_.stuck);
+      for (const Seat& seat : resident_) {
+        if (!seat.is_new) seat.block->list_threads(result_.stuck);
+      }
     }
-    for (const auto& seat : all_) seat->block.add_counts(result_.counts);
+    for (const auto& block : all_) block->add_counts(result_.counts);
     return std::move(result_);
   }
 
@@ -74,11 +78,11 @@ class Rounds {
     }
     while (resident_.size() < window_ && next_block_ < launch_.grid.volume()) {
       if (spare_.empty()) {
-        spare_.push_back(all_.emplace_back(std::make_unique<Seat>(launch_, observers_)).get());
+        spare_.push_back(all_.emplace_back(std::make_unique<Block>(launch_, observers_)).get());
       }
-      resident_.push_back(spare_.front());
+      resident_.push_back({spare_.front(), next_block_++});
       spare_.pop_front();
-      resident_.back()->block.assign(next_block_++);
+
       if (launch_.is_reversed) std::rotate(resident_.begin(), resident_.end() - 1, resident_.end());
     }
     return !resident_.empty();
@@ -90,16 +94,51 @@ class Rounds {
     return true;
   }
 
-  void run_blocks(std::size_t count) {
-    const auto run_one = [this](std::size_t i, unsigned thread) {
-      commits_.complete(resident_[i]->commits_awaited);
-      resident_[i]->block.run(storage_[thread]);
-    };
-    if (count > 1 && expected_effort_ >= least_parallel_effort) {
-      pool_.run(count, run_one);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) run_one(i, 0);
+  void run_block(Seat& seat, unsigned thread) {
+    if (seat.is_new) seat.block->assign(seat.index);
+    seat.block->run(storage_[thread]);
+  }
+
+  /// The first stage is memory's, and each later one an observer's.
+  void commit(std::span<Seat> seats, std::size_t stage, bool is_fair, Progress& progress) {
+    for (Seat& seat : seats) {
+      if (stage == 0) {
+        seat.block->commit(is_fair, progress, result_);
+        seat.is_new = false;
+        seat.is_finished = seat.block->is_finished();
+        continue;
+      }
+      BlockObserver& observer = *seat.block->observers()[stage - 1];
+      observer.commit();
+      if (seat.is_finished) observer.end();
     }
+  }
+
+  Progress advance(std::span<Seat> seats, bool is_fair) {
+    Progress progress;
+    const std::size_t stages = 1 + observers_.size();
+    if (seats.size() == 1 || pool_.threads() == 1 || expected_effort_ < least_parallel_effort) {
+      for (Seat& seat : seats) run_block(seat, 0);
+      for (std::size_t stage = 0; stage < stages; ++stage) commit(seats, stage, is_fair, progress);
+      return progress;
+    }
+    const std::size_t grain = (seats.size() + legs_ - 1) / legs_;
+    pool_.run(seats.size(), grain,
+              [&](std::size_t i, unsigned thread) { run_block(seats[i], thread); });
+    relay_.run(pool_, (seats.size() + grain - 1) / grain, stages,
+               [&](std::size_t leg, std::size_t stage) {
+                 const std::span<Seat> rest = seats.subspan(leg * grain);
+                 commit(rest.first(std::min(grain, rest.size())), stage, is_fair, progress);
+               });
+    return progress;
+  }
+
+  void predict_effort(const Progress& progress) {
+    // Atomics take effect one after another, so a round that is mostly atomics gains nothing.
+    const std::uint64_t shared =
+        2 * progress.instructions > progress.effort ? progress.instructions : 0;
+    // Blocks that end in an atomic make long and short rounds take turns.
+    expected_effort_ = std::max(std::exchange(last_effort_, shared), shared);
   }
 
   void run_round() {
@@ -107,19 +146,10 @@ class Rounds {
     const bool leaders_only = !is_fair && effort_since_finish_ > limits_.stall / 4;
     const std::size_t count =
         leaders_only ? std::min(resident_.size(), leading_blocks) : resident_.size();
-    run_blocks(count);
-
-    Progress progress;
-    commits_.clear();
-    for (Seat* seat : std::span(resident_).first(count)) {
-      seat->block.commit(is_fair, progress, result_);
-      seat->commits_awaited = commits_.add(seat->block.observers(), seat->block.is_finished());
-    }
+    const Progress progress = advance(std::span(resident_).first(count), is_fair);
     launch_.device.heap.end_round();
     result_.instructions += progress.instructions;
-    // Blocks that end in an atomic make long and short rounds take turns.
-    expected_effort_ =
-        std::max(std::exchange(last_instructions_, progress.instructions), progress.instructions);
+    predict_effort(progress);
     effort_since_finish_ += progress.effort;
     was_idle_ = progress.effort == 0;
     if (retire_blocks()) effort_since_finish_ = 0;
@@ -139,9 +169,9 @@ class Rounds {
   }
 
   bool retire_blocks() {
-    return 0 < std::erase_if(resident_, [&](Seat* seat) {
-             if (seat->block.is_finished()) spare_.push_back(seat);
-             return seat->block.is_finished();
+    return 0 < std::erase_if(resident_, [&](const Seat& seat) {
+             if (seat.is_finished) spare_.push_back(seat.block);
+             return seat.is_finished;
            });
   }
 
@@ -151,7 +181,7 @@ class Rounds {
     const bool compares = std::has_single_bit(idle_rounds_ - 1);
     if (!compares && !std::has_single_bit(idle_rounds_)) return false;
     std::size_t state = 0;
-    for (const Seat* seat : resident_) state = state * 31 + seat->block.fingerprint();
+    for (const Seat& seat : resident_) state = state * 31 + seat.block->fingerprint();
     return std::exchange(idle_state_, state) == state && compares;
   }
 
@@ -161,16 +191,17 @@ class Rounds {
   ThreadPool& pool_;
   LaunchResult result_;
 
-  ObserverCommits commits_;
+  std::size_t legs_;
+  Relay relay_;
   std::vector<ThreadStorage> storage_;
-  std::vector<std::unique_ptr<Seat>> all_;
-  std::vector<Seat*> resident_;  ///< In block order.
-  std::deque<Seat*> spare_;
+  std::vector<std::unique_ptr<Block>> all_;
+  std::vector<Seat> resident_;  ///< In block order.
+  std::deque<Block*> spare_;
   std::uint64_t window_;
   std::uint64_t next_block_ = 0;
 
   std::uint64_t round_ = 0;
-  std::uint64_t last_instructions_ = 0;
+  std::uint64_t last_effort_ = 0;
   std::uint64_t expected_effort_ = 0;
   std::uint64_t effort_since_finish_ = 0;
   bool was_idle_ = false;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "simulator/engine/lane_transfer.hpp"
+#include "simulator/hash_factor.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -20,8 +21,7 @@ constexpr std::uint32_t marks_of(std::size_t offset, std::size_t size) {
 
 std::uint32_t StoreOverlay::bucket_for(const std::byte* sector) const {
   const std::uint32_t mask = buckets_.size() - 1;
-  std::uint32_t bucket =
-      (reinterpret_cast<std::uintptr_t>(sector) * 0x9E3779B97F4A7C15 >> 36) & mask;
+  std::uint32_t bucket = (reinterpret_cast<std::uintptr_t>(sector) * hash_factor >> 36) & mask;
   while (buckets_[bucket] != 0 && sectors_[buckets_[bucket] - 1].target != sector) {
     bucket = (bucket + 1) & mask;
   }

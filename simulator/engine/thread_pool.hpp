@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -29,24 +30,28 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   [[nodiscard]] unsigned threads() const { return shares_.size(); }
-  /// Calls `task` for every index below `count`, low ones first, and returns when all are done.
-  /// An index goes to the same thread each time, whose cache then has its data, unless that is
-  /// late.
-  void run(std::size_t count, const Task& task);
+  /// Calls `task` for every index below `count`, and returns when all are done. The indices are
+  /// dealt to the threads `grain` at a time, the same way in each call, so that a thread's cache
+  /// has their data. One that has finished its own takes the last of another's.
+  void run(std::size_t count, std::size_t grain, const Task& task);
 
  private:
-  /// Of the indices that are equal to a thread's own modulo the number of threads.
+  /// The places in a thread's share that nobody has claimed.
+  struct alignas(4) Unclaimed {
+    std::uint16_t begin = 0;
+    std::uint16_t end = 0;
+  };
   struct alignas(64) Share {
-    std::atomic<int> unclaimed = 0;
+    std::atomic<Unclaimed> unclaimed;
   };
 
   void work(unsigned thread);
-  void take_tasks(unsigned thread);
-  [[nodiscard]] int share_size(unsigned owner) const;
+  void take_share(unsigned owner, unsigned thread);
+  void take_tasks(unsigned thread, int batch);
 
   std::vector<Share> shares_;
   const Task* task_ = nullptr;
-  std::size_t count_ = 0;
+  std::size_t grain_ = 1;
   alignas(64) std::atomic<int> batch_ = 0;  ///< Negative tells the workers to end.
   alignas(64) std::atomic<int> unfinished_ = 0;
   std::mutex failure_mutex_;

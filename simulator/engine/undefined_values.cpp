@@ -172,7 +172,7 @@ void UndefinedValues::before_branch(Warp& warp, const BasicBlock& block, LaneMas
 void UndefinedValues::before_waiting(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   if (is_shuffle(instruction.collective)) return;
   if (instruction.op == Op::atomic) {
-    for (int i = 1; i < instruction.source_count && instruction.atomic > Atomic::store; ++i) {
+    for (int i = 1; i < instruction.source_count && instruction.is_update(); ++i) {
       require(warp, instruction.sources[i], lanes, Sink::atomic, instruction.site);
     }
     before(warp, instruction, lanes);

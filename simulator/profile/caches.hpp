@@ -12,12 +12,11 @@
 #include <span>
 #include <utility>
 
+#include "simulator/hash_factor.hpp"
 #include "simulator/profile/device_spec.hpp"
 #include "simulator/profile/footprint.hpp"
 
 namespace gpulab::sim {
-
-inline constexpr std::uint64_t hash_factor = 0x9E3779B97F4A7C15;
 
 /// As one block sees it. It spares L2's model the traffic that plainly never gets there.
 class L1Filter {

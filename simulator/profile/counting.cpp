@@ -7,7 +7,7 @@ void count_access(const Instruction& instruction, const AccessTotals& totals, Co
   counters.local_requests += totals.local_requests;
   counters.constant_load_requests += totals.constant_requests;
   counters.constant_load_addresses += totals.constant_addresses;
-  if (is_update(instruction)) {
+  if (instruction.is_update()) {
     counters.global_atomic_requests += totals.global_requests;
     counters.global_atomics += totals.global_atomics;
     counters.shared_atomic_requests += totals.shared_requests;
@@ -15,7 +15,7 @@ void count_access(const Instruction& instruction, const AccessTotals& totals, Co
     if (instruction.atomic == Atomic::compare_and_swap) {
       counters.compare_and_swaps += totals.global_atomics + totals.shared_atomics;
     }
-    counters.shared_load_wavefronts += totals.retry_turns / 16;
+    counters.shared_load_wavefronts += totals.retry_turns / AccessTotals::parts_of_a_retry;
     return;
   }
   counters.shared_bank_conflicts += totals.conflicts;

@@ -164,7 +164,7 @@ std::vector<LineCost> explain_lines(const Launch& launch, const MachineCode& cod
     line.thread_instructions += count.lanes;
     if (!instruction.accesses_memory()) return;
     const std::uint32_t number = code.access_numbers[i];
-    (is_update(instruction)        ? line.atomics
+    (instruction.is_update()       ? line.atomics
      : instruction.writes_memory() ? line.stores
                                    : line.loads) += profile.accesses[number];
     const auto waste = [](const AccessTotals& totals) {

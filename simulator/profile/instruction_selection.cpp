@@ -200,7 +200,7 @@ class Selector {
   /// combined atomic needs a vote and a reduction first.
   [[nodiscard]] float helpers_of(std::uint32_t i, OpKind kind) const {
     const Instruction& instruction = code_[i];
-    if (is_update(instruction)) return is_combined(instruction) ? combining_instructions : 0;
+    if (instruction.is_update()) return is_combined(instruction) ? combining_instructions : 0;
     if (kind != OpKind::fp32 && kind != OpKind::fp64) return 0;
     int words = 0;
     for (const Operand source : instruction.reads()) {

@@ -105,7 +105,7 @@ void LaneSampler::keep_request(const Access& access, std::uint32_t place, std::u
   const Instruction& instruction = *access.instruction;
   RequestSample& sample = samples_.requests_[place] = {};
   sample.memory = sampled_memory(access.space);
-  sample.action = is_update(instruction) ? atomic : instruction.writes_memory() ? store : load;
+  sample.action = instruction.is_update() ? atomic : instruction.writes_memory() ? store : load;
   name_sampled_array(samples_.launch_, access, sample);
   sample.block = block_;
   sample.warp = access.warp;

@@ -10,11 +10,6 @@
 
 namespace gpulab::sim {
 
-/// An atomic that both reads and writes, unlike a volatile or atomic load or store.
-inline bool is_update(const Instruction& instruction) {
-  return instruction.op == Op::atomic && instruction.atomic > Atomic::store;
-}
-
 struct Profile {
   Counters counters;
   Traffic::Link l2_traffic;

@@ -14,8 +14,6 @@ namespace {
 
 using Kind = TracedRequest::Kind;
 
-// The engine keeps about this many blocks resident, so a CAS has fewer rivals than on a GPU.
-constexpr std::uint64_t engine_resident_blocks = 64;
 // A loop for a maximum ends after a few tries however many rivals it has. One for a sum does not.
 constexpr std::uint32_t longest_chance_streak = 16;
 // No more warps than this get between a shared CAS and the load before it.
@@ -71,13 +69,13 @@ class Profiler::BlockProfiler : public BlockObserver {
     const std::uint32_t index = owner_.launch_.index_of(*access.instruction);
     const std::uint32_t number = owner_.code_.access_numbers[index];
     if (access.space == Space::shared) {
-      if (is_update(*access.instruction)) {
+      if (access.instruction->is_update()) {
         update_shared(access, number);
       } else {
         shared_counts(access, number).add_to(totals_[number], 1);
       }
     } else if (access.space == Space::global) {
-      if (is_update(*access.instruction)) {
+      if (access.instruction->is_update()) {
         update_global(access, number);
       } else {
         access_global(access, number);
@@ -345,7 +343,8 @@ class Profiler::BlockProfiler : public BlockObserver {
                              static_cast<double>(access.pattern->span + atomic.type.size);
       rivals = density * density * std::min(owner_.launch_.warps() - 1, most_rival_warps);
     }
-    totals.retry_turns += static_cast<std::uint64_t>(16 * turns * (1 + rivals));
+    totals.retry_turns +=
+        static_cast<std::uint64_t>(AccessTotals::parts_of_a_retry * turns * (1 + rivals));
   }
 
   /// L2 updates a sector at a time, and sees it once for each lane that shares an address in it.
@@ -353,9 +352,10 @@ class Profiler::BlockProfiler : public BlockObserver {
     const Instruction& atomic = *access.instruction;
     float weight = 1;
     if (atomic.atomic == Atomic::compare_and_swap) {
+      // The engine keeps fewer blocks resident than a GPU, so a CAS has fewer rivals here.
       const std::uint64_t blocks = owner_.launch_.grid.volume();
       const auto more_rivals = static_cast<float>(std::min(blocks, owner_.resident_blocks_)) /
-                               static_cast<float>(std::min(blocks, engine_resident_blocks));
+                               static_cast<float>(std::min(blocks, usual_resident_blocks));
       const float failing = failing_share(access);
       std::uint32_t& streak = failed_swaps_[access.warp];
       streak = failing > 0 ? streak + 1 : 0;

@@ -47,7 +47,8 @@ std::vector<SharedCost> shared_costs(const DeviceSpec& spec, const Kernel& kerne
     const std::uint32_t leader =
         code.access_numbers[code.merged[i].size != 0 ? code.merged[i].leader : i];
     const double requests = real(profile.accesses[leader].shared_requests);
-    const double retries = ratio(real(totals.retry_turns) / 16, requests);
+    const double retries =
+        ratio(real(totals.retry_turns) / AccessTotals::parts_of_a_retry, requests);
     const double turns = ratio(real(totals.atomic_turns), requests) *
                          (instruction.atomic == Atomic::compare_and_swap ? 2 : 1);
     costs[leader].cycles += ratio(real(totals.wavefronts), requests) +

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "simulator/hash_factor.hpp"
 #include "simulator/ptx/address_layout.hpp"
 
 namespace gpulab::sim {
@@ -10,7 +11,7 @@ namespace gpulab::sim {
 std::uint64_t function_address(const std::string& name) {
   std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
   for (const unsigned char letter : name) hash = (hash ^ letter) * 0x100000001B3;
-  hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
+  hash = (hash ^ hash >> 32) * hash_factor;
   return layout::function_window + (hash >> 24 << 4);
 }
 

@@ -141,6 +141,8 @@ struct Instruction {
   [[nodiscard]] bool accesses_memory() const {
     return op == Op::load || op == Op::store || op == Op::atomic;
   }
+  /// An atomic that both reads and writes, unlike a volatile or atomic load or store.
+  [[nodiscard]] bool is_update() const { return op == Op::atomic && atomic > Atomic::store; }
   [[nodiscard]] bool writes_memory() const {
     return op == Op::store || (op == Op::atomic && atomic != Atomic::load);
   }
@@ -202,6 +204,12 @@ struct Listing {
   std::size_t registers = 0;
 };
 
+/// The pointers that are derived from some constants.
+struct Pointers {
+  std::vector<Operand> constants;
+  bool may_be_any = false;
+};
+
 struct Kernel {
   std::string name;  ///< Demangled, without the parameter list.
   /// Block 0 is the entry. A block comes after all that lead to it, back edges aside, and after
@@ -230,9 +238,8 @@ struct Kernel {
   bool has_fence = false;
   bool has_poll = false;  ///< What an atomic or volatile access reads decides a branch.
   bool has_async_copies = false;
-  /// Global memory is written only through pointers derived from these constants, unless...
-  std::vector<Operand> written_pointers;
-  bool writes_through_unknown_pointer = false;
+  Pointers written_pointers;  ///< Through which it writes to global memory.
+  Pointers plain_pointers;  ///< Through which it does more there than atomics of the whole device.
 };
 
 }  // namespace gpulab::sim

@@ -50,10 +50,10 @@ class OriginTracer {
     return known == of_constant_.end() ? 0 : known->second;
   }
 
-  [[nodiscard]] std::vector<Operand> pointers_in(Origins origins) const {
-    std::vector<Operand> found;
+  [[nodiscard]] Pointers pointers_in(Origins origins) const {
+    Pointers found{{}, (origins & unknown_pointer) != 0};
     for (std::size_t i = 0; i < pointers_.size(); ++i) {
-      if (((origins >> i) & 1) != 0) found.push_back(pointers_[i]);
+      if (((origins >> i) & 1) != 0) found.constants.push_back(pointers_[i]);
     }
     return found;
   }
@@ -144,13 +144,27 @@ void find_volatile_data(Kernel& kernel, const OriginTracer& origins, std::size_t
   }
 }
 
+void find_pointers(Kernel& kernel, const OriginTracer& origins) {
+  Origins written = 0;
+  Origins plain = 0;
+  for (const Instruction& one : kernel.instructions) {
+    if (!may_be_global(one)) continue;
+    const Origins known = origins.of(one.sources[0]) & any_pointer;
+    const Origins address = known != 0 ? known : unknown_pointer;
+    if (one.writes_memory()) written |= address;
+    if (!one.is_update() || one.scope == Scope::block) plain |= address;
+  }
+  kernel.written_pointers = origins.pointers_in(written);
+  kernel.plain_pointers = origins.pointers_in(plain);
+}
+
 }  // namespace
 
 void trace_origins(Kernel& kernel, const std::vector<bool>& wide_registers,
                    const std::map<Operand, bool>& wide_constants) {
   const OriginTracer origins(kernel, wide_registers.size(), wide_constants);
   std::map<Operand, std::uint32_t> patterns;
-  Origins written = 0;
+
   for (Instruction& instruction : kernel.instructions) {
     if (!instruction.accesses_memory()) continue;
     const Origins address = origins.of(instruction.sources[0]);
@@ -158,14 +172,10 @@ void trace_origins(Kernel& kernel, const std::vector<bool>& wide_registers,
         patterns.try_emplace(instruction.sources[0], patterns.size()).first->second;
     instruction.address_is_uniform = (address & differs_by_lane) == 0;
     instruction.stores_polled_value = (origins.of(instruction.sources[1]) & polled) != 0;
-    if (may_be_global(instruction) && instruction.writes_memory()) {
-      written |= (address & any_pointer) != 0 ? address : unknown_pointer;
-    }
   }
   find_volatile_data(kernel, origins, wide_registers.size());
   kernel.pattern_count = patterns.size();
-  kernel.written_pointers = origins.pointers_in(written);
-  kernel.writes_through_unknown_pointer = (written & unknown_pointer) != 0;
+  find_pointers(kernel, origins);
 }
 
 }  // namespace gpulab::sim

@@ -99,6 +99,20 @@ TEST(GlobalRaces, AreFoundInMemoryThatWasLeftLongAgo) {
   }
 }
 
+TEST(GlobalRaces, AnArrayOfAtomicsIsFollowedOnceAnythingElseReachesIt) {
+  const auto with = [](const std::string& more) {
+    return kinds_in(run("red.global.add.u32 [%m], 1;" + more, {.blocks = 2}));
+  };
+  EXPECT_EQ(with("atom.global.max.u32 %r0, [%m], %t;"), "");
+  EXPECT_EQ(with("red.cta.global.add.u32 [%m], 1;"), "race");
+  const std::string first_thread = "setp.eq.u32 %p0, %i, 0;";
+  EXPECT_EQ(with(first_thread + "@%p0 st.global.u32 [%m], 0;"), "race");
+  EXPECT_EQ(with(first_thread + R"(
+      .shared .align 8 .b64 alias;
+      @%p0 st.shared.u64 [alias], %m; @%p0 ld.shared.u64 %a0, [alias]; @%p0 st.u32 [%a0], 0;)"),
+            "race");
+}
+
 TEST(GlobalRaces, LanesOfOneStoreAreComparedWithEachOther) {
   EXPECT_EQ(kinds_in(run("st.global.u32 [%m], 5;", {})), "race?");
   EXPECT_EQ(kinds_in(run("shr.u32 %r0, %t, 4; st.global.u32 [%m], %r0;", {})), "race");
