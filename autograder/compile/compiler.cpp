@@ -180,18 +180,20 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
   return object;
 }
 
-// The flag brings in headers that make nvcc take 1.6 times as long, and changes no code that
-// compiles without it. So it is left out of the first try.
+// nvcc spends half its time on headers that few steps need: those that extended lambdas bring in,
+// and <cmath>'s special functions. The first try goes without both, and an error is always that of
+// the second.
 Object Compiler::compile_step(const Source& source, const std::string& architecture,
                               bool debug_ptx) const {
+  NvccFlags flags;
   if (!scan_source(source.text).has_device_lambda) {
     try {
-      return compile_cuda(source, architecture, debug_ptx);
+      flags.passed = {"-D_GLIBCXX_BITS_SPECFUN_H"};
+      return compile_cuda(source, architecture, debug_ptx, flags);
     } catch (const BuildFailure& failure) {
       if (std::string_view(failure.what()) != does_not_compile) throw;
     }
   }
-  NvccFlags flags;
   flags.passed = {"--extended-lambda"};
   return compile_cuda(source, architecture, debug_ptx, flags);
 }

@@ -52,10 +52,11 @@ class Grade : public testing::Test {
   fs::path course = test_course();
 };
 
-TEST_F(Grade, AStepMayUseExtendedLambdasEvenThroughAMacro) {
-  const Outcome outcome =
-      grade_edited("1_plain", {{early_return, "#define ON_GPU __device__\n(void)[] ON_GPU() {};\n" +
-                                                  std::string(early_return)}});
+TEST_F(Grade, AStepMayUseWhatTheFirstTryAtCompilingLeavesOut) {
+  const Outcome outcome = grade_edited("1_plain", {{early_return,
+                                                    "#define ON_GPU __device__\n(void)[] ON_GPU() "
+                                                    "{};\n(void)std::min(std::beta(1, 2), 1.0);\n" +
+                                                        std::string(early_return)}});
   EXPECT_EQ(outcome.step("status"), "passed") << outcome.out;
 }
 
