@@ -49,6 +49,13 @@ add_library(gpulab_autograder STATIC
   compile/stage.cpp
   compile/tool_output.cpp
   compile/toolchain.cpp
+  confinement/bubblewrap.cpp
+  confinement/call_filter.cpp
+  confinement/confinement.cpp
+  confinement/landlock.cpp
+  confinement/paths.cpp
+  confinement/separate_user.cpp
+  confinement/spare_user.cpp
   course/choices.cpp
   course/counter_rules.cpp
   course/hints.cpp
@@ -87,6 +94,7 @@ add_library(gpulab_autograder STATIC
   system/process.cpp
   system/programs.cpp
   system/text.cpp
+  system/watchdog.cpp
 )
 target_include_directories(gpulab_autograder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(gpulab_autograder

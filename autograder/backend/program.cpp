@@ -82,9 +82,6 @@ Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
     if (std::chrono::duration<double>(waited).count() > limits->wall_seconds) {
       return end_with(Event::too_much_waiting);
     }
-    if (process_->resident_bytes() > limits->resident_bytes) {
-      return end_with(Event::too_much_memory);
-    }
   }
 }
 

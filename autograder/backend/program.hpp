@@ -15,7 +15,6 @@ struct Limits {
   double cpu_seconds;
   double wall_seconds;
   std::size_t output_bytes;
-  std::size_t resident_bytes;
 };
 
 class Program {
@@ -27,7 +26,6 @@ class Program {
     too_much_cpu,
     too_much_waiting,
     too_much_output,
-    too_much_memory,
   };
 
   /// `device` is null for a program that uses a real GPU. Output that is not captured goes to ours.

@@ -17,15 +17,16 @@ namespace {
 using harness::Operation;
 using judge::Memory;
 
-constexpr Limits simulator_limits = {.cpu_seconds = 5,
-                                     .wall_seconds = 30,
-                                     .output_bytes = std::size_t{1} << 20,
-                                     .resident_bytes = std::size_t{2} << 30};
+constexpr Limits simulator_limits = {
+    .cpu_seconds = 5, .wall_seconds = 30, .output_bytes = std::size_t{1} << 20};
+constexpr Caps simulator_caps = {
+    .resident_bytes = std::size_t{2} << 30, .threads = 64, .file_bytes = std::size_t{1} << 20};
 // A host thread that waits for a real GPU spins, and the driver maps much memory of its own.
-constexpr Limits gpu_limits = {.cpu_seconds = 30,
-                               .wall_seconds = 60,
-                               .output_bytes = simulator_limits.output_bytes,
-                               .resident_bytes = std::size_t{8} << 30};
+constexpr Limits gpu_limits = {
+    .cpu_seconds = 30, .wall_seconds = 60, .output_bytes = simulator_limits.output_bytes};
+constexpr Caps gpu_caps = {.resident_bytes = std::size_t{8} << 30,
+                           .threads = simulator_caps.threads,
+                           .file_bytes = std::size_t{128} << 20};
 
 std::string advice_for(const ExitStatus& status) {
   switch (status.signal) {
@@ -41,9 +42,20 @@ std::string advice_for(const ExitStatus& status) {
   }
 }
 
+ProgramEnded ending_for(const ExitStatus& status, const Caps& caps) {
+  if (status.excess == Excess::memory) {
+    return {fmt::format("host code took more than {} GiB of memory", caps.resident_bytes >> 30),
+            ""};
+  }
+  if (status.excess == Excess::threads) {
+    return {fmt::format("host code started more than {} threads", caps.threads), ""};
+  }
+  return {"the program " + describe(status), advice_for(status)};
+}
+
 }  // namespace
 
-StepProgram::StepProgram(const fs::path& executable,
+StepProgram::StepProgram(const fs::path& executable, const Confinement& confinement,
                          const std::optional<sim::ProgramInfo>& simulation,
                          const sim::DeviceOptions& device_options) {
   if (simulation) device_ = std::make_unique<sim::Device>(device_options);
@@ -54,8 +66,11 @@ StepProgram::StepProgram(const fs::path& executable,
                            .environment = {"CUDA_LAUNCH_BLOCKING"},
                            .descriptors = {{nothing.get(), 0},
                                            {control.theirs.get(), harness::control_descriptor},
-                                           {arena_.descriptor(), harness::arena_descriptor}}};
-  program_.emplace(command, device_.get(), simulation.value_or(sim::ProgramInfo{}), true);
+                                           {arena_.descriptor(), harness::arena_descriptor}},
+                           .caps = device_ ? simulator_caps : gpu_caps};
+  program_.emplace(
+      confinement.confine(command, device_ ? Role::simulated_step : Role::gpu_step, {executable}),
+      device_.get(), simulation.value_or(sim::ProgramInfo{}), true);
   control_ = std::move(control.ours);
 }
 
@@ -99,15 +114,10 @@ void StepProgram::throw_ended(Program::Event event) {
       throw ProgramEnded{
           fmt::format("the program printed more than {} MiB", limits.output_bytes >> 20),
           "every thread runs a kernel's printf: remove it, or print from one thread only"};
-    case Program::Event::too_much_memory:
-      throw ProgramEnded{
-          fmt::format("host code took more than {} GiB of memory", limits.resident_bytes >> 30),
-          ""};
     case Program::Event::stopped:
       throw ProgramEnded{"the simulator stopped the program", ""};
     default:
-      const ExitStatus status = program_->finish();
-      throw ProgramEnded{"the program " + describe(status), advice_for(status)};
+      throw ending_for(program_->finish(), device_ ? simulator_caps : gpu_caps);
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "autograder/backend/arena.hpp"
 #include "autograder/backend/program.hpp"
+#include "autograder/confinement/confinement.hpp"
 #include "autograder/harness/protocol.hpp"
 #include "autograder/judge/session.hpp"
 
@@ -24,7 +25,8 @@ struct ProgramEnded {
 class StepProgram {
  public:
   /// On the simulator with `simulation`, and on the GPU without.
-  StepProgram(const fs::path& executable, const std::optional<sim::ProgramInfo>& simulation,
+  StepProgram(const fs::path& executable, const Confinement& confinement,
+              const std::optional<sim::ProgramInfo>& simulation,
               const sim::DeviceOptions& device_options = {});
 
   /// From now on, each request takes a turn on `folder`, and a timed one takes it alone.

@@ -22,6 +22,7 @@ struct GradeArguments {
   bool solutions = false;
   std::string from;
   std::string backend = "auto";
+  std::string confinement = "auto";
   std::string device;  ///< Empty for the course's.
   std::optional<std::uint64_t> seed;
   bool profile = false;
@@ -71,7 +72,9 @@ int grade_labs(const GradeArguments& arguments) {
                           .device = arguments.device.empty()
                                         ? course.device
                                         : choose_device(course.root, arguments.device)};
-  const Compiler compiler(configured_toolchain());
+  std::vector<fs::path> answers;
+  for (const std::string& id : course.lab_ids) answers.push_back(options.answers / id);
+  const Compiler compiler = confining_compiler(course, arguments.confinement, answers);
   std::string note;
   options.gpu = choose_gpu(arguments.backend, compiler, note);
   if (!note.empty()) write_out(stderr, "gpulab: " + note + '\n');
@@ -108,6 +111,7 @@ Subcommand grade_command() {
                   excluding("--solutions", text_option("--from", arguments->from, "DIR",
                                                        "Read step files from DIR/NN_name/")),
                   backend_option(arguments->backend), device_option(arguments->device),
+                  confinement_option(arguments->confinement),
                   number_option("--seed", arguments->seed, 0,
                                 "Of the test data; default the course's"),
                   profile_option(arguments->profile), json_option(arguments->json)},

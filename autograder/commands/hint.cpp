@@ -31,7 +31,7 @@ Attempt attempt_now(const Course& course, Place place, const std::string& backen
   const Standing standing = Progress(course).standing(*place.lab, *place.step);
   if (standing.attempt) return *standing.attempt;
   if (!standing.started) return {.version = "", .message = "not started"};
-  const Compiler compiler(configured_toolchain());
+  const Compiler compiler = confining_compiler(course);
   std::string note;
   ActivityLine line;
   const StepResult result =

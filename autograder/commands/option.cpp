@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "autograder/confinement/confinement.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -70,6 +71,11 @@ Option course_option(std::string& course) {
 Option backend_option(std::string& backend) {
   return choice_option("--backend", backend, {"auto", "sim", "gpu"},
                        "Default auto: the GPU where one works, else the simulator");
+}
+
+Option confinement_option(std::string& confinement) {
+  return choice_option("--confinement", confinement, confinement_choices(),
+                       "Of submitted code: auto takes the best there is, required refuses none");
 }
 
 Option device_option(std::string& device) {

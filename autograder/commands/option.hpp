@@ -46,6 +46,7 @@ Option labs_argument(std::vector<std::string>& labs);
 Option step_option(std::string& step);
 Option course_option(std::string& course);
 Option backend_option(std::string& backend);
+Option confinement_option(std::string& confinement);
 Option device_option(std::string& device);
 Option profile_option(bool& profile);
 Option json_option(std::string& file);

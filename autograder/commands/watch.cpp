@@ -31,7 +31,7 @@ class WatchSession {
         course_(find_course(arguments.course)),
         labs_(select_labs(course_, arguments.labs)),
         progress_(course_),
-        compiler_(configured_toolchain()),
+        compiler_(confining_compiler(course_)),
         gpu_(choose_gpu(arguments.backend, compiler_, gpu_note_)),
         saves_(places_in(labs_)),
         current_(current_step(progress_, labs_)) {}

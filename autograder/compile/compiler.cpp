@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <csignal>
-#include <iterator>
 
 #include "autograder/compile/source_scan.hpp"
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/process.hpp"
+#include "autograder/system/programs.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -18,6 +18,10 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::chrono::seconds tool_time_limit(300);
+constexpr Caps tool_caps = {.resident_bytes = std::size_t{2} << 30,
+                            .threads = 256,
+                            .file_bytes = std::size_t{128} << 20,
+                            .cpu_seconds = 30};
 constexpr const char* does_not_compile = "it does not compile";
 constexpr std::size_t largest_source = std::size_t{4} << 20;
 
@@ -26,17 +30,26 @@ Words operator+(Words words, const Words& more) {
   return words;
 }
 
-/// In English, since the output is parsed, and with no flags from the user's environment.
-Command tool_command(Words words, const fs::path& folder) {
-  return {.words = std::move(words),
-          .folder = folder,
-          .environment = {"LC_ALL=C", "TMPDIR=" + folder.string(), "NVCC_PREPEND_FLAGS",
-                          "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}};
+/// Throws if the tool was stopped for taking too much.
+void check_caps(const ToolResult& result) {
+  const Excess excess = result.status.excess;
+  if (excess == Excess::none && !result.timed_out && !contains(result.output, "File size limit"))
+    return;
+  throw BuildFailure(
+      "it does not build within " +
+          (result.timed_out        ? fmt::format("{} s", tool_time_limit.count())
+           : excess == Excess::cpu ? fmt::format("{} s of CPU time", tool_caps.cpu_seconds)
+           : excess == Excess::memory
+               ? fmt::format("{} GiB of memory", tool_caps.resident_bytes >> 30)
+           : excess == Excess::threads ? fmt::format("{} threads", tool_caps.threads)
+                                       : fmt::format("{} MiB a file", tool_caps.file_bytes >> 20)),
+      "");
 }
 
 /// Throws if the tool failed for a reason that no source file can be blamed for.
 void check_set_up(const ToolResult& result, const std::string& tool) {
-  bool broken = result.status.signal != 0 && !result.timed_out;
+  check_caps(result);
+  bool broken = result.status.signal != 0;
   for (const std::string_view line : lines_of(result.output)) {
     broken = broken || line.starts_with("nvcc fatal") || contains(line, "died due to signal 9") ||
              line.ends_with("No space left on device") || contains(line, "Killed signal") ||
@@ -96,8 +109,20 @@ std::string user_path(const std::vector<Object>& objects, const std::string& tex
   return objects.front().stage.restore(text);
 }
 
+/// The same for the name of one file. Reports quote that file's lines, and submitted code can name
+/// any, as with #line.
+std::string quotable_path(const std::vector<Object>& objects, const std::string& name,
+                          const Confinement& confinement) {
+  std::string path = user_path(objects, name);
+  const Object& first = objects.front();
+  const bool is_allowed = !first.inputs || path == first.stage.restore(first.stage.source_name()) ||
+                          confinement.lets_read(path, *first.inputs);
+  return is_allowed ? path : "(a file outside the step)";
+}
+
 [[noreturn]] void throw_link_failure(const std::string& output, const std::vector<Object>& objects,
-                                     Backend backend, bool is_step) {
+                                     Backend backend, bool is_step,
+                                     const Confinement& confinement) {
   if (is_step && contains(output, "multiple definition of `main'")) {
     throw BuildFailure("a step file must not define main: the grader supplies it", "");
   }
@@ -111,7 +136,7 @@ std::string user_path(const std::vector<Object>& objects, const std::string& tex
                       symbol.name),
           "");
     }
-    symbol.file = user_path(objects, symbol.file);
+    symbol.file = quotable_path(objects, symbol.file, confinement);
     findings.push_back(finding_for(symbol, backend));
   }
   if (findings.empty()) {
@@ -127,8 +152,10 @@ std::string user_path(const std::vector<Object>& objects, const std::string& tex
 
 std::string Object::warnings() const { return stage.restore_for_display(without_statistics(log)); }
 
-Compiler::Compiler(Toolchain toolchain)
-    : toolchain_(std::move(toolchain)), cache_(toolchain_.cache_folder) {
+Compiler::Compiler(Toolchain toolchain, Confinement confinement)
+    : toolchain_(std::move(toolchain)),
+      confinement_(std::move(confinement)),
+      cache_(toolchain_.cache_folder) {
   const ToolResult result = run_tool({.words = {toolchain_.nvcc, "--version"}}, tool_time_limit);
   nvcc_version_ = nvcc_version_in(result.output);
   if (nvcc_version_.empty()) {
@@ -137,6 +164,17 @@ Compiler::Compiler(Toolchain toolchain)
   tools_key_ =
       digest_of({result.output, stamp_of(toolchain_.nvcc), stamp_of(toolchain_.nvcc_host_compiler),
                  stamp_of(toolchain_.host_compiler)});
+}
+
+// In English, since the output is parsed, and with no flags from the user's environment.
+Command Compiler::tool_command(Words words, const fs::path& scratch, const Inputs& inputs) const {
+  Command command = {.words = std::move(words),
+                     .folder = scratch,
+                     .environment = {"LC_ALL=C", "TMPDIR=" + scratch.string(), "NVCC_PREPEND_FLAGS",
+                                     "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}};
+  if (!inputs) return command;
+  command.caps = tool_caps;
+  return confinement_.confine(command, Role::tool, *inputs);
 }
 
 std::vector<int> Compiler::architectures() const {
@@ -224,9 +262,12 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
   Words parts = Words{tools_key_, source.text, digest_of(source.definitions)};
   for (const fs::path& folder : source.include_folders) parts.push_back(folder);
   for (const Words& command : commands) parts.push_back(digest_of(command));
+  // What was built with more rights may hold a file that it should not have seen.
+  if (source.inputs) parts.push_back(confinement_.name());
   const std::string source_key = digest_of(parts);
 
-  Object object{.key = "", .folder = {}, .stage = Stage(source), .log = ""};
+  Object object{
+      .key = "", .folder = {}, .stage = Stage(source), .log = "", .inputs = source.inputs};
   if (const auto headers = cache_.find_text(source_key)) {
     object.key = key_with_headers(source_key, *headers);
     object.folder = cache_.find_folder(object.key).value_or("");
@@ -238,16 +279,15 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
     object.stage.populate(scratch.path(), source);
     object.stage.set_folder(scratch.path());
     std::vector<Command> tools;
-    for (const Words& words : commands) tools.push_back(tool_command(words, scratch.path()));
+    for (const Words& words : commands) {
+      tools.push_back(tool_command(words, scratch.path(), source.inputs));
+    }
     const std::vector<ToolResult> results = run_tools(tools, tool_time_limit);
     for (const ToolResult& result : results) {
       if (result.status.code == 0) continue;
       check_set_up(result, commands.front().front());
       object.log = result.output;
-      throw BuildFailure(
-          result.timed_out ? fmt::format("it does not compile within {} s", tool_time_limit.count())
-                           : does_not_compile,
-          object.warnings());
+      throw BuildFailure(does_not_compile, object.warnings());
     }
 
     std::string headers;
@@ -290,7 +330,7 @@ Words Compiler::link_device_code(const std::vector<Object>& objects, Backend bac
                                         registration_symbol_in(read_file(object.file()))));
   }
   if (registrations.empty()) return {};
-  const ToolResult result = run_tool(tool_command(device_link, folder), tool_time_limit);
+  const ToolResult result = run_tool(tool_command(device_link, folder, {}), tool_time_limit);
   if (result.status.code != 0) {
     check_set_up(result, toolchain_.nvcc);
     throw BuildFailure("its device code does not link", device_link_errors_in(result.output));
@@ -335,11 +375,19 @@ Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
         const Words linked = link_device_code(objects, backend, scratch.path());
         command.insert(command.begin() + 1, linked.begin(), linked.end());
       }
+      Inputs inputs;
+      if (objects.front().inputs) {
+        inputs.emplace(libraries.begin(), libraries.end());
+        for (const Object& part : objects) inputs->push_back(part.file());
+        for (const Object& part : harness_objects) inputs->push_back(part.file());
+      }
       const ToolResult result = run_tool(
-          tool_command(command + Words{"-o", draft / "program"}, scratch.path()), tool_time_limit);
-      if (result.status.code == 0) return;
-      check_set_up(result, toolchain_.host_compiler);
-      throw_link_failure(result.output, objects, backend, is_step);
+          tool_command(command + Words{"-o", "program"}, scratch.path(), inputs), tool_time_limit);
+      if (result.status.code != 0) {
+        check_set_up(result, toolchain_.host_compiler);
+        throw_link_failure(result.output, objects, backend, is_step, confinement_);
+      }
+      copy_program(scratch.path() / "program", draft / "program");
     });
   }
   return {key, *folder / "program", objects};
@@ -348,8 +396,8 @@ Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
 sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug) const {
   sim::ProgramInfo info;
   info.executable = executable.file;
-  info.user_path = [objects = executable.objects](const std::string& file) {
-    return user_path(objects, file);
+  info.user_path = [this, objects = executable.objects](const std::string& file) {
+    return quotable_path(objects, file, confinement_);
   };
   info.library_folders = toolchain_.cuda_include_folders;
   for (const fs::path& folder : toolchain_.cuda_include_folders) {
@@ -358,8 +406,10 @@ sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug
   info.library_folders.emplace_back("/usr/include");
   for (const Object& object : executable.objects) {
     info.assembled.merge(assembler_reports_in(object.log));
-    std::ranges::copy(unset_variables_in(object.stage.restore(object.log)),
-                      std::back_inserter(info.unset_variables));
+    for (sim::Location& variable : unset_variables_in(object.log)) {
+      variable.file = quotable_path({object}, variable.file, confinement_);
+      info.unset_variables.push_back(variable);
+    }
     if (!debug && fs::exists(object.folder / "debug")) {
       info.debug_ptx.push_back(read_file(object.folder / "debug"));
     }

@@ -9,6 +9,7 @@
 #include "autograder/compile/nvcc_flags.hpp"
 #include "autograder/compile/stage.hpp"
 #include "autograder/compile/toolchain.hpp"
+#include "autograder/confinement/confinement.hpp"
 #include "simulator/device.hpp"
 
 namespace gpulab {
@@ -29,6 +30,7 @@ struct Object {
   Stage stage;
   std::string log;
   std::string architecture{};  ///< Of CUDA code.
+  Inputs inputs{};             ///< Its source's.
 
   [[nodiscard]] fs::path file() const { return folder / "object"; }
   [[nodiscard]] std::string warnings() const;
@@ -48,8 +50,9 @@ inline constexpr const char* simulated_architecture = "arch=compute_90,code=[sm_
 /// Safe to use from several threads.
 class Compiler {
  public:
-  explicit Compiler(Toolchain toolchain);
+  explicit Compiler(Toolchain toolchain, Confinement confinement = {});
 
+  [[nodiscard]] const Confinement& confinement() const { return confinement_; }
   [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
   [[nodiscard]] const Cache& cache() const { return cache_; }
   [[nodiscard]] const std::string& nvcc_version() const { return nvcc_version_; }
@@ -76,12 +79,16 @@ class Compiler {
  private:
   using Words = std::vector<std::string>;
 
+  /// Every tool that reads a source or an object is run through this.
+  [[nodiscard]] Command tool_command(Words words, const fs::path& scratch,
+                                     const Inputs& inputs) const;
   [[nodiscard]] Object compile(const Source& source, const std::vector<Words>& commands) const;
   [[nodiscard]] Words link_device_code(const std::vector<Object>& objects, Backend backend,
                                        const fs::path& folder) const;
   [[nodiscard]] Object compile_with_host_compiler(const Source& source, const Words& flags) const;
 
   Toolchain toolchain_;
+  Confinement confinement_;
   Cache cache_;
   std::string nvcc_version_;
   std::string tools_key_;

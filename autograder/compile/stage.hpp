@@ -2,6 +2,7 @@
 // shown a copy of the source and links to the include folders, under plain names.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,11 +11,16 @@
 
 namespace gpulab {
 
+/// For submitted code, whose tools run confined: all that they may read besides the toolchain.
+/// Nothing for the course's own code.
+using Inputs = std::optional<std::vector<fs::path>>;
+
 struct Source {
   fs::path file;     ///< What messages call it.
   std::string text;  ///< What is compiled, even if the file is saved again meanwhile.
   std::vector<fs::path> include_folders{};
   std::vector<std::string> definitions{};  ///< "NAME" or "NAME=VALUE".
+  Inputs inputs{};
 };
 
 /// The plain names of one source, relative to the folder in which the compiler runs.

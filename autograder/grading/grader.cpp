@@ -16,6 +16,7 @@ GradeReport describe_run(const Compiler& compiler, const Course& course,
   report.device = options.gpu ? options.gpu->name : options.device.name();
   report.simulated_device = options.device.name();
   report.nvcc = compiler.nvcc_version();
+  report.confinement = compiler.confinement().name();
   report.seed = options.seed;
   report.only_case = options.only_case;
   report.optional_steps_must_pass = options.optional_steps_must_pass;
@@ -31,6 +32,13 @@ GradeReport describe_run(const Compiler& compiler, const Course& course,
 }
 
 }  // namespace
+
+Compiler confining_compiler(const Course& course, const std::string& confinement,
+                            std::vector<fs::path> hidden) {
+  const Toolchain toolchain = configured_toolchain();
+  hidden.push_back(course.root);
+  return Compiler(toolchain, choose_confinement(confinement, toolchain, hidden));
+}
 
 GradeReport grade(const Compiler& compiler, const Course& course, const std::vector<Lab>& labs,
                   const GradeOptions& options, GradeListener& listener) {

@@ -32,6 +32,10 @@ class GradeListener {
   virtual void lab_finished(const LabResult& /*result*/) {}
 };
 
+/// A compiler that confines steps as --confinement asks, with the course hidden from them too.
+Compiler confining_compiler(const Course& course, const std::string& confinement = "auto",
+                            std::vector<fs::path> hidden = {});
+
 /// Whatever goes wrong with one step becomes that step's status.
 GradeReport grade(const Compiler& compiler, const Course& course, const std::vector<Lab>& labs,
                   const GradeOptions& options, GradeListener& listener);

@@ -24,7 +24,7 @@ class Contender {
 
   StepProgram& program() {
     if (program_) return *program_;
-    program_.emplace(executable_, std::nullopt);
+    program_.emplace(executable_, job_.compiler.confinement(), std::nullopt);
     if (!job_.options.gpu->exclusive) program_->share_gpu(job_.compiler.cache().folder());
     return *program_;
   }

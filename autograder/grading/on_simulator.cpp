@@ -45,8 +45,8 @@ class SimulatorGrading {
 
  private:
   StepProgram start(const Executable& executable, bool debug) const {
-    return {executable.file, job_.compiler.program_info(executable, debug),
-            job_.options.device.options()};
+    return {executable.file, job_.compiler.confinement(),
+            job_.compiler.program_info(executable, debug), job_.options.device.options()};
   }
 
   CaseOptions options_for(const Case& which) const {
@@ -57,7 +57,7 @@ class SimulatorGrading {
 
   CaseResult run_cases() {
     StepProgram optimised = start(answer_, false);
-    std::optional<StepProgram> debug(std::in_place, answer_.file,
+    std::optional<StepProgram> debug(std::in_place, answer_.file, job_.compiler.confinement(),
                                      job_.compiler.program_info(answer_, true),
                                      job_.options.device.options());
     CaseResult last;

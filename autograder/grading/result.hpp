@@ -102,6 +102,7 @@ struct GradeReport {
   std::string device;
   std::string simulated_device;  ///< That the modelled times are for, on either backend.
   std::string nvcc;
+  std::string confinement = "none";  ///< As --confinement names it.
   std::uint64_t seed = 0;
   std::vector<std::string> practice;  ///< How this run differs from the grade of record.
   std::string only_case;              ///< Where one case was run alone, which scores nothing.

@@ -24,6 +24,16 @@ void check_includes(const SourceFacts& facts, const Step& step, const fs::path& 
   }
 }
 
+/// What a step may include. Not the lab's judges or other step files, which may be solved.
+std::vector<fs::path> headers_of(const Lab& lab, const fs::path& root) {
+  std::vector<fs::path> headers = {root / "common"};
+  for (const fs::path& file : sorted_contents(lab.folder)) {
+    const fs::path type = file.extension();
+    if (type == ".hpp" || type == ".cuh" || type == ".h") headers.push_back(file);
+  }
+  return headers;
+}
+
 Failure not_started(const std::vector<int>& todo_lines) {
   return {Status::not_started,
           fmt::format("not started (LAB_TODO at line {})", todo_lines.front())};
@@ -74,7 +84,8 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
     return builds;
   };
 
-  const Source source = read_source(file, folders);
+  Source source = read_source(file, folders);
+  source.inputs = headers_of(lab, root);
   const SourceFacts facts = scan_source(source.text);
   check_includes(facts, step, file);
   todo_lines_ = facts.todo_lines;

@@ -155,6 +155,7 @@ std::string to_json(const GradeReport& report) {
                {"device", report.device},
                {"simulated_device", report.simulated_device},
                {"nvcc", report.nvcc},
+               {"confinement", report.confinement},
                {"seed", report.seed},
                {"practice", !report.practice.empty()},
                {"case", or_null(report.only_case)},

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,24 +14,23 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <ctime>
 #include <deque>
-#include <fstream>
 
 #include "autograder/system/interrupt.hpp"
 #include "autograder/system/text.hpp"
+#include "autograder/system/watchdog.hpp"
 
 namespace gpulab {
 namespace {
 
 constexpr std::size_t longest_tool_output = std::size_t{4} << 20;
 
-std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
+std::vector<std::string> environment_of(const Command& command) {
   std::vector<std::string> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
+  for (char** variable = environ; *variable != nullptr && !command.enclosure; ++variable) {
     variables.emplace_back(*variable);
   }
-  for (const std::string& change : changes) {
+  for (const std::string& change : command.environment) {
     const std::string prefix = change.substr(0, change.find('=')) + '=';
     std::erase_if(variables, [&](const std::string& old) { return old.starts_with(prefix); });
     if (contains(change, "=")) variables.push_back(change);
@@ -45,12 +45,48 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+void lower_limit(int resource, rlim_t most) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = limit.rlim_max = std::min(most, limit.rlim_max);
+  setrlimit(resource, &limit);
+}
+
+/// The watchdog acts first and can say why. These hold between its rounds, and if gpulab is killed.
+void set_backstops(const Caps& caps) {
+  lower_limit(RLIMIT_DATA, 2 * caps.resident_bytes + (std::size_t{2} << 30));  // Threads' stacks.
+  lower_limit(RLIMIT_FSIZE, caps.file_bytes);
+  if (caps.cpu_seconds > 0) lower_limit(RLIMIT_CPU, 2 * static_cast<rlim_t>(caps.cpu_seconds));
+  // Where memory runs out first, the kernel is to end this process and not the grader.
+  const Descriptor badness(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  [[maybe_unused]] const ssize_t written = write(badness.get(), "1000", 4);
+}
+
+/// gpulab's own are closed on exec already, but not those that it was started with.
+void close_inherited_descriptors_on_exec() {
+  constexpr long close_range_call = 436;
+  constexpr int on_exec = 4;
+  if (syscall(close_range_call, 3, ~0U, on_exec) == 0) return;
+  const long most = std::min(sysconf(_SC_OPEN_MAX), 1L << 14);
+  for (int number = 3; number < most; ++number) fcntl(number, F_SETFD, FD_CLOEXEC);
+}
+
+Excess excess_of(const Usage& usage, const Caps& caps) {
+  if (usage.resident_bytes > caps.resident_bytes) return Excess::memory;
+  if (usage.threads > caps.threads) return Excess::threads;
+  return caps.cpu_seconds > 0 && usage.cpu_seconds > caps.cpu_seconds ? Excess::cpu : Excess::none;
+}
+
 /// Runs in the child of vfork, so it makes system calls only. Returns if one fails.
 void become(const Command& command, char* const* words, char* const* environment) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (!command.foreground) setpgid(0, 0);
-  const rlimit no_core_files{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_files);
+  if (command.enclosure) {
+    setsid();
+    close_inherited_descriptors_on_exec();
+  } else if (!command.foreground) {
+    setpgid(0, 0);
+  }
+  lower_limit(RLIMIT_CORE, 0);
   std::signal(SIGPIPE, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
@@ -59,7 +95,12 @@ void become(const Command& command, char* const* words, char* const* environment
     if ((ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) < 0) return;
   }
   if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) return;
-  execve(words[0], words, environment);
+  if (command.caps) set_backstops(*command.caps);
+  if (command.enclosure) {
+    command.enclosure->enter(words, environment);
+  } else {
+    execve(words[0], words, environment);
+  }
 }
 
 /// vfork, because fork would make every page of a simulated device copy-on-write, and posix_spawn
@@ -78,6 +119,13 @@ void become(const Command& command, char* const* words, char* const* environment
   return -1;
 }
 
+/// Unlike a pipe, a socket cannot be opened again, as by #include "/dev/stdout", which never ends.
+Channel output_socket() {
+  Channel channel = socket_pair(SOCK_STREAM);
+  fcntl(channel.ours.get(), F_SETFL, O_NONBLOCK);
+  return channel;
+}
+
 }  // namespace
 
 std::string describe(const ExitStatus& status) {
@@ -85,12 +133,20 @@ std::string describe(const ExitStatus& status) {
   return std::string("crashed: ") + strsignal(status.signal);
 }
 
-Process::Process(const Command& command) {
-  const std::vector<std::string> environment = environment_with(command.environment);
+Process::Process(const Command& command) : enclosure_(command.enclosure) {
+  if (enclosure_) prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that kill() can wait for its orphans.
+  const std::vector<std::string> environment = environment_of(command);
   id_ = spawn(command, pointers_to(command.words).data(), pointers_to(environment).data());
   if (id_ < 0) throw_errno("cannot start " + command.words.front());
   interrupt::watch_group(id_);
+  if (!command.caps) return;
+  watchdog_ = std::make_unique<Watchdog>([this, caps = *command.caps] {
+    if (excess_ == Excess::none) excess_ = excess_of(usage_of_family(id_), caps);
+    if (excess_ != Excess::none) ::kill(-id_, SIGKILL);
+  });
 }
+
+Process::~Process() { kill(); }
 
 std::optional<ExitStatus> Process::exit_status() {
   if (status_) return status_;
@@ -102,6 +158,7 @@ std::optional<ExitStatus> Process::exit_status() {
 
 ExitStatus Process::kill() {
   if (status_) return *status_;
+  watchdog_.reset();
   ::kill(-id_, SIGKILL);
   ::kill(id_, SIGKILL);
   interrupt::forget_group(id_);
@@ -109,22 +166,18 @@ ExitStatus Process::kill() {
   waitpid(id_, &raw, 0);
   status_ = WIFSIGNALED(raw) ? ExitStatus{128 + WTERMSIG(raw), WTERMSIG(raw)}
                              : ExitStatus{WEXITSTATUS(raw), 0};
+  status_->excess = excess_;
+  if (!enclosure_) return *status_;
+  if (enclosure_->is_wrapper() && status_->code > 128 && status_->code <= 128 + SIGRTMAX) {
+    status_->signal = status_->code - 128;
+  }
+  while (waitpid(-id_, nullptr, 0) > 0) {
+  }
+  enclosure_.reset();
   return *status_;
 }
 
-double Process::cpu_seconds() const {
-  clockid_t clock{};
-  timespec used{};
-  if (clock_getcpuclockid(id_, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
-  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
-}
-
-std::size_t Process::resident_bytes() const {
-  std::size_t total_pages = 0;
-  std::size_t resident_pages = 0;
-  std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> total_pages >> resident_pages;
-  return resident_pages * getpagesize();
-}
+double Process::cpu_seconds() const { return usage_of_family(id_).cpu_seconds; }
 
 void drain(Descriptor& pipe, std::string& text) {
   std::array<char, 1 << 16> block;
@@ -141,7 +194,7 @@ std::vector<ToolResult> run_tools(std::vector<Command> commands, std::chrono::se
   std::deque<Process> processes;
   std::vector<Descriptor> pipes;
   for (Command& command : commands) {
-    Channel pipe = output_pipe();
+    Channel pipe = command.enclosure ? output_socket() : output_pipe();
     command.descriptors = {{nothing.get(), 0}, {pipe.theirs.get(), 1}, {pipe.theirs.get(), 2}};
     processes.emplace_back(command);
     pipes.push_back(std::move(pipe.ours));

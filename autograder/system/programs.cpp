@@ -1,5 +1,8 @@
 #include "autograder/system/programs.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -25,6 +28,19 @@ std::vector<fs::path> find_programs(const std::string& name) {
     if (folder.is_absolute()) consider(folder / name);  // Never from a submission's folder.
   }
   return found;
+}
+
+void copy_program(const fs::path& from, const fs::path& to) {
+  {
+    const Descriptor copy = open_file(to, O_WRONLY | O_CREAT | O_EXCL);
+    flock(copy.get(), LOCK_EX);  // Held until the last child that inherited it lets go.
+    const std::string bytes = read_file(from);
+    if (write(copy.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
+      throw_errno("cannot write " + shown_path(to));
+    }
+    fchmod(copy.get(), 0755);
+  }
+  flock(open_file(to, O_RDONLY).get(), LOCK_SH);
 }
 
 }  // namespace gpulab
