@@ -145,7 +145,7 @@ Candidates candidates_for(const std::vector<Subcommand>& commands, std::vector<s
   std::set<std::string> seen;
   std::erase_if(found.words, [&](const Candidate& each) {
     // A shell may put the word on the line as it is.
-    return !each.word.starts_with(word) || !is_plain_word(replace_all(each.word, ",", "")) ||
+    return !each.word.starts_with(word) || shell_quote(each.word) != each.word ||
            !seen.insert(each.word).second;
   });
   return found;
