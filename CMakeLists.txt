@@ -56,6 +56,9 @@ endif()
 
 add_subdirectory(simulator)
 add_subdirectory(autograder)
+if(EXISTS ${PROJECT_SOURCE_DIR}/docs/CMakeLists.txt) # A handout has only the pages.
+  add_subdirectory(docs)
+endif()
 if(GPULAB_BUILD_TESTS)
   add_subdirectory(scripts/tests)
   add_subdirectory(solutions/tests)
