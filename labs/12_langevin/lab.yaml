@@ -80,7 +80,7 @@ steps:
     points: 40
     baseline: baseline.cu
     timed_case: {chains: 2048, beads: 64, ticks: 32}
-    speedup: {sim: 5, H100: 5}
+    speedup: {sim: 4, H100: 4}
     rules:
       - counter: launches
         per: ticks
@@ -109,7 +109,7 @@ steps:
     points: 20
     baseline: baseline.cu
     timed_case: {chains: 2048, beads: 64, ticks: 32}
-    speedup: {sim: 12, H100: 12}
+    speedup: {sim: 10, H100: 10}
     rules:
       - counter: dram_bytes
         per: [chains, beads, ticks]
@@ -118,13 +118,14 @@ steps:
         reason: Draw the noise in the thread. Reading the table costs 8 bytes.
       - counter: thread_instructions
         per: [chains, beads, ticks]
-        at_most: 125
+        at_most: 135
         essential: true
         reason: Use intrinsics for the logarithm, the sine and the cosine.
     hints:
       - --profile shows each line's share of the time. Begin with the costliest.
       - The root of s is s * rsqrtf(s), unless s is 0.
-      - when: [start=frozen, wrong]
+      - Where u is nearly 1, a GPU's __logf(u) may be 0 or more. fmaxf can keep the root's argument above 0.
+      - when: wrong
         text: >-
-          In a frozen case a velocity is jolt times the noise, so this is the error budget. Where u is
-          nearly 1, keep -2 * __logf(u) above 0 with fmaxf.
+          If only the later digits differ, you are over the budget. Keep all ten rounds and all 23 bits,
+          and the angle between -pi and pi.

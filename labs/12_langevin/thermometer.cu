@@ -43,7 +43,7 @@ void print_row(int tick, const std::vector<float2>& positions,
     if (bead > 0) springs += stiffness * square_distance(positions[i], positions[i - 1]);
     if (bead == beads - 1) end_to_end += square_distance(positions[i], positions[i - bead]);
   }
-  std::printf("%6d %13.3f %14.3f %12.2f\n", tick, motion / (2 * count),
+  std::printf("%6d %#13.3g %#14.3g %#12.3g\n", tick, motion / (2 * count),
               springs / (2 * (count - chains)), std::sqrt(end_to_end / chains));
 }
 
@@ -66,7 +66,7 @@ int main() {
     done = tick;
     print_row(tick, copy_to_host(positions), copy_to_host(velocities));
   }
-  std::printf("theory %13.3f %14.3f %12.2f\n", temperature, temperature,
+  std::printf("theory %#13.3g %#14.3g %#12.3g\n", temperature, temperature,
               std::sqrt(2 * (beads - 1) * temperature / stiffness));
 
   CUDA_CHECK(cudaFree(positions));

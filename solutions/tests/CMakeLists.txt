@@ -26,4 +26,4 @@ add_given_program_test(Crossover.RacesOneOption 11_option_pricing crossover.cu 2
 add_given_program_test(Crossover.RacesABatch 11_option_pricing crossover.cu 3_batch.cu
                        "5 +200 +8\\.02[ .0-9]+[CG]PU" -O3 -DBATCH -- 5)
 add_given_program_test(Thermometer.ReadsTheTemperature 12_langevin thermometer.cu 4_fast_math.cu
-                       "1024 +0\\.99. +1\\.01. +7\\.9")
+                       "1024 +0\\.99. +1\\.01 +7\\.9")

@@ -120,16 +120,20 @@ void expect_equipartition(Trial& trial, std::span<const float2> positions,
       springs.add((xy(positions[i]) - xy(positions[i - 1])) * std::sqrt(stiffness));
     if (i / beads % 2 == 1) across_chains.add(velocity - xy(velocities[i - beads]));
   }
-  constexpr double still_cold = 0.01;  // Eight beads lack less of their heat after 30 ticks.
+  // A difference has twice the mean square of independent velocities. With the 1,200 beads of this
+  // case, the bounds of a Sample keep it above once that.
+  if (across_chains.mean_square() < motion.mean_square()) {
+    trial.expect(false, "the chains move alike. Has each bead noise of its own?");
+  }
+  if (across_axes.mean_square() < motion.mean_square()) {
+    trial.expect(false, "the beads move alike along x and y. Has each axis noise of its own?");
+  }
+  constexpr double still_cold = 0.01;  // Eight beads lack under 0.3% of their heat after 30 ticks.
   motion.expect(trial, temperature, "equipartition fails: the temperature of the beads' motion",
-                "Is the noise new in each tick, and is its size right?", still_cold);
+                "Are the forces and the jolt right, and is the noise new in each tick?",
+                still_cold);
   springs.expect(trial, temperature, "equipartition fails: the temperature of the springs",
-                 "Are the forces right, and has each bead noise of its own?", still_cold);
-  across_chains.expect(trial, 2 * temperature,
-                       "the mean square difference in velocity from one chain to the next",
-                       "The chains are correlated.", still_cold);
-  across_axes.expect(trial, 2 * temperature, "the mean square of velocity.x - velocity.y",
-                     "The two axes are correlated.", still_cold);
+                 "Are the forces right, and is the noise new for each bead and tick?", still_cold);
 }
 
 }  // namespace

@@ -67,6 +67,8 @@ class Sample {
     add(vector.y);
   }
 
+  [[nodiscard]] double mean_square() const { return squares_ / count_; }
+
   /// Their mean square must be `variance`, as nearly as chance allows, or `slack` of it less.
   /// A NaN gets past, to the comparison with the CPU, which says where it is.
   void expect(gpulab::judge::Trial& trial, double variance, const std::string& name,
@@ -76,7 +78,7 @@ class Sample {
     const double tail = 30 / count_;
     const double least = variance * (1 - slack) * (1 - 2 * std::sqrt(tail));
     const double most = variance * (1 + 2 * std::sqrt(tail) + 2 * tail);
-    const double mean = squares_ / count_;
+    const double mean = mean_square();
     if (mean < least || mean > most) {
       trial.expect(false, name + " is " + text_of(mean) + ", not about " + text_of(variance) +
                               ". " + advice);

@@ -1,6 +1,6 @@
 // step: 3_ticks
 // status: wrong
-// message: The chains are correlated
+// message: the chains move alike
 //
 // The counter has the bead's place in its chain, so all the chains get the same kicks.
 #include "common/lab.cuh"
