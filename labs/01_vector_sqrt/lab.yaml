@@ -66,6 +66,7 @@ steps:
     rules:
       - counter: blocks
         at_most: 2048
+        essential: true
         reason: Keep the grid small, and let each thread loop over several elements.
       - counter: global_load_sectors
         per: n

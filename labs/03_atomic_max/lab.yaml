@@ -40,6 +40,7 @@ steps:
       - counter: global_atomics
         per: n
         at_most: 0.02
+        essential: true
         reason: Only one thread of each block should make a global atomic.
     hints:
       - It is the histogram of lab 02 with a single bin, and has the same three phases.
@@ -56,6 +57,7 @@ steps:
     rules:
       - counter: warp_collectives
         at_least: 1
+        essential: true
         reason: Combine the lanes of a warp with shuffles.
       - counter: shared_atomics
         per: threads

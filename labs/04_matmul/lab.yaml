@@ -43,6 +43,7 @@ steps:
         reason: A block should fetch each element once, and its threads should share it.
       - counter: shared_load_requests
         at_least: 1
+        essential: true
         reason: Keep the tiles in shared memory.
     hints:
       - >-
@@ -66,7 +67,13 @@ steps:
       - counter: shared_load_requests
         per: [m, n, k]
         at_most: 0.036
+        essential: true
         reason: Each value read from shared memory should feed several multiply-adds.
+      - counter: global_load_requests
+        per: [m, n, k]
+        at_most: 0.01
+        essential: true
+        reason: A value loaded from global memory should still serve a whole tile of the product.
     hints:
       - Let thread (x, y) own rows y, y + 16, y + 32, y + 48 of the tile, and likewise columns from x.
       - when: [uninitialized, out-of-bounds, wrong]

@@ -106,6 +106,7 @@ steps:
       - counter: shared_bank_conflicts
         per: [rows, cols]
         at_most: 0.01
+        essential: true
         reason: The lanes of a warp should use 32 different banks, along a row and down a column.
     hints:
       - Word w of shared memory lies in bank w % 32. Which word is tile[y][x]?

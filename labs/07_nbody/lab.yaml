@@ -42,6 +42,7 @@ steps:
       - counter: global_load_requests
         per: [n, m]
         at_most: 0.005
+        essential: true
         reason: A block should fetch each source once, and its threads should share it.
     hints:
       - With inverse = rsqrtf(square), the strength is the mass times inverse three times over.
