@@ -5,19 +5,20 @@ function escaped(text,    out, i, c) {
     c = substr(text, i, 1)
     if (index("\\@&$#<>%\"", c)) c = "\\" c
     else if (c == ":" && substr(text, i + 1, 1) == ":") c = "\\:"
+    else if (c == "-" && substr(text, i + 1, 1) == "-") {
+      c = substr(text, i + 2, 1) == "-" ? "\\---" : "\\--"
+      i += length(c) - 2
+    }
     out = out c
   }
   return out
 }
 
-# Within code, Markdown's own signs and dashes are plain too.
+# Within code, Markdown's own signs are plain too.
 function as_code(text) {
   text = escaped(text)
   gsub(/\\\\\|/, "|", text)
   gsub(/\|/, "\\|", text)
-  gsub(/---/, "\\-\001-", text)
-  gsub(/--/, "\\--", text)
-  gsub(/\001/, "-", text)
   gsub(/[*_[]/, "\\\\&", text)
   return "<code>" text "</code>"
 }

@@ -50,12 +50,19 @@ function link_to(target, label, is_picture,    anchor, path, name) {
   return "@link file-" id_of(path) " " with_code_spans(label) "@endlink"
 }
 
+# Doxygen misses a ** that has code next to it.
+function prose(text) {
+  text = escaped(text)
+  while (sub(/\*\*/, is_bold ? "</b>" : "<b>", text)) is_bold = !is_bold
+  return text
+}
+
 function converted(text,    out, before, found, is_picture, split_at) {
   while (match(text, /`[^`]+`|!?\[[^]]*\]\([^) ]+\)/)) {
     before = substr(text, 1, RSTART - 1)
     found = substr(text, RSTART, RLENGTH)
     text = substr(text, RSTART + RLENGTH)
-    out = out escaped(before)
+    out = out prose(before)
     if (found ~ /^`/) {
       out = out with_code_spans(found)
       continue
@@ -65,7 +72,7 @@ function converted(text,    out, before, found, is_picture, split_at) {
     out = out link_to(substr(found, split_at + 2, length(found) - split_at - 2),
                       substr(found, 2, split_at - 2), is_picture)
   }
-  return out escaped(text)
+  return out prose(text)
 }
 
 BEGIN { while ((getline path <pages) > 0) is_page[path] = 1 }
@@ -78,7 +85,7 @@ BEGIN { while ((getline path <pages) > 0) is_page[path] = 1 }
   print
   next
 }
-in_block { print; next }
+in_block || /^[-|: ]+$/ { print; next }
 /^ *<!--/, /-->/ { print ""; next }
 
 /^# / && !has_title++ {

@@ -51,7 +51,7 @@ test_site() {
   cp -r "$here/../../autograder/judge" autograder
   echo '// The server.' >simulator/runtime/server.hpp
   echo '# Start' >README.md
-  printf '# Lab A\n\n## The end\n\n![a](x.svg) <b> @c `a<b> --d *e* f*` [g](g.cu)\n' >labs/01_a/README.md
+  printf '# Lab A\n\n## The end\n\n![a](x.svg) <b> @c **`a<b> --d *e* f*`** --h [g](g.cu)\n' >labs/01_a/README.md
   printf '# Lab B\n\n![b](x.svg) [A](../01_a/README.md#the-end)\n' >labs/02_b/README.md
   echo 'int given_code;' >labs/01_a/g.cu
   echo first >labs/01_a/x.svg
@@ -59,7 +59,7 @@ test_site() {
   echo '# A new page' >docs/new.md
   expect 0 index.html docs/site/build 1 site
   expect 0 'A new page' cat site/guides.html
-  expect 0 '&lt;b&gt; @c <code>a&lt;b&gt; --d *e* f*</code>' cat site/labs-01_a.html
+  expect 0 '&lt;b&gt; @c <b><code>a&lt;b&gt; --d *e* f*</code></b> --h' cat site/labs-01_a.html
   expect 0 'labs-01_a.html#labs-01_a_the-end' cat site/labs-02_b.html
   expect 0 given_code cat site/file-labs-01_a-g-cu.html
   expect 0 second cat "site/$(grep -o 'labs[^"]*x\.svg' site/labs-02_b.html)"
