@@ -131,6 +131,13 @@ Candidates before_filtering(const std::vector<Subcommand>& commands,
   if (std::ranges::count(finished, "--") > 0) return {.paths = "files"};
   const TypedLine typed = read_typed_line(*command, {finished.begin() + 1, finished.end()});
   if (typed.awaits_value != nullptr) return values_for(*typed.awaits_value, typed);
+  const std::string name = word.substr(0, word.find('='));
+  const auto joined = std::ranges::find(command->options, name, &Option::name);
+  if (name != word && joined != command->options.end()) {
+    std::vector<Candidate> values = values_for(*joined, typed).words;
+    for (Candidate& value : values) value.word.insert(0, name + '=');
+    return {.words = values};
+  }
   const Option* const argument = next_argument(*command, typed);
   if (argument != nullptr && !word.starts_with('-')) return values_for(*argument, typed);
   return {.words = option_names(*command, typed)};

@@ -5,6 +5,7 @@
 #include "autograder/backend/gpu.hpp"
 #include "autograder/commands/subcommand.hpp"
 #include "autograder/compile/installation.hpp"
+#include "autograder/confinement/confinement.hpp"
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
@@ -48,6 +49,7 @@ class Doctor {
     if (compiler_) {
       check("g++", [&] { return check_host_compiler(); });
       check("cache", [&] { return check_cache(); });
+      check("sandbox", [&] { return check_confinement(); });
       check("simulator", [&] { return run_probe("sim", "the simulator"); });
       check("GPU", [&] { return check_gpu(); });
       if (course_) check("editor", [&] { return check_editor(); });
@@ -125,6 +127,12 @@ class Doctor {
     const std::uintmax_t free_mib = fs::space(folder).available >> 20;
     return {fmt::format("{}, with {} MiB free", shown_path(folder), with_commas(free_mib)),
             free_mib < 256};
+  }
+
+  [[nodiscard]] Diagnosis check_confinement() const {
+    const Confinement found = choose_confinement("auto", compiler_->toolchain(), {});
+    if (!found.is_none()) return {"steps are confined by " + found.description()};
+    return {"none works here, so steps run with your rights; see docs/confinement.md", true};
   }
 
   [[nodiscard]] Diagnosis run_probe(const std::string& backend, const std::string& where) const {

@@ -50,13 +50,12 @@ std::string source_options(const GradeArguments& arguments) {
   return arguments.solutions ? options + " --solutions" : options;
 }
 
-/// After one step has passed, the one to go on with in the same labs.
 void show_next_step(const Course& course, const GradeArguments& arguments) {
-  if (arguments.step.empty()) return;
   const std::vector<Lab> labs = select_labs(course, arguments.labs);
-  const Progress progress(course);
-  if (const auto next = current_step(progress, labs))
-    write_out(stdout, next_step_text(progress, next));
+  try {
+    write_out(stdout, next_step_text(course, labs, current_step(Progress(course), labs)));
+  } catch (const std::runtime_error&) {  // Unreadable progress must not cost the grade.
+  }
 }
 
 int grade_labs(const GradeArguments& arguments) {

@@ -18,6 +18,7 @@ struct HintArguments {
   std::vector<std::string> labs;
   std::string step;
   std::string backend = "auto";
+  std::string confinement = "auto";
 };
 
 class ActivityLine final : public GradeListener {
@@ -27,15 +28,15 @@ class ActivityLine final : public GradeListener {
 };
 
 /// Grades the file where it has changed, since the hint depends on what fails now.
-Attempt attempt_now(const Course& course, Place place, const std::string& backend) {
+Attempt attempt_now(const Course& course, Place place, const HintArguments& arguments) {
   const Standing standing = Progress(course).standing(*place.lab, *place.step);
   if (standing.attempt) return *standing.attempt;
   if (!standing.started) return {.version = "", .message = "not started"};
-  const Compiler compiler = confining_compiler(course);
+  const Compiler compiler = confining_compiler(course, arguments.confinement);
   std::string note;
   ActivityLine line;
   const StepResult result =
-      grade_own_step(compiler, course, place, choose_gpu(backend, compiler, note), line);
+      grade_own_step(compiler, course, place, choose_gpu(arguments.backend, compiler, note), line);
   if (result.status == Status::grader_error) throw std::runtime_error(result.message);
   return attempt_of(result, "");
 }
@@ -51,7 +52,7 @@ int give_hint(const HintArguments& arguments) {
     write_out(stdout, "Every required step passes. Name a challenge with LAB --step S.\n");
     return 0;
   }
-  const Attempt attempt = attempt_now(course, *place, arguments.backend);
+  const Attempt attempt = attempt_now(course, *place, arguments);
   const std::string state =
       attempt.status == Status::not_started
           ? "not started"
@@ -68,7 +69,8 @@ Subcommand hint_command() {
   return {.name = "hint",
           .summary = "Give one hint, chosen by what fails",
           .options = {labs_argument(arguments->labs), step_option(arguments->step),
-                      course_option(arguments->course), backend_option(arguments->backend)},
+                      course_option(arguments->course), backend_option(arguments->backend),
+                      confinement_option(arguments->confinement)},
           .run = [arguments] { return give_hint(*arguments); },
           .footer = "It is for the step that you saved last, or once that passes for the next."};
 }

@@ -114,7 +114,7 @@ int list_labs(const ListArguments& arguments) {
     if (contains(text, "\n  EDIT  "))
       text += "\nEDIT marks a step whose file has no grade as it stands.\n";
     text += '\n' + score_line(progress, labs) + '\n' +
-            next_step_text(progress, current_step(progress, labs));
+            next_step_text(course, labs, current_step(progress, labs));
     text += fmt::format("\nFor a lab's cases, thresholds and rules: {} list {}\n", program_name(),
                         number_of(labs.front().id));
   }

@@ -43,10 +43,6 @@ std::string restore_skeleton(const Progress& progress, Place place, const std::s
 int reset_steps(const ResetArguments& arguments) {
   const Course course = find_course(arguments.course);
   std::vector<Lab> labs = select_labs(course, {arguments.lab});
-  // The path of a step's file names a lab too, by its number, but not the lab that it lies in.
-  if (arguments.lab.ends_with(".cu")) {
-    throw std::runtime_error("name the lab and the step, as in: reset 3 --step 2");
-  }
   narrow(labs, arguments.step, "");
   const std::vector<Place> places = places_in(labs);
   std::vector<std::string> skeletons;

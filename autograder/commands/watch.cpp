@@ -21,6 +21,7 @@ struct WatchArguments {
   std::string course;
   std::vector<std::string> labs;
   std::string backend = "auto";
+  std::string confinement = "auto";
   bool profile = false;
 };
 
@@ -31,7 +32,7 @@ class WatchSession {
         course_(find_course(arguments.course)),
         labs_(select_labs(course_, arguments.labs)),
         progress_(course_),
-        compiler_(confining_compiler(course_)),
+        compiler_(confining_compiler(course_, arguments.confinement)),
         gpu_(choose_gpu(arguments.backend, compiler_, gpu_note_)),
         saves_(places_in(labs_)),
         current_(current_step(progress_, labs_)) {}
@@ -49,7 +50,7 @@ class WatchSession {
           std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
       answer_saves(saved);
       // A slow drive is read for at most a fifth of the time.
-      const auto line = input.wait(std::max(std::chrono::milliseconds(150), 4 * cost));
+      const auto line = input.wait(std::max(std::chrono::milliseconds(200), 4 * cost));
       if (line == "q") return;
       if (line) answer_key(*line);
     }
@@ -93,9 +94,10 @@ class WatchSession {
         [](const std::string& part) { write_out(stdout, part); }, show_progress);
     try {
       // Read afresh, since an update may have changed the rules.
-      std::vector<Lab> lab = {load_lab(course_, place.lab->id)};
+      const Course course = load_course(course_.root);
+      std::vector<Lab> lab = {load_lab(course, place.lab->id)};
       narrow(lab, place.step->id, "");
-      grade_own_step(compiler_, course_, places_in(lab).front(), gpu_, text);
+      grade_own_step(compiler_, course, places_in(lab).front(), gpu_, text);
     } catch (const std::runtime_error& error) {
       write_out(stderr, fmt::format("gpulab: {}\n", error.what()));
     }
@@ -104,9 +106,10 @@ class WatchSession {
   void show_outlook() {
     const bool is_done = !current_ || progress_.standing(*current_->lab, *current_->step).passed();
     next_ = is_done ? current_step(progress_, labs_) : current_;
-    write_out(stdout, fmt::format("\n{}\n{}\nSave a step to grade it, or type a key and Enter: "
-                                  "g grade again, h hint, p profile, q quit\n",
-                                  score_line(progress_, labs_), next_step_text(progress_, next_)));
+    write_out(stdout,
+              fmt::format("\n{}\n{}\nSave a step to grade it, or type a key and Enter: "
+                          "g grade again, h hint, p profile, q quit\n",
+                          score_line(progress_, labs_), next_step_text(course_, labs_, next_)));
   }
 
   const WatchArguments& arguments_;
@@ -125,14 +128,16 @@ class WatchSession {
 
 Subcommand watch_command() {
   const auto arguments = std::make_shared<WatchArguments>();
-  return {.name = "watch",
-          .summary = "Grade each step as you save it, and show what comes next",
-          .options = {labs_argument(arguments->labs), course_option(arguments->course),
-                      backend_option(arguments->backend), profile_option(arguments->profile)},
-          .run = [arguments] {
-            WatchSession(*arguments).run();
-            return 0;
-          }};
+  return {
+      .name = "watch",
+      .summary = "Grade each step as you save it, and show what comes next",
+      .options = {labs_argument(arguments->labs), course_option(arguments->course),
+                  backend_option(arguments->backend), confinement_option(arguments->confinement),
+                  profile_option(arguments->profile)},
+      .run = [arguments] {
+        WatchSession(*arguments).run();
+        return 0;
+      }};
 }
 
 }  // namespace gpulab

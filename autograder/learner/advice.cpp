@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "autograder/course/selection.hpp"
 #include "autograder/learner/hint_choice.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/system/text.hpp"
@@ -36,9 +37,15 @@ std::string next_hint(const Progress& progress, Place place, const Attempt& atte
   return hints.size() < place.step->hints.size() ? text + all : text;
 }
 
-std::string next_step_text(const Progress& progress, std::optional<Place> next) {
-  if (!next) return "Every required step passes.\n";
-  const Standing standing = progress.standing(*next->lab, *next->step);
+std::string next_step_text(const Course& course, const std::vector<Lab>& labs,
+                           std::optional<Place> next) {
+  if (!next) {
+    const auto later = std::ranges::upper_bound(course.lab_ids, labs.back().id, id_less);
+    if (later == course.lab_ids.end()) return "Every required step passes.\n";
+    return fmt::format("Next:  lab {}, in {}\n", number_of(*later),
+                       shown_path(course.root / "labs" / *later / "README.md"));
+  }
+  const Standing standing = Progress(course).standing(*next->lab, *next->step);
   const char* const verb = !standing.started ? "write" : standing.attempt ? "mend" : "grade";
   std::string text = fmt::format("Next:  {} {} ({})\n", verb, shown_path(next->file()),
                                  printable(next->step->title));

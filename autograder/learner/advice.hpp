@@ -12,6 +12,8 @@ std::string next_hint(const Progress& progress, Place place, const Attempt& atte
                       const std::string& course_option);
 
 /// "Next:  ...", with the file, and the handout where the step is not started.
-std::string next_step_text(const Progress& progress, std::optional<Place> next);
+/// With no step left in `labs`, it names the course's next lab.
+std::string next_step_text(const Course& course, const std::vector<Lab>& labs,
+                           std::optional<Place> next);
 
 }  // namespace gpulab

@@ -78,12 +78,12 @@ Attempt attempt_of(const StepResult& result, std::string version) {
   return attempt;
 }
 
-std::string version_of(const Lab& lab, const Step& step) {
-  std::vector<std::string> names = {step.file_name(), "lab.yaml"};
+std::vector<std::string> graded_texts(const Lab& lab, const Step& step) {
+  std::vector<std::string> names = {step.file_name()};
   std::vector<std::string> texts;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::optional<std::string> text = text_if_readable(lab.folder / names[i]);
-    if (!text && i == 0) return "";
+    if (!text && i == 0) return {};
     texts.push_back(text.value_or(""));
     for (const Include& include : scan_source(texts.back()).includes) {
       if (std::ranges::count(names, include.header) == 0 && !contains(include.header, "/")) {
@@ -91,7 +91,14 @@ std::string version_of(const Lab& lab, const Step& step) {
       }
     }
   }
-  return digest_of(texts);
+  for (const char* rules : {"lab.yaml", "../../course.yaml"}) {
+    texts.push_back(text_if_readable((lab.folder / rules).lexically_normal()).value_or(""));
+  }
+  return texts;
+}
+
+std::string version_of(const Lab& lab, const Step& step) {
+  return digest_of(graded_texts(lab, step));
 }
 
 fs::path Progress::file_of(const Lab& lab, const Step& step, const char* ending) const {

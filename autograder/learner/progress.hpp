@@ -20,8 +20,10 @@ struct Attempt {
 
 Attempt attempt_of(const StepResult& result, std::string version);
 
-/// A digest of the step's file, the lab's headers that it includes, and lab.yaml. Empty while
-/// the file cannot be read.
+/// Of the step's file, the lab's headers that it includes, lab.yaml and course.yaml. None while the
+/// step's file cannot be read.
+std::vector<std::string> graded_texts(const Lab& lab, const Step& step);
+/// A digest of those.
 std::string version_of(const Lab& lab, const Step& step);
 
 /// A step as its file stands now.

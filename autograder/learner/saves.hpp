@@ -19,8 +19,8 @@ class Saves {
 
  private:
   struct Versions {
-    std::string reported;
-    std::string seen;
+    std::vector<std::string> reported;
+    std::vector<std::string> seen;
   };
 
   std::vector<Place> places_;

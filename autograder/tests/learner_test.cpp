@@ -78,7 +78,8 @@ TEST_F(Learner, AGradeGoesStaleWithWhatItDependsOn) {
       has(passed, "Score: 10/80, with 1 of 3 steps passed\nNext:  write labs/01_scale/2_fast"));
   EXPECT_TRUE(has(gpulab("list 1").out, "now:     a: \"b\" ?[2J"));
 
-  for (const fs::path& changed : {file("1_plain"), folder / "mine.cuh", folder / "lab.yaml"}) {
+  for (const fs::path& changed :
+       {file("1_plain"), folder / "mine.cuh", folder / "lab.yaml", root / "course.yaml"}) {
     const std::string before = read_file(changed);
     write_file(changed, before + '\n');
     EXPECT_TRUE(has(gpulab("list").out, "EDIT  1_plain")) << changed;
@@ -86,6 +87,18 @@ TEST_F(Learner, AGradeGoesStaleWithWhatItDependsOn) {
     write_file(changed, before);
     EXPECT_EQ(gpulab("list").out, passed);
   }
+}
+
+TEST_F(Learner, AFinishedLabLeadsToTheNext) {
+  fs::copy(folder, root / "labs/02_more", fs::copy_options::recursive);
+  for (std::size_t i = 0; i < 3; ++i) {
+    write_file(file(labs().front().steps[i].id), solved);
+    pretend(i, Status::passed);
+  }
+  EXPECT_TRUE(has(gpulab("list").out, "Next:  write labs/02_more/1_plain.cu"));
+  const Outcome watched =
+      run_gpulab(root, {"watch", "1", "--backend", "sim", "--course", "."}, "q\n");
+  EXPECT_TRUE(has(watched.out, "Next:  lab 02, in labs/02_more/README.md"));
 }
 
 TEST_F(Learner, DamagedProgressIsIgnoredAndANewerFormatRefused) {
@@ -223,7 +236,6 @@ TEST_F(Learner, ResetKeepsEveryVersionOfTheWork) {
   put_file(root / ".skeletons/01_scale/1_plain.cu", skeleton);
   EXPECT_TRUE(has(gpulab("reset 1").err, "2_fast.cu is neither at"));
   EXPECT_EQ(gpulab("reset").status, 2);
-  EXPECT_EQ(gpulab("reset labs/01_scale/1_plain.cu").status, 2);
   put_file(root / ".gpulab/saved", "in the way");
   EXPECT_EQ(gpulab("reset 1 --step 1").status, 2);
   EXPECT_EQ(read_file(file("1_plain")), "first\r\n");

@@ -49,6 +49,7 @@ TEST(Completion, KnowsEachKindOfValue) {
              {"grade --from ^", "folders:"},
              {"grade --course nowhere ^", "none:"},
              {"reset --course COURSE 1 ^", "none: --step --help"},
+             {"run --backend=s", "none: --backend=sim"},
              {"run ^", "files:"},
              {"explain ra", "none: race"},
              {"nonsense ^", "none:"}}) {
