@@ -25,12 +25,26 @@ add_library(gpulab_autograder STATIC
   backend/input_relay.cpp
   backend/program.cpp
   backend/step_program.cpp
+  classroom/class_folder.cpp
+  classroom/classroom.cpp
+  classroom/dispatch.cpp
   classroom/file_names.cpp
+  classroom/gradebook.cpp
+  classroom/intake.cpp
+  classroom/marks.cpp
+  classroom/overrides.cpp
+  classroom/reports.cpp
+  classroom/slurm.cpp
   classroom/submission.cpp
+  classroom/summary.cpp
+  classroom/verdict.cpp
+  classroom/worker.cpp
   commands/calibrate.cpp
   commands/candidates.cpp
   commands/completion.cpp
   commands/doctor.cpp
+  commands/class.cpp
+  commands/class_worker.cpp
   commands/explain.cpp
   commands/grade.cpp
   commands/hint.cpp
@@ -86,6 +100,7 @@ add_library(gpulab_autograder STATIC
   report/terminal.cpp
   report/text_report.cpp
   system/archive.cpp
+  system/csv.cpp
   system/digest.cpp
   system/encoding.cpp
   system/files.cpp

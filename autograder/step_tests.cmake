@@ -1,6 +1,29 @@
 # One CTest test for each step of each lab, labelled labNN. It runs the grader, which compiles the
 # file as it stands, and leaves its score in scores/NN_name/<step>.json under the build folder.
-set(GPULAB_GRADE solutions CACHE STRING "What the step tests grade: solutions or students")
+# With GPULAB_SUBMISSIONS there is a test for each student instead: see docs/class.md.
+set(GPULAB_SUBMISSIONS "" CACHE PATH "One submission, or a folder or zip of them, for CTest to grade")
+set(GPULAB_CLASS_LABS "" CACHE STRING "The labs to grade in them, such as '3 4'; default all")
+set(GPULAB_CLASS_OUT ${PROJECT_BINARY_DIR}/class CACHE PATH "Where their grades go")
+set(GPULAB_CLASS_OPTIONS "" CACHE STRING "More options for gpulab class")
+if(GPULAB_SUBMISSIONS)
+  set(class_tests ${CMAKE_CURRENT_BINARY_DIR}/class_tests.cmake)
+  file(GENERATE OUTPUT ${class_tests} CONTENT "
+    set(gpulab [==[$<TARGET_FILE:gpulab>]==])
+    set(submissions [==[${GPULAB_SUBMISSIONS}]==])
+    set(labs [==[${GPULAB_CLASS_LABS}]==])
+    set(out [==[${GPULAB_CLASS_OUT}]==])
+    set(options [==[${GPULAB_CLASS_OPTIONS}]==])
+    include([==[${CMAKE_CURRENT_SOURCE_DIR}/classroom/student_tests.cmake]==])\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${class_tests})
+  return()
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/solutions)
+  set(graded_by_default solutions)
+else()
+  set(graded_by_default students)
+endif()
+set(GPULAB_GRADE ${graded_by_default} CACHE STRING "What the step tests grade: solutions or students")
 set_property(CACHE GPULAB_GRADE PROPERTY STRINGS solutions students)
 if(GPULAB_GRADE STREQUAL "solutions")
   set(answers --solutions)

@@ -15,17 +15,11 @@ constexpr std::size_t largest_step_file = std::size_t{4} << 20;
 constexpr std::size_t largest_inner_archive = std::size_t{256} << 20;
 constexpr int deepest_archive = 3;
 constexpr std::size_t most_listed = 4;
-constexpr std::size_t longest_listed_path = 200;
 
 std::vector<std::string> wanted_names(const Lab& lab) {
-  std::vector<std::string> names = {std::string(answers_file_name)};
+  std::vector<std::string> names = {answers_file_name};
   for (const Step& step : lab.steps) names.push_back(step.file_name());
   return names;
-}
-
-/// A student chose it, and it will stand in a line of a report.
-std::string quotable(const std::string& path) {
-  return valid_utf8(replace_all(printable(path.substr(0, longest_listed_path)), "\n", "?"));
 }
 
 std::string short_list(std::vector<std::string> items) {
@@ -37,8 +31,10 @@ std::string short_list(std::vector<std::string> items) {
 
 }  // namespace
 
+std::string place_of(const Lab& lab, const Step& step) { return lab.id + '/' + step.file_name(); }
+
 void StepFinder::give_up_on(const std::string& path, const std::string& cause) {
-  unreadable_.push_back(fmt::format("{} ({})", quotable(path), quotable(cause)));
+  unreadable_.push_back(fmt::format("{} ({})", one_line(path), one_line(cause)));
 }
 
 void StepFinder::offer(const Member& member, int depth) {
@@ -94,7 +90,7 @@ void StepFinder::consider(const Member& member) {
   };
   if (places.empty()) {
     if (may_be_ours && ending == ".cu" && std::ranges::none_of(labs_, gives_it)) {
-      strays_.push_back(quotable(member.path));
+      strays_.push_back(one_line(member.path));
     }
     return;
   }
@@ -103,7 +99,7 @@ void StepFinder::consider(const Member& member) {
     candidate.text = plain_text(member.read(largest_step_file));
   } catch (const std::exception& error) {
     if (unpacking_.is_spent()) throw;
-    candidate.problem = quotable(error.what());
+    candidate.problem = one_line(error.what());
   }
   if (places.size() > 1) {
     candidate = {candidate.path, Fit::partial, true, "", "it fits " + short_list(places)};
@@ -133,18 +129,18 @@ void StepFinder::choose(const Lab& lab, const std::string& name, Submission& sub
   std::set<std::string> rivals;
   for (const Candidate& each : left) {
     if (rank(each) == rank(best) && (each.text != best.text || each.problem != best.problem)) {
-      rivals.insert({quotable(best.path), quotable(each.path)});
+      rivals.insert({one_line(best.path), one_line(each.path)});
     }
   }
 
   if (!rivals.empty()) {
     submission.doubts[place] = "several files fit: " + short_list({rivals.begin(), rivals.end()});
   } else if (!best.problem.empty()) {
-    submission.doubts[place] = fmt::format("{} is not used: {}", quotable(best.path), best.problem);
+    submission.doubts[place] = fmt::format("{} is not used: {}", one_line(best.path), best.problem);
   } else {
     submission.files[place] = best.text;
     if (best.fit == Fit::exact) return;
-    submission.notes.push_back(fmt::format("took {} as {}", quotable(best.path), place));
+    submission.notes.push_back(fmt::format("took {} as {}", one_line(best.path), place));
   }
 }
 
@@ -158,7 +154,7 @@ Submission StepFinder::finish() const {
     }
     std::vector<std::string> missing;
     for (const Step& step : lab.steps) {
-      const std::string place = lab.id + '/' + step.file_name();
+      const std::string place = place_of(lab, step);
       if (step.optional || candidates_.contains(place)) continue;
       if (!unreadable.empty()) {
         submission.doubts[place] = unreadable;

@@ -13,7 +13,10 @@ namespace gpulab {
 
 inline constexpr Allowance one_submission(20'000, std::uint64_t{512} << 20);
 
-/// Both maps go by the file's place in a course: "03_atomic_max/1_regional.cu".
+/// "03_atomic_max/1_regional.cu"
+std::string place_of(const Lab& lab, const Step& step);
+
+/// Both maps go by the file's place.
 struct Submission {
   std::map<std::string, std::string> files;  ///< Without a BOM or UTF-16, and with LF.
   /// Why a file was not taken although it may be there: several fit, or one cannot be read.

@@ -18,6 +18,8 @@ Subcommand doctor_command();
 Subcommand completion_command();
 Subcommand complete_command();
 Subcommand calibrate_command();
+Subcommand class_command();
+Subcommand class_worker_command();
 
 namespace {
 
@@ -31,18 +33,20 @@ Subcommand test_command() {
 
 std::vector<Subcommand> all_subcommands() {
   return {
-      grade_command(),       //
-      run_command(),         //
-      list_command(),        //
-      watch_command(),       //
-      hint_command(),        //
-      reset_command(),       //
-      explain_command(),     //
-      doctor_command(),      //
-      completion_command(),  //
-      complete_command(),    //
-      calibrate_command(),   //
-      test_command(),        //
+      grade_command(),         //
+      run_command(),           //
+      list_command(),          //
+      watch_command(),         //
+      hint_command(),          //
+      reset_command(),         //
+      explain_command(),       //
+      doctor_command(),        //
+      completion_command(),    //
+      complete_command(),      //
+      calibrate_command(),     //
+      class_command(),         //
+      class_worker_command(),  //
+      test_command(),          //
   };
 }
 

@@ -67,6 +67,19 @@ std::string valid_utf8(std::string_view text) {
   return valid;
 }
 
+std::string one_line(std::string_view text, std::size_t longest) {
+  return valid_utf8(replace_all(printable(trim(text).substr(0, longest)), "\n", " "));
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : valid_utf8(printable(text))) {
+    const bool is_markup = contains("&<>\"'", {&c, 1});
+    escaped += is_markup ? "&#" + std::to_string(c) + ';' : std::string(1, c);
+  }
+  return escaped;
+}
+
 std::string lower_case(std::string text) {
   for (char& c : text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');

@@ -15,6 +15,12 @@ std::string plain_text(std::string bytes);
 /// With U+FFFD for each byte that is not part of a UTF-8 character that XML allows.
 std::string valid_utf8(std::string_view text);
 
+/// Valid, printable, without line ends, and cut to about `longest` bytes.
+std::string one_line(std::string_view text, std::size_t longest = 400);
+
+/// Valid and printable, for the text and the attributes of XML and HTML.
+std::string escape_markup(std::string_view text);
+
 /// Changes ASCII letters only.
 std::string lower_case(std::string text);
 

@@ -63,6 +63,8 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
+  [[nodiscard]] int id() const { return id_; }
+
   /// Nothing while it runs.
   std::optional<ExitStatus> exit_status();
   /// Ends it and all that it started.

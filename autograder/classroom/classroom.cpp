@@ -1,0 +1,156 @@
+#include "autograder/classroom/classroom.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "autograder/course/location.hpp"
+#include "autograder/course/selection.hpp"
+#include "autograder/system/digest.hpp"
+#include "autograder/system/encoding.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+/// Of 53 bits, which any JSON reader keeps exactly.
+std::uint64_t secret_seed() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53) - 1)(random);
+}
+
+/// The bindings stop compiling when a field is added, so that none is forgotten here.
+std::string digest_of_step(const Step& step) {
+  const auto& [id, title, optional, points, correctness_points, function, cases, baseline, speedups,
+               rules, headers, compare_with_cpu, stall_limit, hints] = step;
+  std::vector<std::string> parts = {id, function, baseline, digest_of(headers),
+                                    fmt::format("{} {} {} {} {}", optional, points,
+                                                correctness_points, compare_with_cpu, stall_limit)};
+  for (const Case& which : cases) parts.push_back(fmt::format("{} {}", which.name, which.timed));
+  for (const auto& [gpu, speedup] : speedups) parts.push_back(fmt::format("{} {}", gpu, speedup));
+  for (const auto& [counters, per, at_most, at_least, reason, essential] : rules) {
+    parts.push_back(fmt::format("{} {} {} {} {} {}", join(counters, "+"), join(per, "*"),
+                                at_most.value_or(-1), at_least.value_or(-1), essential, reason));
+  }
+  return digest_of(parts);
+}
+
+void replace_files(Student& student, const Submission& replacement) {
+  Submission& submission = student.submission;
+  for (const auto& [place, text] : replacement.files) {
+    submission.files[place] = text;
+    submission.doubts.erase(place);
+    submission.notes.push_back(place + " is the instructor's replacement");
+  }
+  for (const auto& [place, doubt] : replacement.doubts) {
+    submission.files.erase(place);
+    submission.doubts[place] = "in replacements/, " + doubt;
+  }
+}
+
+std::vector<const Student*> students_named(const std::vector<Student>& students,
+                                           const std::string& request) {
+  std::vector<const Student*> found;
+  for (const Student& student : students) {
+    if (student.name == request) return {&student};
+    const std::string name = lower_case(student.name);
+    if (name == lower_case(request) || name == lower_case(request) + '_' + student.lms_id ||
+        student.lms_id == request) {
+      found.push_back(&student);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Classroom::Classroom(const ClassRequest& request)
+    : folder(request.out), course(find_course(request.course)) {
+  const std::optional<ClassSettings> recorded = folder.settings();
+  settings = recorded.value_or(ClassSettings{request.seed.value_or(secret_seed()), course.backend});
+  const auto refuse = [&](const std::string& difference) {
+    throw std::runtime_error(
+        fmt::format("{} holds grades {}: leave that out, or give --out a new folder",
+                    shown_path(folder.path()), difference));
+  };
+  if (request.seed && *request.seed != settings.seed) refuse("made with another seed");
+  if (!request.backend.empty()) settings.backend = request.backend;
+
+  labs = select_labs(course, request.labs.empty() ? settings.labs : request.labs);
+  settings.labs.clear();
+  for (const Lab& lab : labs) settings.labs.push_back(lab.id);
+  if (recorded &&
+      std::ranges::find_first_of(settings.labs, recorded->labs) == settings.labs.end()) {
+    refuse("of " + join(recorded->labs, ", ") + " and not of " + join(settings.labs, ", "));
+  }
+
+  for (const Lab& lab : labs) {
+    std::vector<std::string> not_read = {"lab.yaml"};
+    for (const Step& step : lab.steps) not_read.push_back(step.file_name());
+    const std::string files = digest_of_folder(lab.folder, not_read);
+    for (const Step& step : lab.steps) {
+      step_digests_[name_of(lab, step)] =
+          digest_of({lab.id, files, digest_of_step(step), course.device.text()});
+    }
+  }
+}
+
+std::string Classroom::key_of(const Lab& lab, const Step& step, const std::string& source) const {
+  return digest_of({step_digests_.at(name_of(lab, step)), std::to_string(settings.seed),
+                    settings.backend, source});
+}
+
+std::vector<Student> Classroom::students() const {
+  std::vector<Student> students = folder.students();
+  if (!fs::is_directory(folder.replacements())) return students;
+  const Intake replacements = read_submissions(folder.replacements(), course, labs);
+  if (!replacements.ignored.empty() || replacements.is_one_submission) {
+    throw std::runtime_error(
+        shown_path(folder.replacements()) +
+        " must hold a folder or an archive for each student, and no loose file");
+  }
+  for (const Student& replacement : replacements.students) {
+    if (students_named(students, replacement.name).empty()) {
+      students.push_back(replacement);
+      continue;
+    }
+    Student& student = students[&student_named(students, replacement.name) - students.data()];
+    student.late = student.late || replacement.late;
+    replace_files(student, replacement.submission);
+  }
+  std::ranges::sort(students, {}, &Student::name);
+  return students;
+}
+
+std::string name_of(const Lab& lab, const Step& step) { return lab.id + '/' + step.id; }
+
+const std::string* source_of(const Student& student, const Lab& lab, const Step& step) {
+  const auto file = student.submission.files.find(place_of(lab, step));
+  return file == student.submission.files.end() ? nullptr : &file->second;
+}
+
+const Student& student_named(const std::vector<Student>& students, const std::string& request) {
+  const std::vector<const Student*> found = students_named(students, request);
+  if (found.size() == 1) return *found.front();
+  throw std::runtime_error(
+      found.empty() ? fmt::format("there is no student '{}' in this class", request)
+                    : fmt::format("'{}' may be {} or {}", request, found[0]->name, found[1]->name));
+}
+
+std::string digest_of_folder(const fs::path& folder, const std::vector<std::string>& left_out) {
+  std::vector<std::string> parts;
+  for (const fs::path& path : sorted_contents(folder)) {
+    const std::string name = path.filename();
+    const fs::path ending = path.extension();
+    if (ending == ".md" || ending == ".svg" || ending == ".png" || name.ends_with('~') ||
+        std::ranges::count(left_out, name) > 0) {
+      continue;
+    }
+    parts.insert(parts.end(),
+                 {name, fs::is_regular_file(path) ? read_file(path) : digest_of_folder(path)});
+  }
+  return digest_of(parts);
+}
+
+}  // namespace gpulab

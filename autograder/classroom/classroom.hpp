@@ -1,0 +1,54 @@
+// A class that is being graded: its folder, its settings and its labs.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "autograder/classroom/class_folder.hpp"
+
+namespace gpulab {
+
+/// What a command line says. Whatever it leaves out is as the folder has recorded it.
+struct ClassRequest {
+  std::string out;
+  std::string course{};
+  std::vector<std::string> labs{};
+  std::string backend{};  ///< "sim" or "gpu"; the caller settles "auto".
+  std::optional<std::uint64_t> seed{};
+};
+
+class Classroom {
+ public:
+  /// Stores nothing. Throws if the request contradicts what the folder has recorded.
+  explicit Classroom(const ClassRequest& request);
+
+  /// Names the verdict on `source`. It changes with the seed, the backend and all that the course
+  /// says about this step, and needs no compiler; a verdict itself says which tools gave it.
+  [[nodiscard]] std::string key_of(const Lab& lab, const Step& step,
+                                   const std::string& source) const;
+
+  /// Those that were taken in, with the instructor's replacements in place of their files.
+  [[nodiscard]] std::vector<Student> students() const;
+
+  ClassFolder folder;
+  Course course;
+  ClassSettings settings;
+  std::vector<Lab> labs;
+
+ private:
+  std::map<std::string, std::string> step_digests_;
+};
+
+/// "03_atomic_max/1_regional"
+std::string name_of(const Lab& lab, const Step& step);
+/// The student's file for the step, or null.
+const std::string* source_of(const Student& student, const Lab& lab, const Step& step);
+
+/// By name, by LMS id, or by a name without its id, in any letter case. Throws unless one fits.
+const Student& student_named(const std::vector<Student>& students, const std::string& request);
+
+/// Of the files below `folder` but for prose, pictures and those named in `left_out`.
+std::string digest_of_folder(const fs::path& folder, const std::vector<std::string>& left_out = {});
+
+}  // namespace gpulab

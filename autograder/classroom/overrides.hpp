@@ -1,0 +1,32 @@
+// What the instructor decides in overrides.yaml: see docs/class.md.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "autograder/classroom/classroom.hpp"
+
+namespace gpulab {
+
+struct Override {
+  enum class Kind { step, written, add, score, late };
+
+  Kind kind = Kind::step;
+  std::string target{};  ///< A step's name with its lab's, or a lab's id.
+  double value = 0;      ///< Points; for `late`, 1 or 0.
+  std::string reason{};
+};
+
+struct Overrides {
+  std::map<std::string, double> written_points;  ///< What a lab's written answers are out of.
+  std::map<std::string, std::vector<Override>> by_student;
+};
+
+/// Throws "FILE:LINE: cause" for a mistake.
+Overrides load_overrides(const Classroom& room, const std::vector<Student>& students);
+
+/// Writes a file that overrides nothing and shows how to, unless there is one.
+void offer_overrides_file(const Classroom& room);
+
+}  // namespace gpulab

@@ -1,0 +1,98 @@
+#include "autograder/classroom/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "autograder/grading/grader.hpp"
+#include "autograder/report/layout.hpp"
+#include "autograder/report/text_report.hpp"
+#include "autograder/system/digest.hpp"
+#include "autograder/system/encoding.hpp"
+#include "autograder/system/process.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t longest_details = 64 << 10;
+
+Compiler compiler_for(const Classroom& room, const std::string& confinement) {
+  std::vector<fs::path> hidden(room.settings.downloads.begin(), room.settings.downloads.end());
+  hidden.push_back(room.folder.path());
+  return confining_compiler(room.course, confinement == "auto" ? "required" : confinement, hidden);
+}
+
+std::optional<Gpu> gpu_for(const Classroom& room, const Compiler& compiler) {
+  std::string unused_note;
+  return choose_gpu(room.settings.backend, compiler, unused_note);
+}
+
+/// What `gpulab grade` explains below its table, with commands that work at the student's home.
+std::string details_for_student(GradeReport report, const Course& course) {
+  report.seed = course.seed;
+  std::string text;
+  TextReport writer(
+      {}, [&](const std::string& part) { text += part; }, [](const std::string&) {});
+  writer.started(report);
+  text.clear();
+  writer.lab_finished(report.labs.front());
+  text = replace_all(text, program_name() + ' ', "./gpulab ");
+  if (text.size() > longest_details) text = text.substr(0, longest_details) + "\n(cut short)\n";
+  return printable(text);
+}
+
+}  // namespace
+
+ClassTools choose_tools(const Classroom& room, const std::string& confinement) {
+  const Compiler compiler = compiler_for(room, confinement);
+  const Toolchain& tools = compiler.toolchain();
+  const std::optional<Gpu> gpu = gpu_for(room, compiler);
+  std::vector<std::string> parts = {compiler.confinement().name(), compiler.nvcc_version(),
+                                    gpu ? gpu->name : ""};
+  for (const fs::path& program : {tools.nvcc_host_compiler, tools.host_compiler}) {
+    const Command version{.words = {program, "--version"}, .environment = {"LC_ALL=C"}};
+    parts.push_back(run_tool(version, std::chrono::seconds(60)).output);
+  }
+  for (const fs::path& file : {installation().executable, tools.simulator_runtime, tools.harness}) {
+    parts.push_back(read_file(file, std::size_t{1} << 30));
+  }
+  for (const char* const folder : {"common", "autograder/judge", "autograder/harness"}) {
+    parts.push_back(digest_of_folder(tools.source_root / folder));
+  }
+  return {compiler.confinement().name(), digest_of(parts)};
+}
+
+Verdict reach_verdict(const Classroom& room, const Lab& lab, const Step& step,
+                      const ClassTools& tools) {
+  const Compiler compiler = compiler_for(room, tools.confinement);
+  Lab alone = lab;
+  alone.steps = {step};
+  GradeListener nobody;
+  const GradeReport report = grade(compiler, room.course, {alone},
+                                   {.answers = fs::current_path() / "labs",
+                                    .seed = room.settings.seed,
+                                    .gpu = gpu_for(room, compiler),
+                                    .device = room.course.device},
+                                   nobody);
+  const StepResult& result = report.labs.front().steps.front();
+  std::set<std::string> kinds;
+  for (const sim::Finding& finding : result.findings) kinds.insert(finding.kind);
+  const std::optional<Race>& race = result.measured_decides ? result.measured : result.modelled;
+  const Confinement& confinement = compiler.confinement();
+  return {.tools = tools.digest,
+          .graded_with = fmt::format(
+              "{}{} with nvcc {}, {}", report.backend == "sim" ? "a simulated " : "", report.device,
+              report.nvcc,
+              confinement.is_none() ? "not confined" : "confined by " + confinement.description()),
+          .status = result.status,
+          .score = result.score,
+          .message = one_line(result.message),
+          .details = details_for_student(report, room.course),
+          .findings = {kinds.begin(), kinds.end()},
+          .speedup = race ? race->speedup() : 0,
+          .time_us = race ? race->answer.median_us : 0,
+          .is_measured = result.measured_decides};
+}
+
+}  // namespace gpulab

@@ -1,0 +1,42 @@
+// A process that grades one file, so that a crash or a runaway costs that file alone.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "autograder/classroom/class_folder.hpp"
+#include "autograder/system/process.hpp"
+
+namespace gpulab {
+
+/// On the simulator's own work. A step's program and its compiler have their own.
+struct WorkerLimits {
+  double cpu_seconds = 300;
+  std::size_t resident_bytes = std::size_t{4} << 30;
+  std::chrono::seconds waiting = std::chrono::hours(1);
+};
+
+class Worker {
+ public:
+  /// With a `core`, it and all that it starts stay on that one.
+  Worker(Command command, std::optional<int> core, const WorkerLimits& limits = {});
+
+  /// Ends it if it is over a limit.
+  bool has_ended();
+  /// Nothing if it ended well.
+  [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
+
+ private:
+  fs::path log_;
+  WorkerLimits limits_;
+  std::chrono::steady_clock::time_point deadline_;
+  std::chrono::steady_clock::time_point next_inspection_;
+  std::optional<Process> process_;
+  std::optional<Failure> failure_;
+};
+
+/// The numbers of the cores that this process may use, from the one that it is on.
+std::vector<int> own_cores();
+
+}  // namespace gpulab
