@@ -94,9 +94,11 @@ add_library(gpulab_autograder STATIC
   learner/own_work.cpp
   learner/progress.cpp
   learner/saves.cpp
+  report/json_parts.cpp
   report/json_report.cpp
   report/layout.cpp
   report/profile_report.cpp
+  report/report_file.cpp
   report/terminal.cpp
   report/text_report.cpp
   system/archive.cpp
@@ -118,6 +120,8 @@ target_link_libraries(gpulab_autograder
 # The autograder spends its time waiting for compilers and the simulator, and this builds faster.
 target_compile_options(gpulab_autograder PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
+include(report/html/sources.cmake)
+
 find_package(LibArchive)
 if(LibArchive_FOUND)
   target_link_libraries(gpulab_autograder PRIVATE LibArchive::LibArchive)
@@ -133,6 +137,7 @@ add_dependencies(gpulab gpulab_harness gpulab_runtime)
 include(step_tests.cmake)
 if(GPULAB_BUILD_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(tests/html)
   add_subdirectory(classroom/tests)
 endif()
 if(GPULAB_BUILD_BENCHMARKS)

@@ -6,6 +6,7 @@
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/grader.hpp"
 #include "autograder/learner/advice.hpp"
+#include "autograder/report/html/html_report.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/terminal.hpp"
 #include "autograder/report/text_report.hpp"
@@ -27,6 +28,7 @@ struct GradeArguments {
   std::optional<std::uint64_t> seed;
   bool profile = false;
   std::string json;
+  std::string html;
 };
 
 fs::path answers_folder(const GradeArguments& arguments, const Course& course) {
@@ -60,6 +62,8 @@ void show_next_step(const Course& course, const GradeArguments& arguments) {
 
 int grade_labs(const GradeArguments& arguments) {
   const JsonFile json(arguments.json);
+  const HtmlFile html(arguments.html);
+  html.keep_apart_from(json);
   const Course course = find_course(arguments.course);
   std::vector<Lab> labs = select_labs(course, arguments.labs);
   narrow(labs, arguments.step, arguments.case_name);
@@ -92,6 +96,7 @@ int grade_labs(const GradeArguments& arguments) {
   text.finish(report);
   if (is_progress && report.exit_status() == 0) show_next_step(course, arguments);
   json.write(to_json(report));
+  if (html.is_wanted()) html.write(to_html(report));
   return report.exit_status();
 }
 
@@ -113,7 +118,8 @@ Subcommand grade_command() {
                   confinement_option(arguments->confinement),
                   number_option("--seed", arguments->seed, 0,
                                 "Of the test data; default the course's"),
-                  profile_option(arguments->profile), json_option(arguments->json)},
+                  profile_option(arguments->profile), json_option(arguments->json),
+                  html_option(arguments->html)},
       .run = [arguments] { return grade_labs(*arguments); }};
 }
 

@@ -91,4 +91,8 @@ Option json_option(std::string& file) {
   return text_option("--json", file, "FILE", "Also write the report as JSON");
 }
 
+Option html_option(std::string& file) {
+  return text_option("--html", file, "FILE", "Also write the report as a page with pictures");
+}
+
 }  // namespace gpulab

@@ -50,5 +50,6 @@ Option confinement_option(std::string& confinement);
 Option device_option(std::string& device);
 Option profile_option(bool& profile);
 Option json_option(std::string& file);
+Option html_option(std::string& file);
 
 }  // namespace gpulab

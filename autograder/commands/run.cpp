@@ -12,6 +12,7 @@
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/course/location.hpp"
 #include "autograder/course/simulated_device.hpp"
+#include "autograder/report/html/html_report.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/profile_report.hpp"
@@ -32,6 +33,7 @@ struct RunArguments {
   std::optional<std::uint64_t> max_instructions;
   bool profile = false;
   std::string json;
+  std::string html;
   std::vector<std::string> program_arguments;
 };
 
@@ -71,6 +73,8 @@ class Runner {
     }
     report_.backend = "sim";
     report_.nvcc = compiler_.nvcc_version();
+    for (const std::string& file : arguments.files)
+      report_.files.push_back(fs::absolute(file).lexically_normal());
   }
 
   int run() {
@@ -80,7 +84,8 @@ class Runner {
       for (const std::string& file : arguments_.files) {
         sources.push_back(source_for(file, arguments_, compiler_.toolchain()));
       }
-      if (!gpu_ || !arguments_.no_checks || arguments_.profile) status = simulate(sources);
+      const bool wants_profile = arguments_.profile || !arguments_.html.empty();
+      if (!gpu_ || !arguments_.no_checks || wants_profile) status = simulate(sources);
       if (gpu_ && status == 0) status = run_on_gpu(sources);
     } catch (const BuildFailure& failure) {
       status = report_build_failure(failure);
@@ -122,9 +127,9 @@ class Runner {
     std::vector<Object> objects;
     for (const std::shared_future<Object>& object : pending) {
       objects.push_back(object.get());
-      write_out(stderr, built_before_
-                            ? ""
-                            : excerpt(object.get().warnings(), "", most_compiler_lines, false));
+      if (built_before_) continue;
+      write_out(stderr, excerpt(object.get().warnings(), "", most_compiler_lines, false));
+      report_.compiler_output += object.get().warnings();
     }
     built_before_ = true;
     return compiler_.link(objects, backend, {}, flags_);
@@ -141,10 +146,11 @@ class Runner {
     const Executable executable = build(sources, Backend::sim);
     sim::Device device(device_.options());
     sim::RunSettings settings;
-    settings.checks = !arguments_.no_checks;
+    report_.was_checked = settings.checks = !arguments_.no_checks;
+    settings.names_arrays = !arguments_.html.empty();
     settings.stall_limit = arguments_.max_instructions.value_or(settings.stall_limit);
     device.configure(settings);
-    report_.device = device.name();
+    report_.simulated_device = report_.device = device.name();
 
     Command command = command_for(executable);
     std::optional<InputRelay> input;
@@ -203,6 +209,7 @@ class Runner {
 
   int report_build_failure(const BuildFailure& failure) {
     std::vector<sim::Finding> findings = failure.findings;
+    report_.compiler_output = failure.output;
     write_out(stderr, excerpt(failure.output, "", most_compiler_lines, false) +
                           findings_text(findings, wants_colour(stderr)));
     say(join(arguments_.files, " ") + ": " + failure.what());
@@ -227,9 +234,12 @@ class Runner {
 
 int run_program(const RunArguments& arguments) {
   const JsonFile json(arguments.json);
+  const HtmlFile html(arguments.html);
+  html.keep_apart_from(json);
   Runner runner(arguments);
   const int status = runner.run();
-  if (!arguments.json.empty()) json.write(to_json(runner.report()));
+  if (json.is_wanted()) json.write(to_json(runner.report()));
+  if (html.is_wanted()) html.write(to_html(runner.report()));
   return status;
 }
 
@@ -258,7 +268,8 @@ Subcommand run_command() {
                   number_option(
                       "--max-instructions", arguments->max_instructions, 1,
                       "A kernel is endless after N warp instructions with no block finished"),
-                  profile_option(arguments->profile), json_option(arguments->json)},
+                  profile_option(arguments->profile), json_option(arguments->json),
+                  html_option(arguments->html)},
       .run = [arguments] { return run_program(*arguments); },
       .footer =
           "nvcc's usual flags work too: -O2, -G, -std=c++20, -use_fast_math, -Xcompiler and "

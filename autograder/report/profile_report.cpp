@@ -26,27 +26,6 @@ double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-struct KernelLaunches {
-  const LaunchRecord* slowest = nullptr;
-  std::size_t count = 0;
-  double time_us = 0;
-};
-
-/// In the order of their first launches.
-std::vector<KernelLaunches> by_kernel(std::span<const LaunchRecord> launches) {
-  std::vector<KernelLaunches> kernels;
-  std::map<std::string_view, std::size_t> places;
-  for (const LaunchRecord& launch : launches) {
-    const auto [place, is_first] = places.try_emplace(launch.kernel, kernels.size());
-    if (is_first) kernels.push_back({&launch});
-    KernelLaunches& kernel = kernels[place->second];
-    if (launch.time_us > kernel.slowest->time_us) kernel.slowest = &launch;
-    ++kernel.count;
-    kernel.time_us += launch.time_us;
-  }
-  return kernels;
-}
-
 std::string repeats_text(const KernelLaunches& kernel) {
   if (kernel.count == 1) return {};
   return fmt::format("    (the slowest of {} launches of this kernel, which take {} together)\n",
@@ -57,11 +36,6 @@ std::string shape_text(const sim::Dim3& shape) {
   if (shape.z != 1) return fmt::format("({}, {}, {})", shape.x, shape.y, shape.z);
   return shape.y != 1 ? fmt::format("({}, {})", shape.x, shape.y) : std::to_string(shape.x);
 }
-
-struct Remark {
-  std::string text;
-  bool is_waste = false;
-};
 
 void remark_on(const AccessTotals& totals, const char* accesses, std::vector<Remark>& remarks) {
   if (totals.global_requests > 0) {
@@ -107,20 +81,6 @@ void remark_on_atomics(const LineCost& line, std::vector<Remark>& remarks) {
                                    totals.retry_turns > 0 ? ", each a CAS loop" : ""),
                        turns > 2 || totals.retry_turns > 0});
   }
-}
-
-std::vector<Remark> remarks_on(const LineCost& line) {
-  std::vector<Remark> remarks;
-  remark_on(line.loads, "loads", remarks);
-  const AccessTotals& worst = line.most_scattered_load;
-  if (worst.sectors > worst.fewest_sectors &&
-      ratio(worst.sectors, worst.global_requests) >
-          noticeably_more * ratio(line.loads.sectors, line.loads.global_requests)) {
-    remark_on(worst, "loads, the worst of them", remarks);
-  }
-  remark_on(line.stores, "stores", remarks);
-  remark_on_atomics(line, remarks);
-  return remarks;
 }
 
 double active_lanes(const LineCost& line) {
@@ -215,6 +175,34 @@ std::string full_text(const LaunchRecord& launch) {
 }
 
 }  // namespace
+
+std::vector<KernelLaunches> by_kernel(std::span<const LaunchRecord> launches) {
+  std::vector<KernelLaunches> kernels;
+  std::map<std::string_view, std::size_t> places;
+  for (const LaunchRecord& launch : launches) {
+    const auto [place, is_first] = places.try_emplace(launch.kernel, kernels.size());
+    if (is_first) kernels.push_back({&launch});
+    KernelLaunches& kernel = kernels[place->second];
+    if (launch.time_us > kernel.slowest->time_us) kernel.slowest = &launch;
+    ++kernel.count;
+    kernel.time_us += launch.time_us;
+  }
+  return kernels;
+}
+
+std::vector<Remark> remarks_on(const LineCost& line) {
+  std::vector<Remark> remarks;
+  remark_on(line.loads, "loads", remarks);
+  const AccessTotals& worst = line.most_scattered_load;
+  if (worst.sectors > worst.fewest_sectors &&
+      ratio(worst.sectors, worst.global_requests) >
+          noticeably_more * ratio(line.loads.sectors, line.loads.global_requests)) {
+    remark_on(worst, "loads, the worst of them", remarks);
+  }
+  remark_on(line.stores, "stores", remarks);
+  remark_on_atomics(line, remarks);
+  return remarks;
+}
 
 std::string profile_text(std::span<const LaunchRecord> launches) {
   if (launches.empty()) return "\n  no kernel was launched\n";

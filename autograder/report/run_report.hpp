@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "autograder/system/files.hpp"
 #include "simulator/device.hpp"
 
 namespace gpulab {
@@ -12,7 +14,11 @@ namespace gpulab {
 struct RunReport {
   std::string backend;  ///< Where the program ran last: "sim" or "gpu".
   std::string device;
+  std::string simulated_device;  ///< Empty if the simulator did not run it.
   std::string nvcc;
+  std::vector<fs::path> files;
+  std::string compiler_output;
+  bool was_checked = false;      ///< For races and uninitialised values.
   std::optional<int> exit_code;  ///< The program's; nothing if it was never built.
   sim::Activity activity;        ///< Always the simulator's.
 };

@@ -90,8 +90,9 @@ BranchSample LaneSamples::split_at(std::uint32_t basic_block) const {
       for (std::uint32_t i = block.begin; i < block.end; ++i) {
         if (kernel.instructions[i].work != Work::none) add(kernel.instructions[i].site);
       }
-      if (lines.empty() || block.ending == BasicBlock::End::branch) add(block.site);
+      if (block.ending == BasicBlock::End::branch) add(block.site);
     }
+    if (lines.empty()) add(kernel.blocks[stretch.basic_blocks.back()].site);
     sample.stretches.push_back({stretch.lanes, stretch.instructions, {lines.begin(), lines.end()}});
   }
   return sample;
