@@ -25,10 +25,7 @@ class Selector {
       for (const Operand source : code_[i].reads()) {
         if (!is_constant(source)) registers_[source].readers.push_back(i);
       }
-      for (const Operand result : code_[i].writes()) {
-        ++registers_[result].writes;
-        registers_[result].writer = i;
-      }
+      for (const Operand result : code_[i].writes()) registers_[result].writers.push_back(i);
     }
     find_loops();
     find_uniform_registers();
@@ -51,8 +48,7 @@ class Selector {
  private:
   struct Register {
     std::vector<std::uint32_t> readers;
-    std::uint32_t writes = 0;
-    std::uint32_t writer = 0;
+    std::vector<std::uint32_t> writers;
   };
 
   [[nodiscard]] bool is(std::uint32_t i, std::initializer_list<std::string_view> starts) const {
@@ -108,8 +104,9 @@ class Selector {
   /// The reciprocal of a divisor is computed once.
   bool divisor_is_known(std::uint32_t i) {
     const Operand divisor = code_[i].sources[1];
-    const bool is_invariant = is_constant(divisor) || (registers_[divisor].writes == 1 &&
-                                                       registers_[divisor].writer < loop_start_[i]);
+    const bool is_invariant =
+        is_constant(divisor) || (registers_[divisor].writers.size() == 1 &&
+                                 registers_[divisor].writers[0] < loop_start_[i]);
     return !divisors_.insert(divisor).second || (loop_start_[i] != nowhere && is_invariant);
   }
 
@@ -119,9 +116,30 @@ class Selector {
     return is(i, {"add", "sub", "neg", "shl"}) ? OpKind::add : OpKind::logic;
   }
 
+  /// Whether a load from global memory fills `filled` while `kept` is still to be read.
+  [[nodiscard]] bool is_loaded_beside(Operand filled, Operand kept) const {
+    const Register& other = registers_[kept];
+    return std::ranges::any_of(registers_[filled].writers, [&](std::uint32_t load) {
+      if (code_[load].op != Op::load || code_[load].space != Space::global) return false;
+      const auto read = std::ranges::upper_bound(other.readers, load);
+      const auto write = std::ranges::upper_bound(other.writers, load);
+      return read != other.readers.end() && loop_start_[*read] == loop_start_[load] &&
+             write != other.writers.begin() && (write == other.writers.end() || *read <= *write);
+    });
+  }
+
+  /// A copy vanishes when both sides can be one register. Those of a loop that loads ahead cannot,
+  /// so its copy is an instruction, which waits for the load.
+  [[nodiscard]] bool is_kept_copy(std::uint32_t i) const {
+    const Instruction& copy = code_[i];
+    if (loop_start_[i] == nowhere || !is(i, {"mov"}) || is_constant(copy.sources[0])) return false;
+    return is_loaded_beside(copy.sources[0], copy.destinations[0]) ||
+           is_loaded_beside(copy.destinations[0], copy.sources[0]);
+  }
+
   [[nodiscard]] OpKind free_kind(std::uint32_t i) const {
     const bool sets_constant = code_[i].is_copy && is_constant(code_[i].sources[0]);
-    if (sets_constant || is(i, {"shl.b64"})) return OpKind::add;
+    if (sets_constant || is(i, {"shl.b64"}) || is_kept_copy(i)) return OpKind::add;
     return is(i, {"cvt.s64.s32"}) ? OpKind::logic : OpKind::folded;
   }
 
@@ -278,7 +296,7 @@ class Selector {
     MachineOp& op = result_.ops[i];
     if (op.kind == OpKind::folded || op.result_count != 1) return;
     const Register& result = registers_[code_[i].destinations[0]];
-    if (result.writes != 1 || result.readers.empty()) return;
+    if (result.writers.size() != 1 || result.readers.empty()) return;
     const auto fuses = [&](std::uint32_t reader) {
       return loop_start_[reader] == loop_start_[i] &&
              can_fuse(i, reader, result.readers.size() == 1);
