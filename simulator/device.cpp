@@ -54,4 +54,6 @@ void Device::start_stopwatch(double head_start_us) { core_->start_stopwatch(head
 
 Activity Device::take_activity() { return core_->take_activity(); }
 
+LooseEnds loose_ends_of(Device& device) { return device.core().loose_ends; }
+
 }  // namespace gpulab::sim

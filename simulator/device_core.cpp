@@ -169,10 +169,10 @@ double Device::Core::schedule(const Job& job, std::uint64_t stream, double ready
                                                    : within_device;
   if (job.is_launch) work.kernel = activity_.launches.back().kernel;
   work.stream = stream;
-  work.start_us = std::max(0.0, end - job.duration - timeline.origin());
-  work.duration_us = job.duration;
+  work.start_us = timeline.last_start() - timeline.origin();
+  work.duration_us = end - timeline.last_start();
   work.bytes = job.bytes;
-  work.is_pageable = job.holds_host;
+  work.is_pageable = job.is_pageable;
   return end;
 }
 

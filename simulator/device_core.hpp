@@ -12,6 +12,7 @@
 #include "simulator/device.hpp"
 #include "simulator/engine/launch.hpp"
 #include "simulator/host_lines.hpp"
+#include "simulator/loose_ends.hpp"
 #include "simulator/profile/caches.hpp"
 #include "simulator/profile/device_spec.hpp"
 #include "simulator/profile/machine_code.hpp"
@@ -66,6 +67,7 @@ class Device::Core {
   Job last_launch;  ///< For the caller to put into its stream.
   RunSettings settings;
   std::size_t live_program_allocations = 0;
+  LooseEnds loose_ends;
 
  private:
   /// Returns whether it is the activity's slowest launch of its kernel so far.

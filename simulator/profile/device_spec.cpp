@@ -97,7 +97,12 @@ const std::map<std::string, double DeviceSpec::*>& speed_fields() {
       {"pageable_to_device_gb_per_s", &DeviceSpec::pageable_to_device_gb_per_s},
       {"pageable_to_host_gb_per_s", &DeviceSpec::pageable_to_host_gb_per_s},
       {"pinned_to_device_gb_per_s", &DeviceSpec::pinned_to_device_gb_per_s},
-      {"pinned_to_host_gb_per_s", &DeviceSpec::pinned_to_host_gb_per_s}};
+      {"pinned_to_host_gb_per_s", &DeviceSpec::pinned_to_host_gb_per_s},
+      {"two_way_slowdown", &DeviceSpec::two_way_slowdown},
+      {"handover_us", &DeviceSpec::handover_us},
+      {"pinned_block_us", &DeviceSpec::pinned_block_us},
+      {"register_us", &DeviceSpec::register_us},
+      {"register_gb_per_s", &DeviceSpec::register_gb_per_s}};
   return fields;
 }
 
@@ -134,6 +139,7 @@ Range range_of(std::string_view key) {
       {"kernel_us", {0.01, 1e5}},
       {"launch_gap_us", {0.01, 1e5}},
       {"_share", {0, 1}},
+      {"_slowdown", {0, 10}},
       {"_gb_per_s", {0.01, 1e6}},
       {"_a_cycle", {0.1, 1000}}};
   for (const auto& [end, range] : ranges) {

@@ -125,6 +125,11 @@ struct DeviceSpec {
   double pageable_to_host_gb_per_s = 0;
   double pinned_to_device_gb_per_s = 0;
   double pinned_to_host_gb_per_s = 0;
+  double two_way_slowdown = 0;
+  double handover_us = 0;
+  double pinned_block_us = 0;
+  double register_us = 0;
+  double register_gb_per_s = 0;
 
   [[nodiscard]] const OpCost& cost(OpKind kind) const { return ops[static_cast<int>(kind)]; }
   /// For bytes of one line, far from the last.

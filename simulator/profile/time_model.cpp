@@ -1,6 +1,7 @@
 #include "simulator/profile/time_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "simulator/profile/atomic_queues.hpp"
@@ -15,6 +16,10 @@ constexpr double per_thousand = 1e-3;
 constexpr double most_misses_carried = 4;
 constexpr double uneven_from = 1.25;
 constexpr double saturated_from = 0.6;
+// The driver takes so small a copy with it, and pins memory in such blocks.
+constexpr std::uint64_t most_bytes_in_a_call = 65536;
+constexpr double pinned_block = 2 << 20;
+constexpr double unpinning_share = 0.5;  // Of the time that pinning took.
 
 constexpr std::array<std::string_view, resource_count> resource_names = {
     "instruction issue",
@@ -197,17 +202,31 @@ Job launch_job(const DeviceSpec& spec, const KernelTime& time) {
           spec.launch_call_us, time.device_share};
 }
 
-Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned) {
+Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned,
+                 bool is_asynchronous) {
   const double pinned = to_device ? spec.pinned_to_device_gb_per_s : spec.pinned_to_host_gb_per_s;
   const double pageable =
       to_device ? spec.pageable_to_device_gb_per_s : spec.pageable_to_host_gb_per_s;
-  return {to_device ? Job::Engine::to_device : Job::Engine::to_host,
-          spec.copy_us + real(bytes) / (is_pinned ? pinned : pageable) * per_thousand,
-          spec.copy_call_us,
-          1,
-          !is_pinned,
-          spec.wake_us,
-          bytes};
+  const bool goes_with_the_call = is_asynchronous && to_device && bytes <= most_bytes_in_a_call;
+  return {.engine = to_device ? Job::Engine::to_device : Job::Engine::to_host,
+          .duration = spec.copy_us + real(bytes) / (is_pinned ? pinned : pageable) * per_thousand,
+          .call_time = spec.copy_call_us,
+          .holds_host = !is_pinned && !goes_with_the_call,
+          .wake_time = spec.wake_us,
+          .bytes = bytes,
+          .is_pageable = !is_pinned,
+          .two_way_slowdown = spec.two_way_slowdown};
+}
+
+double pinned_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_t after) {
+  const auto blocks = [](std::uint64_t bytes) { return std::ceil(real(bytes) / pinned_block); };
+  const double gained = blocks(after) - blocks(before);
+  return spec.pinned_block_us * (gained > 0 ? gained : -gained * unpinning_share);
+}
+
+double registering_us(const DeviceSpec& spec, std::uint64_t bytes, bool is_undone) {
+  const double time = spec.register_us + real(bytes) / spec.register_gb_per_s * per_thousand;
+  return is_undone ? time * unpinning_share : time;
 }
 
 Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy) {

@@ -33,7 +33,12 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Machi
                        const Placement& placement);
 
 Job launch_job(const DeviceSpec& spec, const KernelTime& time);
-Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned);
+Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned,
+                 bool is_asynchronous);
+/// The host's time for a change in how many bytes it has from cudaMallocHost.
+double pinned_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_t after);
+/// The host's time for cudaHostRegister, or for cudaHostUnregister.
+double registering_us(const DeviceSpec& spec, std::uint64_t bytes, bool is_undone);
 /// A memset, or a copy within the device.
 Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <deque>
 
 namespace gpulab::sim {
 
@@ -19,6 +20,8 @@ struct Job {
   double wake_time = 0;     ///< Until such a host goes on.
   std::uint64_t bytes = 0;  ///< That it copies or sets.
   bool is_launch = false;
+  bool is_pageable = false;
+  double two_way_slowdown = 0;  ///< Of a copy, while another goes the other way.
 };
 
 /// The host's own computing takes no time here.
@@ -30,11 +33,19 @@ class Timeline {
     if (job.holds_host) host_ = std::max(host_, ready);
     host_ += job.call_time;
     double& free_at = free_at_[static_cast<int>(job.engine)];
-    const double start = std::max(earliest(ready), free_at);
-    free_at = start + job.share * job.duration;
-    if (job.holds_host) host_ = start + job.duration + job.wake_time;
-    end_ = std::max(end_, job.holds_host ? host_ : start + job.duration);
-    return start + job.duration;
+    const double start = last_start_ = std::max(earliest(ready), free_at);
+    const double duration =
+        job.engine == Job::Engine::compute ? job.duration : take_bus(job, start);
+    free_at = start + job.share * duration;
+    if (job.holds_host) host_ = start + duration + job.wake_time;
+    end_ = std::max(end_, job.holds_host ? host_ : start + duration);
+    return start + duration;
+  }
+
+  /// For a call that keeps the host busy, and not the device.
+  void host_works(double duration) {
+    host_ += duration;
+    end_ = std::max(end_, host_);
   }
 
   /// When something that is issued now can start.
@@ -51,11 +62,37 @@ class Timeline {
     host_ = origin_ - head_start;
   }
 
+  [[nodiscard]] double last_start() const { return last_start_; }
   [[nodiscard]] double origin() const { return origin_; }
   [[nodiscard]] double end() const { return end_; }
   [[nodiscard]] double span() const { return end_ - origin_; }
 
  private:
+  struct Span {
+    double start;
+    double end;
+  };
+
+  /// How long a copy takes beside those in the other direction. They have their times already, so
+  /// the later one pays.
+  double take_bus(const Job& job, double start) {
+    const bool is_to_host = job.engine == Job::Engine::to_host;
+    const std::deque<Span>& others = copies_[is_to_host ? 0 : 1];
+    const double end = start + job.duration;
+    double shared = 0;
+    for (auto other = std::ranges::upper_bound(others, start, {}, &Span::end);
+         other != others.end() && other->start < end; ++other) {
+      shared += std::min(end, other->end) - std::max(start, other->start);
+    }
+    const double duration = job.duration + job.two_way_slowdown * shared;
+    std::deque<Span>& own = copies_[is_to_host ? 1 : 0];
+    while (!own.empty() && own.front().end < host_) own.pop_front();
+    own.push_back({start, start + duration});
+    return duration;
+  }
+
+  std::array<std::deque<Span>, 2> copies_;  ///< That may not be over, for each direction.
+  double last_start_ = 0;
   std::array<double, 3> free_at_{};
   double host_ = 0;
   double origin_ = 0;

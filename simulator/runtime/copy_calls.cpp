@@ -93,19 +93,22 @@ bool check_direction(Exchange& call, std::uint64_t stated, const Allocation* to,
 }
 
 Job count_copy(Device::Core& device, const Allocation* to, const Allocation* from,
-               std::uint64_t bytes, bool is_registered) {
+               std::uint64_t bytes, std::uint64_t flags) {
   if (is_device_memory(to) && is_device_memory(from)) return dram_job(device.spec, bytes, true);
   if (!is_device_memory(to) && !is_device_memory(from)) return {};
-  const bool is_pinned = is_registered || (to != nullptr && from != nullptr);
-  const Job job = transfer_job(device.spec, bytes, is_device_memory(to), is_pinned);
+  const bool is_pinned =
+      (flags & protocol::host_is_registered) != 0 || (to != nullptr && from != nullptr);
+  const Job job = transfer_job(device.spec, bytes, is_device_memory(to), is_pinned,
+                               (flags & protocol::asynchronous) != 0);
   device.count_transfer(bytes, job);
   return job;
 }
 
-/// An asynchronous copy waits too if it ends in ordinary memory, or stays within the host.
-bool makes_host_wait(const Allocation* to, const Allocation* from, bool is_asynchronous) {
-  if (!is_asynchronous) return is_host_memory(to) || is_host_memory(from);
-  return to == nullptr || (!is_device_memory(to) && !is_device_memory(from));
+/// An asynchronous copy waits too if it ends in pageable memory, or stays within the host.
+bool makes_host_wait(const Allocation* to, const Allocation* from, std::uint64_t flags) {
+  if ((flags & protocol::asynchronous) == 0) return is_host_memory(to) || is_host_memory(from);
+  const bool is_pageable = to == nullptr && (flags & protocol::host_is_registered) == 0;
+  return is_pageable || (!is_device_memory(to) && !is_device_memory(from));
 }
 
 void add_rows(Exchange& call, ByteSet& set, const Rows& rows) {
@@ -164,7 +167,7 @@ void serve_copy(Exchange& call) {
   const Allocation* from = device.memory.near(source);
   Copy copy = {{target, target_pitch, width, height},
                {source, source_pitch, width, height},
-               makes_host_wait(to, from, (flags & protocol::asynchronous) != 0)};
+               makes_host_wait(to, from, flags)};
   const Status bad_pitch = height == 1 ? Status::invalid_value : Status::invalid_pitch;
   if (!check_pitch(call, copy.to, bad_pitch) || !check_pitch(call, copy.from, bad_pitch) ||
       !check_direction(call, direction, to, from) ||
@@ -175,8 +178,7 @@ void serve_copy(Exchange& call) {
   if (to != nullptr && from != nullptr && host_can_use(*from)) {
     call.session.host_visible.notice_host_writes();
   }
-  copy.job =
-      count_copy(device, to, from, width * height, (flags & protocol::host_is_registered) != 0);
+  copy.job = count_copy(device, to, from, width * height, flags);
   HostPart left = HostPart::nothing;
   if ((to == nullptr) != (from == nullptr)) {
     left = to == nullptr ? HostPart::receive : HostPart::send;

@@ -73,6 +73,8 @@ void dispatch(Exchange& call, Call which) {
       return serve_allocate(call);
     case Call::free:
       return serve_free(call);
+    case Call::register_host:
+      return serve_register(call);
     case Call::describe_pointer:
       return serve_describe_pointer(call);
     case Call::copy:
@@ -169,8 +171,14 @@ bool Exchange::watches(const Allocation* allocation) const {
 
 void Exchange::enter_work(std::string name, Touches touches, const Job& job, bool has_fence) {
   const Moment moment = session.order.enter(*stream);
-  session.order.ends_at(*stream,
-                        session.device.schedule(job, stream->handle, stream->clock.time_us));
+  Device::Core& device = session.device;
+  double ready = stream->clock.time_us;
+  if (job.duration > 0 && std::exchange(stream->clock.engine, job.engine) != job.engine &&
+      ready > device.timeline.origin()) {
+    ready += device.spec.handover_us;
+  }
+  session.order.ends_at(*stream, device.schedule(job, stream->handle, ready));
+  if (job.engine == Job::Engine::to_host) session.downloads.moments[moment.stream] = moment.number;
   session.check.add({std::move(name), trace, moment, std::move(touches), has_fence, {}},
                     stream->clock);
 }
@@ -186,6 +194,11 @@ void Exchange::wait_for(const Clock& clock) {
 }
 
 void Exchange::wait_for_device() {
+  const Clock downloads = std::exchange(session.downloads, {});
+  session.device.loose_ends.last_wait_found_download =
+      std::ranges::any_of(downloads.moments, [&](const auto& latest) {
+        return !session.order.host_has_waited_for({latest.first, latest.second});
+      });
   session.order.host_waits_for_all();
   wait_for({{}, session.device.timeline.end()});
 }

@@ -59,6 +59,9 @@ struct Session {
   StreamOrder order;
   StreamCheck check;
   std::set<DeviceAddress> allocations;  ///< The live ones that the program made.
+  std::uint64_t pinned_bytes = 0;       ///< Of those that are from cudaMallocHost.
+  std::size_t registered_buffers = 0;
+  Clock downloads;  ///< Each stream's latest copy to the host, since the host last waited for all.
   HostVisibleMemory host_visible{device.memory};
   std::optional<StuckKernel> stuck;
   std::optional<Copy> copy;
@@ -103,6 +106,7 @@ class Exchange {
 // memory_calls.cpp
 void serve_allocate(Exchange& call);
 void serve_free(Exchange& call);
+void serve_register(Exchange& call);
 void serve_describe_pointer(Exchange& call);
 void serve_reset(Exchange& call);
 void serve_host_fault(Exchange& call);

@@ -1,7 +1,10 @@
 // The runtime calls that allocate and free memory, and the host's faults in it.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "simulator/checks/reports.hpp"
+#include "simulator/profile/time_model.hpp"
 #include "simulator/runtime/exchange.hpp"
 
 namespace gpulab::sim {
@@ -15,8 +18,21 @@ std::string name_of(Exchange& call, const Allocation& allocation) {
   return call.session.program.host().quoted_name(allocation);
 }
 
+/// Counts and times what the program has from cudaMallocHost. A mirror is not its own.
+void account_for(Session& session, const Allocation& allocation, bool is_freed) {
+  if (allocation.kind != Kind::pinned || session.check.unguarded.contains(allocation.address)) {
+    return;
+  }
+  Device::Core& device = session.device;
+  const std::uint64_t before = session.pinned_bytes;
+  session.pinned_bytes = is_freed ? before - allocation.size : before + allocation.size;
+  device.loose_ends.pinned_buffers += is_freed ? -1 : 1;
+  device.timeline.host_works(pinned_heap_us(device.spec, before, session.pinned_bytes));
+}
+
 void release(Exchange& call, Allocation& allocation) {
   Session& session = call.session;
+  account_for(session, allocation, true);
   if (allocation.kind != Kind::pinned) --session.device.live_program_allocations;
   session.host_visible.remove(allocation);
   session.allocations.erase(allocation.address);
@@ -57,6 +73,7 @@ void serve_allocate(Exchange& call) {
     allocation->name = "registered host memory";
     session.check.unguarded.insert(allocation->address);
   }
+  account_for(session, *allocation, false);
   session.allocations.insert(allocation->address);
   call.reply.results[0] = allocation->address;
 }
@@ -93,6 +110,16 @@ void serve_free(Exchange& call) {
   }
 }
 
+void serve_register(Exchange& call) {
+  Device::Core& device = call.session.device;
+  const bool is_undone = call.arguments[1] != 0;
+  if (is_undone && call.session.registered_buffers == 0) return;
+  if (is_undone) call.wait_for_device();
+  call.session.registered_buffers += is_undone ? -1 : 1;
+  device.loose_ends.pinned_buffers += is_undone ? -1 : 1;
+  device.timeline.host_works(registering_us(device.spec, call.arguments[0], is_undone));
+}
+
 void serve_describe_pointer(Exchange& call) {
   const Allocation* allocation = call.session.device.memory.near(call.arguments[0]);
   if (allocation == nullptr || !allocation->holds(call.arguments[0], 1)) return;
@@ -108,6 +135,7 @@ void serve_reset(Exchange& call) {
   while (!session.allocations.empty()) {
     release(call, *session.device.memory.near(*session.allocations.begin()));
   }
+  session.device.loose_ends.pinned_buffers -= std::exchange(session.registered_buffers, 0);
   session.device.state.heap.clear();
   session.order.destroy_all();
   session.program.reset(call.arguments[0] != 0);

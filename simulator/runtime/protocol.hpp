@@ -37,6 +37,7 @@ enum class Call : std::uint32_t {
   launch,              // kernel, grid xyz, block xyz, dynamic shared, cooperative [parameters]
   allocate,            // Memory, bytes -> address, offset in the shared file
   free,                // address, Memory, whether it is asynchronous
+  register_host,       // bytes, whether they are unregistered
   describe_pointer,    // address -> Memory, the allocation's address and size
   copy,                // to, pitch, from, pitch, width, height, Direction, flags -> HostPart
   copy_part,           // [the next part] -> [the next part]

@@ -60,6 +60,11 @@ void StreamCheck::compare(const StreamWork& earlier, const StreamWork& later) {
         (earlier.touches.*conflict.earlier).first_shared_with(later.touches.*conflict.later);
     if (!address) continue;
     if (may_synchronise(earlier, later)) return;
+    // Where two streams share a buffer, every pair of their calls races, from one cause.
+    if (conflict.severity == Severity::error &&
+        !reported_.emplace(*address, earlier.moment.stream, later.moment.stream).second) {
+      return;
+    }
     Finding finding = race_at(*address, "two streams");
     finding.severity = conflict.severity;
     host_.add_location(finding, later.made_at,
@@ -71,7 +76,8 @@ void StreamCheck::compare(const StreamWork& earlier, const StreamWork& later) {
         later.moment.stream == protocol::legacy_stream) {
       finding.notes.emplace_back("the default stream and a non-blocking one ignore each other");
     }
-    finding.help.emplace_back("use one stream, or cudaEventRecord and cudaStreamWaitEvent");
+    finding.help.emplace_back(
+        "work on the same bytes needs one stream, or cudaEventRecord and cudaStreamWaitEvent");
     device_.report(std::move(finding));
     return;
   }
@@ -120,6 +126,7 @@ void StreamCheck::forget_finished(const StreamOrder& order) {
     if (is_finished(work)) chunks_ -= work.touches.chunk_count();
   }
   guards_are_stale_ |= std::erase_if(unfinished_, is_finished) != 0;
+  if (unfinished_.empty()) reported_.clear();
 }
 
 void StreamCheck::report_host_access(DeviceAddress address, const CallTrace& trace) {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "simulator/device_core.hpp"
@@ -50,6 +51,7 @@ class StreamCheck {
   Device::Core& device_;
   HostLines& host_;
   std::deque<StreamWork> unfinished_;
+  std::set<std::tuple<DeviceAddress, std::uint64_t, std::uint64_t>> reported_;  ///< With streams.
   std::size_t chunks_ = 0;
   std::set<protocol::Guard> guards_;
   bool guards_are_stale_ = false;

@@ -15,7 +15,9 @@ void join(Clock& clock, const Clock& other) {
   for (const auto& [stream, number] : other.moments) {
     clock.moments[stream] = std::max(clock.moments[stream], number);
   }
-  clock.time_us = std::max(clock.time_us, other.time_us);
+  if (other.time_us <= clock.time_us) return;
+  clock.time_us = other.time_us;
+  clock.engine = other.engine;
 }
 
 Stream& StreamOrder::create_stream(bool is_non_blocking, int priority) {

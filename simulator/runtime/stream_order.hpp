@@ -6,6 +6,8 @@
 #include <map>
 #include <optional>
 
+#include "simulator/profile/timeline.hpp"
+
 namespace gpulab::sim {
 
 /// A place in a stream. Numbers rise over the whole program.
@@ -17,7 +19,8 @@ struct Moment {
 struct Clock {
   /// For each stream, the number of its latest moment that is sure to be past.
   std::map<std::uint64_t, std::uint64_t> moments;
-  double time_us = 0;  ///< Modelled: when all that is over.
+  double time_us = 0;                         ///< Modelled: when all that is over.
+  Job::Engine engine = Job::Engine::compute;  ///< That does the last of it.
 };
 
 bool has_passed(const Clock& clock, Moment moment);

@@ -45,6 +45,52 @@ double copy_us(void* to, const void* from, std::size_t bytes) {
   });
 }
 
+// What it adds to a large copy that another goes the other way, and to a small one that kernels lie
+// between it and the next.
+void measure_overlap(const Gpu& gpu, char* pinned, std::size_t bytes) {
+  char* const table = reinterpret_cast<char*>(gpu.table);
+  const std::size_t half = bytes / 2;
+  cudaStream_t streams[2] = {};
+  for (cudaStream_t& stream : streams) CUDA_CHECK(cudaStreamCreate(&stream));
+  const auto send = [&] {
+    CUDA_CHECK(cudaMemcpyAsync(table, pinned, half, cudaMemcpyDefault, streams[0]));
+  };
+  const auto send_and_fetch = [&] {
+    send();
+    CUDA_CHECK(cudaMemcpyAsync(pinned + half, table + half, half, cudaMemcpyDefault, streams[1]));
+  };
+  print("two_way_slowdown", std::max(0.0, device_us(send_and_fetch) / device_us(send) - 1));
+  for (cudaStream_t stream : streams) CUDA_CHECK(cudaStreamDestroy(stream));
+
+  const auto launch = [] { do_nothing<<<1, warp_size>>>(); };
+  const auto fetch = [&] { CUDA_CHECK(cudaMemcpyAsync(pinned, table, 4, cudaMemcpyDefault)); };
+  const double in_turns = queued_us([&] {
+    launch();
+    fetch();
+  });
+  print("handover_us", std::max(0.0, in_turns - queued_us(launch) - queued_us(fetch)) / 2);
+}
+
+// Both ways together, of which the model takes two thirds to be the pinning.
+void measure_pinning(std::vector<char>& pageable) {
+  constexpr double pinning_share = 2.0 / 3;
+  const auto register_us = [&](std::size_t bytes) {
+    return pinning_share * host_us([&] {
+             CUDA_CHECK(cudaHostRegister(pageable.data(), bytes, cudaHostRegisterDefault));
+             CUDA_CHECK(cudaHostUnregister(pageable.data()));
+           });
+  };
+  const double least = register_us(65536);
+  print("register_us", least);
+  print("register_gb_per_s",
+        pageable.size() / 1e3 / std::max(1.0, register_us(pageable.size()) - least));
+  print("pinned_block_us", pinning_share * host_us([] {
+                             void* block = nullptr;
+                             CUDA_CHECK(cudaMallocHost(&block, 2 << 20));
+                             CUDA_CHECK(cudaFreeHost(block));
+                           }));
+}
+
 void measure_bus(const Gpu& gpu) {
   const std::size_t bytes = std::min(gpu.table_bytes, std::size_t{32} << 20);
   std::vector<char> pageable(bytes, 1);
@@ -66,7 +112,9 @@ void measure_bus(const Gpu& gpu) {
   print("pageable_to_host_gb_per_s", kilobytes / copy_us(pageable.data(), gpu.table, bytes));
   print("pinned_to_device_gb_per_s", kilobytes / copy_us(gpu.table, pinned, bytes));
   print("pinned_to_host_gb_per_s", kilobytes / copy_us(pinned, gpu.table, bytes));
+  measure_overlap(gpu, static_cast<char*>(pinned), bytes);
   CUDA_CHECK(cudaFreeHost(pinned));
+  measure_pinning(pageable);
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     }
   }
   ranges().push_back(added);
-  return cudaSuccess;
+  return ask(Call::register_host, {bytes, 0});
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
@@ -119,9 +119,10 @@ cudaError_t cudaHostUnregister(void* pointer) {
     return misuse(range == nullptr ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue,
                   "cudaHostUnregister is given a pointer that cudaHostRegister was not");
   }
-  void* const mirror = range->mirror;
+  const Registered removed = *range;
   ranges().erase(ranges().begin() + (range - ranges().data()));
-  return cudaFreeHost(mirror);
+  const cudaError_t error = ask(Call::register_host, {removed.bytes, 1});
+  return error != cudaSuccess ? error : cudaFreeHost(removed.mirror);
 }
 
 }  // extern "C"

@@ -24,5 +24,26 @@ TEST(Timeline, AWaitBetweenLaunchesLeavesTheDeviceIdle) {
   EXPECT_DOUBLE_EQ(timeline.span(), 10 + 3 + 4 + 10);
 }
 
+TEST(Timeline, ACopyIsSlowerForAsLongAsAnotherGoesTheOtherWay) {
+  Timeline timeline;
+  const auto copy = [&](Job::Engine engine, double duration, double ready) {
+    return timeline.run({.engine = engine, .duration = duration, .two_way_slowdown = 0.25}, ready);
+  };
+  EXPECT_DOUBLE_EQ(copy(Job::Engine::to_device, 40, 0), 40);
+  EXPECT_DOUBLE_EQ(copy(Job::Engine::to_device, 40, 60), 100);
+  EXPECT_DOUBLE_EQ(copy(Job::Engine::to_host, 60, 20), 80 + 0.25 * (20 + 20));
+  EXPECT_DOUBLE_EQ(copy(Job::Engine::to_host, 60, 100), 160);
+}
+
+TEST(Timeline, WorkOfTheHostCountsOnceItsHeadStartIsUsedUp) {
+  Timeline timeline;
+  timeline.restart(500);
+  timeline.host_works(300);
+  EXPECT_DOUBLE_EQ(timeline.span(), 0);
+  timeline.host_works(300);
+  timeline.run(kernel, 0);
+  EXPECT_DOUBLE_EQ(timeline.span(), 100 + 4 + 10);
+}
+
 }  // namespace
 }  // namespace gpulab::sim
