@@ -81,6 +81,7 @@ add_library(gpulab_autograder STATIC
   course/thresholds.cpp
   grading/calibration.cpp
   grading/case_run.cpp
+  grading/copies.cpp
   grading/grader.cpp
   grading/on_gpu.cpp
   grading/on_simulator.cpp
@@ -94,6 +95,7 @@ add_library(gpulab_autograder STATIC
   learner/own_work.cpp
   learner/progress.cpp
   learner/saves.cpp
+  report/copies_report.cpp
   report/json_parts.cpp
   report/json_report.cpp
   report/layout.cpp

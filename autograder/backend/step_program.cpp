@@ -141,16 +141,19 @@ StepProgram::PlacedArray& StepProgram::place(const std::string& name, std::size_
     array.bytes = device_->bytes(array.address).first(size);
     return arrays_.emplace_back(array);
   }
-  array.region = arena_.allocate(size, memory == Memory::host);
+  array.region = arena_.allocate(size, memory != Memory::device);
   array.bytes = array.region.bytes;
   const harness::Request placement =
-      memory == Memory::host
+      memory != Memory::device
           ? harness::Request{.operation = Operation::map,
                              .offset = array.region.offset,
                              .size = array.region.size}
           // An empty array still has an address, as on the simulator.
           : harness::Request{.operation = Operation::allocate, .size = size == 0 ? 1 : size};
   array.address = require(placement).address + array.region.lead_bytes;
+  if (array.is_pinned()) {
+    require({.operation = Operation::pin, .address = array.address, .size = size});
+  }
   return arrays_.emplace_back(array);
 }
 
@@ -179,7 +182,8 @@ std::span<const std::byte> StepProgram::contents(int number) {
 
 void StepProgram::release_arrays() {
   for (const PlacedArray& array : std::exchange(arrays_, {})) {
-    if (array.memory == Memory::host) {
+    if (array.is_pinned()) require({.operation = Operation::unpin, .address = array.address});
+    if (array.memory != Memory::device) {
       require({.operation = Operation::unmap,
                .address = array.address - array.region.lead_bytes,
                .size = array.region.size});

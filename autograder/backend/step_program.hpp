@@ -57,6 +57,10 @@ class StepProgram {
     std::span<std::byte> bytes;  ///< The array itself, or for a real GPU's memory a copy of it.
     Arena::Region region;
     bool copy_is_current = true;
+
+    [[nodiscard]] bool is_pinned() const {
+      return memory == judge::Memory::pinned && !bytes.empty();
+    }
   };
 
   harness::Reply exchange(const harness::Request& request);

@@ -12,6 +12,7 @@
 #include "autograder/compile/tool_output.hpp"
 #include "autograder/course/location.hpp"
 #include "autograder/course/simulated_device.hpp"
+#include "autograder/report/copies_report.hpp"
 #include "autograder/report/html/html_report.hpp"
 #include "autograder/report/json_report.hpp"
 #include "autograder/report/layout.hpp"
@@ -178,7 +179,8 @@ class Runner {
 
   void report_simulation() const {
     const sim::Activity& activity = report_.activity;
-    std::string text = arguments_.profile ? profile_text(activity.launches) : "";
+    std::string text =
+        arguments_.profile ? profile_text(activity.launches) + copies_text(activity.timeline) : "";
     text += findings_text(activity.findings, wants_colour(stderr));
     write_out(stderr, text.empty() ? text : text + '\n');
 

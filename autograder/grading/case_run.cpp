@@ -7,9 +7,11 @@
 #include <ctime>
 #include <stdexcept>
 
+#include "autograder/grading/copies.hpp"
 #include "autograder/judge/judge.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/text.hpp"
+#include "simulator/loose_ends.hpp"
 
 namespace gpulab {
 namespace {
@@ -92,6 +94,13 @@ class CaseSession final : public judge::Session {
   void fail_allocation(int nth) override { failing_allocation_ = nth; }
   [[nodiscard]] bool allocation_failed() const override { return allocation_failed_; }
 
+  [[nodiscard]] std::optional<judge::ModelledTimes> modelled_times() const override {
+    if (program_.device() == nullptr) return {};
+    const CopySummary copies = summarise_copies(result_.activity.timeline);
+    return judge::ModelledTimes{copies.to_device.time_us, copies.kernels_us,
+                                copies.to_host.time_us};
+  }
+
   void call(const std::vector<judge::Argument>& arguments, std::span<std::byte> returned) override {
     sim::Device* const device = program_.device();
     harness::Request request;
@@ -104,6 +113,7 @@ class CaseSession final : public judge::Session {
     }
     if (device != nullptr && options_.timed) device->start_stopwatch(head_start_us);
     const std::size_t allocations = device != nullptr ? device->live_program_allocations() : 0;
+    const std::size_t pinned = device != nullptr ? loose_ends_of(*device).pinned_buffers : 0;
 
     expects_api_errors_ = request.failing_allocation > 0;
     const harness::Reply reply = program_.request(request);
@@ -124,6 +134,18 @@ class CaseSession final : public judge::Session {
           {Status::wrong,
            fmt::format("{} device allocation{} not freed", leaked, leaked == 1 ? " was" : "s were"),
            {"every cudaMalloc needs its cudaFree, on every path out of the function"}});
+    }
+    const sim::LooseEnds left = loose_ends_of(*device);
+    if (has_host_arrays() && left.pinned_buffers > pinned) {
+      hold({Status::wrong,
+            "pinned host memory was not freed",
+            {"every cudaMallocHost needs its cudaFreeHost, and every cudaHostRegister its "
+             "cudaHostUnregister"}});
+    }
+    if (has_host_arrays() && left.last_wait_found_download) {
+      hold({Status::wrong,
+            "the step returns while a copy to the host may still be under way",
+            {"its caller would read the result too early: wait for each stream before returning"}});
     }
     const std::uint64_t moved = std::max(activity.bytes_to_device, activity.bytes_to_host);
     if (!has_host_arrays() && moved > small_transfer_bytes) {
@@ -160,7 +182,7 @@ class CaseSession final : public judge::Session {
       throw std::runtime_error("the judge must call the step and then check something");
     }
     if (held_) throw Failure(*held_);
-    if (!options_.must_use_gpu || program_.device() == nullptr) return;
+    if (!options_.must_use_gpu || program_.device() == nullptr || arrays_.empty()) return;
     const sim::Activity& activity = result_.activity;
     if (activity.launches.empty()) {
       throw Failure{Status::rejected, "no kernel was launched", {"the work belongs on the GPU"}};
@@ -236,13 +258,15 @@ class CaseSession final : public judge::Session {
   }
 
   [[nodiscard]] bool has_host_arrays() const {
-    return std::ranges::count(arrays_, Memory::host, &ArraySpec::memory) > 0;
+    return std::ranges::any_of(
+        arrays_, [](const ArraySpec& array) { return array.memory != Memory::device; });
   }
 
   [[nodiscard]] std::uint64_t host_bytes_except(Role role) const {
     std::uint64_t bytes = 0;
     for (const ArraySpec& array : arrays_) {
-      if (array.memory == Memory::host && array.role != role) bytes += array.bytes();
+      const bool crosses = array.memory == Memory::host || array.memory == Memory::pinned;
+      if (crosses && array.role != role) bytes += array.bytes();
     }
     return bytes;
   }

@@ -6,16 +6,35 @@
 #include <cmath>
 #include <map>
 
+#include "autograder/grading/copies.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
 namespace {
 
+/// The launches' mean, each weighted by its time.
+double occupancy_of(const sim::Activity& activity) {
+  double weighted = 0;
+  double time_us = 0;
+  for (const sim::LaunchRecord& launch : activity.launches) {
+    weighted += launch.occupancy * launch.time_us;
+    time_us += launch.time_us;
+  }
+  return time_us > 0 ? weighted / time_us : 0;
+}
+
 std::map<std::string, double> counters_of(const sim::Activity& activity) {
   sim::Counters total;
   for (const sim::LaunchRecord& launch : activity.launches) total += launch.counters;
-  std::map<std::string, double> values = {{"bytes_to_device", activity.bytes_to_device},
-                                          {"bytes_to_host", activity.bytes_to_host}};
+  const CopySummary copies = summarise_copies(activity.timeline);
+  std::map<std::string, double> values = {
+      {"bytes_to_device", activity.bytes_to_device},
+      {"bytes_to_host", activity.bytes_to_host},
+      {"copies_to_device", copies.to_device.count},
+      {"copies_to_host", copies.to_host.count},
+      {"pageable_bytes", copies.to_device.pageable_bytes + copies.to_host.pageable_bytes},
+      {"overlapped_bytes", copies.to_device.overlapped_bytes + copies.to_host.overlapped_bytes},
+      {"occupancy", occupancy_of(activity)}};
   for (const sim::CounterField& field : sim::counter_fields()) {
     values.emplace(field.name, total.*field.value);
   }

@@ -90,6 +90,10 @@ cudaError_t perform(const Request& request, Invoker invoke, Reply& reply) {
     case Operation::unmap:
       unmap(request.address, request.size);
       return cudaSuccess;
+    case Operation::pin:
+      return cudaHostRegister(pointer_to(request.address), request.size, cudaHostRegisterDefault);
+    case Operation::unpin:
+      return cudaHostUnregister(pointer_to(request.address));
     case Operation::allocate: {
       void* memory = nullptr;
       const cudaError_t error = cudaMalloc(&memory, request.size);

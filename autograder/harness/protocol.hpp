@@ -22,6 +22,8 @@ enum class Operation : std::uint32_t {
   timed_call,   ///< The same, on a cold L2, between CUDA events.
   map,          ///< Makes `size` bytes of the arena at `offset` a host array.
   unmap,        ///< Ends that for `address` and `size`.
+  pin,          ///< cudaHostRegister of `size` bytes at `address`.
+  unpin,        ///< cudaHostUnregister of `address`.
   allocate,     ///< cudaMalloc of `size` bytes.
   release,      ///< cudaFree of `address`.
   upload,       ///< `size` bytes from `offset` in the arena to `address` on the device.

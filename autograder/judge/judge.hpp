@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -129,6 +130,11 @@ class Trial {
   void fail_allocation(int nth) { session_.fail_allocation(nth); }
   /// Whether the last call came as far as that allocation.
   [[nodiscard]] bool allocation_failed() const { return session_.allocation_failed(); }
+
+  /// Of the calls so far, for a step that times its own work. Nothing on a real GPU.
+  [[nodiscard]] std::optional<ModelledTimes> modelled_times() const {
+    return session_.modelled_times();
+  }
 
   /// Every element must equal `expected(index)`. NaN equals nothing.
   template <typename T, typename Reference>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,8 +11,20 @@
 
 namespace gpulab::judge {
 
-/// Where an array lives. Host memory is pageable.
-enum class Memory { device, host };
+/// Where an array lives.
+enum class Memory {
+  device,
+  host,       ///< Pageable.
+  pinned,     ///< On the host too.
+  host_only,  ///< Pageable, and meant for host code: it need not cross the bus.
+};
+
+/// How long the pieces of each kind of work took, added up as if none overlapped.
+struct ModelledTimes {
+  double to_device_us = 0;
+  double kernels_us = 0;
+  double to_host_us = 0;
+};
 
 enum class Role { input, output, in_out };
 
@@ -46,6 +59,7 @@ class Session {
   virtual void call(const std::vector<Argument>& arguments, std::span<std::byte> result) = 0;
   virtual void fail_allocation(int nth) = 0;
   [[nodiscard]] virtual bool allocation_failed() const = 0;
+  [[nodiscard]] virtual std::optional<ModelledTimes> modelled_times() const { return {}; }
   virtual void checked() = 0;
   [[noreturn]] virtual void fail(const std::string& message,
                                  const std::vector<std::string>& notes) = 0;

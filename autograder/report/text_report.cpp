@@ -6,6 +6,7 @@
 
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
+#include "autograder/report/copies_report.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/profile_report.hpp"
 #include "autograder/system/text.hpp"
@@ -137,13 +138,15 @@ std::string TextReport::details(const std::string& lab, const StepResult& result
   if (options_.profile && (!failed || result.status == Status::too_slow)) {
     text += fmt::format("\n  Profile of the case {} on the simulator:\n{}",
                         result.step.cases.back().name, profile_text(result.launches));
+    text += copies_text(result.timeline);
     for (const RuleResult& rule : result.rules) {
       text += fmt::format("{}  rule {}: {} is {} ({})\n", &rule == result.rules.data() ? "\n" : "",
                           rule.holds ? "holds" : "fails", quantity_of(rule.rule),
                           quantity_text(rule.value), limits_of(rule.rule));
     }
   } else if (result.status == Status::too_slow) {
-    text += bottleneck_text(result.launches);
+    text += is_mostly_copies(result.timeline) ? copies_text(result.timeline)
+                                              : bottleneck_text(result.launches);
   }
 
   std::string closing;

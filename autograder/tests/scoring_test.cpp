@@ -6,6 +6,7 @@
 
 #include "autograder/backend/gpu.hpp"
 #include "autograder/backend/input_relay.hpp"
+#include "autograder/grading/copies.hpp"
 #include "autograder/grading/rules.hpp"
 #include "autograder/judge/random.hpp"
 #include "autograder/tests/support.hpp"
@@ -44,6 +45,48 @@ TEST(Score, IsBoundedMonotonicAndFullOnlyOnAPass) {
     ASSERT_LE(score, score_for(step, speedup * 1.3, required, rules_hold));
     ASSERT_LE(score, score_for(step, speedup, required, true));
     ASSERT_EQ(score >= points, rules_hold && speedup >= required);
+  }
+}
+
+TEST(Rules, CountCopiesAndWeighOccupancyByTime) {
+  using enum sim::TimedWork::Kind;
+  sim::Activity activity;
+  activity.timeline = {{to_device, "", 1, 0, 10, 1000, true},
+                       {kernel, "k", 2, 5, 10},
+                       {to_device, "", 1, 10, 10, 600},
+                       {within_device, "", 2, 15, 20, 9000},
+                       {to_host, "", 1, 20, 10, 80}};
+  activity.launches.resize(2);
+  activity.launches[0].time_us = 3;
+  activity.launches[1].time_us = activity.launches[1].occupancy = 1;
+  const auto value = [&](const std::string& counter) {
+    return apply_rule({{counter}, {}, 0.0, {}, ""}, activity, {}).value;
+  };
+  EXPECT_EQ(value("copies_to_device"), 2);
+  EXPECT_EQ(value("copies_to_host"), 1);
+  EXPECT_EQ(value("pageable_bytes"), 1000);
+  EXPECT_EQ(value("overlapped_bytes"), 500 + 300);
+  EXPECT_EQ(value("occupancy"), 0.25);
+}
+
+TEST(Copies, OverlapKernelsAsACountOfEachMicrosecondSays) {
+  using enum sim::TimedWork::Kind;
+  judge::Random random(5);
+  for (int round = 0; round < 500; ++round) {
+    std::vector<sim::TimedWork> timeline;
+    std::vector<int> busy(64);
+    for (int kernels = random.uniform(0, 6); kernels > 0; --kernels) {
+      const int start = random.uniform(0, 40);
+      const int duration = random.uniform(1, 20);
+      std::fill_n(busy.begin() + start, duration, 1);
+      timeline.push_back({kernel, "k", 0, 1.0 * start, 1.0 * duration});
+    }
+    const int start = random.uniform(0, 40);
+    timeline.push_back({to_host, "", 0, 1.0 * start, 16, 16});
+    const CopySummary summary = summarise_copies(timeline);
+    ASSERT_EQ(summary.kernels_us, std::ranges::count(busy, 1));
+    ASSERT_EQ(summary.to_host.overlapped_bytes,
+              std::ranges::count(std::span(busy).subspan(start, 16), 1));
   }
 }
 
