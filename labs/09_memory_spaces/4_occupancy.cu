@@ -1,0 +1,12 @@
+// Lab 09, step 4: hide latency with more warps.
+// Leave `sound` as baseline.cu would. `delay` is from 1 to 192, and either size may be 0.
+// Check: ./gpulab grade 09 --step 4
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+// TODO: Bring add_echo over from baseline.cu, and let the launch set the size of its ring.
+
+void echo(float* sound, int ticks, int channels, int delay) {
+  // TODO: Launch one thread for each channel, with no more shared memory than this delay needs.
+  LAB_TODO("09.4");  // Delete this line when you begin.
+}

@@ -1,0 +1,71 @@
+// Lab 10, given: the kernels of steps 2 to 5. Use them as they are: only the host code is yours.
+#pragma once
+
+#include "steps.hpp"
+
+// Every kernel but find_peaks takes one thread for each sample, in blocks of this size.
+constexpr int block_size = 256;
+
+__device__ inline float largest_in_warp(float value) {
+  for (int distance = 16; distance > 0; distance /= 2) {
+    value = fmaxf(value, __shfl_xor_sync(0xffffffff, value, distance));
+  }
+  return value;
+}
+
+// Step 2, with one block of 32 threads for each clip. Clip i begins at samples[starts[i]], and ends
+// before samples[starts[i + 1]].
+__global__ void find_peaks(Batch batch) {
+  const int end = batch.starts[blockIdx.x + 1];
+  float peak = 0.0f;
+  for (int i = batch.starts[blockIdx.x] + threadIdx.x; i < end; i += 32) {
+    peak = fmaxf(peak, fabsf(batch.samples[i]));
+  }
+  peak = largest_in_warp(peak);
+  if (threadIdx.x == 0) batch.peaks[blockIdx.x] = peak;
+}
+
+// Step 3. `in` and `out` must be different arrays.
+__global__ void smooth(const float* in, float* out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const float left = i > 0 ? in[i - 1] : 0.0f;
+  const float right = i + 1 < n ? in[i + 1] : 0.0f;
+  out[i] = 0.5f * in[i] + 0.25f * (left + right);
+}
+
+// Step 3. Raises *peak to the largest magnitude, so it must start at 0.
+__global__ void raise_peak(const float* sound, int n, float* peak) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const float largest = largest_in_warp(i < n ? fabsf(sound[i]) : 0.0f);
+  // Floats that are not negative have the same order as their bits.
+  if (threadIdx.x % 32 == 0) atomicMax(reinterpret_cast<int*>(peak), __float_as_int(largest));
+}
+
+// Step 3.
+__global__ void divide(float* sound, int n, const float* peak) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) sound[i] /= *peak;
+}
+
+// Step 4.
+__global__ void fade(float* sound, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) sound[i] *= 0.984375f;
+}
+
+// Step 4. Stands for a library that runs only on the CPU, and may read or change any sample. This
+// one changes just one, so that the time you see is that of the copies.
+inline void plug_in(float* sound, Edit edit) { sound[edit.where] += edit.amount; }
+
+// Step 5. Rounds loud samples off, as an amplifier does: x becomes tanh(x), by a continued
+// fraction. It has far more terms than it needs, so that it takes about as long as a copy.
+__global__ void overdrive(float* sound, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const double x = sound[i];
+  double fraction = 161.0;
+#pragma unroll
+  for (int odd = 159; odd > 0; odd -= 2) fraction = odd + x * x / fraction;
+  sound[i] = static_cast<float>(x / fraction);
+}

@@ -1,0 +1,32 @@
+// Lab 09, step 3: constant memory, and when it backfires.
+// All lanes read the same term of the curve, so that belongs in constant memory. Each lane reads
+// the cubic of its own sensor, so those belong in global memory, behind L1.
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__constant__ float constant_curve[terms];
+
+__global__ void calibrate_each(const float* readings, const unsigned char* sensor_of, float* out,
+                               int n, const float* cubics) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const float x = readings[i];
+  const int sensor = sensor_of[i];
+
+  float common = 0.0f;
+  for (int k = 0; k < terms; ++k) common = common * x + constant_curve[k];
+  float own = 0.0f;
+  for (int k = 0; k < 4; ++k) own = own * x + cubics[4 * sensor + k];
+  out[i] = common + own;
+}
+
+void calibrate(const float* readings, const unsigned char* sensor_of, float* out, int n,
+               const float* curve, const float* cubics) {
+  if (n == 0) return;
+  CUDA_CHECK(cudaMemcpyToSymbol(constant_curve, curve, sizeof constant_curve, 0,
+                                cudaMemcpyDeviceToDevice));
+  calibrate_each<<<ceil_div(n, block_size), block_size>>>(readings, sensor_of, out, n, cubics);
+  CUDA_CHECK(cudaGetLastError());
+}

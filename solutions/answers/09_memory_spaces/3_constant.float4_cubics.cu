@@ -1,0 +1,30 @@
+// Loads a whole cubic with one instruction.
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__constant__ float constant_curve[terms];
+
+__global__ void calibrate_each(const float* readings, const unsigned char* sensor_of, float* out,
+                               int n, const float* cubics) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const float x = readings[i];
+  const int sensor = sensor_of[i];
+
+  float common = 0.0f;
+  for (int k = 0; k < terms; ++k) common = common * x + constant_curve[k];
+  const float4 cubic = reinterpret_cast<const float4*>(cubics)[sensor];
+  const float own = ((cubic.x * x + cubic.y) * x + cubic.z) * x + cubic.w;
+  out[i] = common + own;
+}
+
+void calibrate(const float* readings, const unsigned char* sensor_of, float* out, int n,
+               const float* curve, const float* cubics) {
+  if (n == 0) return;
+  CUDA_CHECK(cudaMemcpyToSymbol(constant_curve, curve, sizeof constant_curve, 0,
+                                cudaMemcpyDeviceToDevice));
+  calibrate_each<<<ceil_div(n, block_size), block_size>>>(readings, sensor_of, out, n, cubics);
+  CUDA_CHECK(cudaGetLastError());
+}

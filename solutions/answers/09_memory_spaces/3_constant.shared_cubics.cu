@@ -1,0 +1,34 @@
+// Each block first copies the cubics into shared memory.
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__constant__ float constant_curve[terms];
+
+__global__ void calibrate_each(const float* readings, const unsigned char* sensor_of, float* out,
+                               int n, const float* cubics) {
+  __shared__ float shared_cubics[4 * sensors];
+  for (int k = threadIdx.x; k < 4 * sensors; k += block_size) shared_cubics[k] = cubics[k];
+  __syncthreads();
+
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const float x = readings[i];
+  const int sensor = sensor_of[i];
+
+  float common = 0.0f;
+  for (int k = 0; k < terms; ++k) common = common * x + constant_curve[k];
+  float own = 0.0f;
+  for (int k = 0; k < 4; ++k) own = own * x + shared_cubics[4 * sensor + k];
+  out[i] = common + own;
+}
+
+void calibrate(const float* readings, const unsigned char* sensor_of, float* out, int n,
+               const float* curve, const float* cubics) {
+  if (n == 0) return;
+  CUDA_CHECK(cudaMemcpyToSymbol(constant_curve, curve, sizeof constant_curve, 0,
+                                cudaMemcpyDeviceToDevice));
+  calibrate_each<<<ceil_div(n, block_size), block_size>>>(readings, sensor_of, out, n, cubics);
+  CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,27 @@
+// Packs with memcpy, into a vector of the final size.
+#include <cstring>
+#include <vector>
+
+#include "common/lab.cuh"
+#include "sound.cuh"
+#include "steps.hpp"
+
+void measure_clips(const Clip* clips, float* peaks, int count, Batch device) {
+  if (count == 0) return;
+  std::vector<int> starts(count + 1, 0);
+  for (int i = 0; i < count; ++i) starts[i + 1] = starts[i] + clips[i].length;
+
+  std::vector<float> packed(starts[count]);
+  for (int i = 0; i < count; ++i) {
+    if (clips[i].length == 0) continue;
+    std::memcpy(&packed[starts[i]], clips[i].samples, clips[i].length * sizeof(float));
+  }
+
+  CUDA_CHECK(cudaMemcpy(device.samples, packed.data(), packed.size() * sizeof(float),
+                        cudaMemcpyHostToDevice));
+  CUDA_CHECK(
+      cudaMemcpy(device.starts, starts.data(), (count + 1) * sizeof(int), cudaMemcpyHostToDevice));
+  find_peaks<<<count, 32>>>(device);
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaMemcpy(peaks, device.peaks, count * sizeof(float), cudaMemcpyDeviceToHost));
+}
