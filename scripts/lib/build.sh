@@ -117,6 +117,18 @@ run_build_tool() {
   return "$status"
 }
 
+# Only the converter needs libclang, which is large, so it is not installed before it is wanted.
+build_converter() {
+  [[ -x $build/gpulab-convert ]] && return
+  lock_build_folder
+  if install_extra libclang "to convert C files"; then
+    choose_toolchain
+    configure
+    build_target gpulab
+  fi
+  exec 9>&-
+}
+
 build_target() {
   lock_build_folder
   choose_toolchain

@@ -24,6 +24,12 @@ conda_cuda_version() {
   if [[ $(nvidia-smi 2>/dev/null) == *'CUDA Version: 12'* ]]; then echo 12.9; else echo 13.0; fi
 }
 
+# run_conda ACTION PACKAGE...
+run_conda() {
+  "$conda" "$1" --yes --prefix "$conda_environment" --override-channels --channel conda-forge \
+    "${@:2}" </dev/null >&2
+}
+
 # Fails only if the user says no.
 install_with_conda() {
   local cuda packages action=create
@@ -32,7 +38,7 @@ install_with_conda() {
       "Set GPULAB_TOOLCHAIN to a new folder whose path has none."
   cuda=$(conda_cuda_version)
   packages=("cuda-nvcc=$cuda" "cuda-version=$cuda" gxx=14 binutils "cmake>=$oldest_cmake" ninja
-    fmt yaml-cpp nlohmann_json cli11 gtest gmock benchmark)
+    fmt yaml-cpp nlohmann_json cli11 libarchive gtest gmock benchmark)
   confirm "will install from conda-forge with ${conda##*/}: ${packages[*]}" \
     "This downloads about 350 MB and fills 1.5 GB in $conda_environment." || return 1
 
@@ -48,8 +54,7 @@ install_with_conda() {
     die "$conda_environment exists and is no conda environment" \
       "Move it away, or set GPULAB_TOOLCHAIN to a new folder."
   fi
-  "$conda" "$action" --yes --prefix "$conda_environment" --override-channels --channel conda-forge \
-    "${packages[@]}" </dev/null >&2 ||
+  run_conda "$action" "${packages[@]}" ||
     die "${conda##*/} could not install the toolchain" \
       "Check the network and the free disk space, then run this command again."
   exec 8>&-

@@ -10,7 +10,8 @@ oldest_cmake=3.25
 oldest_gxx=12
 oldest_nvcc=12.0
 # By the names that find_package knows.
-libraries=(fmt yaml-cpp nlohmann_json CLI11 GTest)
+libraries=(fmt yaml-cpp nlohmann_json CLI11)
+[[ -e $root/handout.yaml ]] || libraries+=(GTest) # A handout has no tests.
 
 # version_at_least VERSION OLDEST, by their first two numbers.
 version_at_least() {

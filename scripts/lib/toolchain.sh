@@ -7,9 +7,11 @@ source "$root/scripts/lib/survey.sh"
 source "$root/scripts/lib/apt.sh"
 # shellcheck source=scripts/lib/conda.sh
 source "$root/scripts/lib/conda.sh"
+# shellcheck source=scripts/lib/extras.sh
+source "$root/scripts/lib/extras.sh"
 
 toolchain_record=$root/build/toolchain.sh
-toolchain_request="1 $root|${GPULAB_TOOLCHAIN-}|${CXX-}|${CUDACXX-}|${CUDA_HOME-}"
+toolchain_request="2 $root|${GPULAB_TOOLCHAIN-}|${CXX-}|${CUDACXX-}|${CUDA_HOME-}"
 
 forget_toolchain() { rm -f "$toolchain_record"; }
 
@@ -93,6 +95,8 @@ choose_toolchain() {
   # A build folder made with any other tools is started afresh.
   # shellcheck disable=SC2034 # Read in build.sh.
   toolchain_id="$toolchain_name $cxx $nvcc $cmake $generator"
+  has_libarchive || install_extra libarchive "to read and write zip files" ||
+    toolchain_id+=" without libarchive"
   put_tools_on_path
   remember_toolchain
 }

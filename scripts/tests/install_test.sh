@@ -21,6 +21,8 @@ add_all_but_nvcc() {
   add_tool cmake 3.25.1
   add_tool g++ 13.2.0
   touch "$machine"/usr/lib/{fmt,yaml-cpp,nlohmann_json,CLI11,GTest}
+  mkdir -p "$machine/usr/include"
+  touch "$machine/usr/include/archive.h"
 }
 
 add_everything() {
@@ -32,7 +34,7 @@ add_apt() {
   add_tool apt-get
   add_tool apt-cache
   printf '%s\n' "$@" {ninja-build,binutils,nlohmann-json3-dev}' 1.0' \
-    lib{fmt,yaml-cpp,cli11,gtest,gmock}'-dev 1.0' >"$machine/apt-offers"
+    lib{fmt,yaml-cpp,cli11,gtest,gmock,archive,clang}'-dev 1.0' >"$machine/apt-offers"
 }
 
 debian_12() { add_apt 'cmake 3.25.1-1' 'g++ 4:12.2.0-3' 'nvidia-cuda-toolkit 11.8.89~11.8.0-5' "$@"; }
@@ -51,6 +53,37 @@ answer() {
 expect_to_run() {
   expect_status 0 launcher
   expect_stdout ran
+}
+
+test_libarchive_is_installed_but_never_required() {
+  be_root && debian_12 && add_everything
+  rm "$machine/usr/include/archive.h"
+  touch "$bin/apt-get.broken"
+  expect_to_run
+  expect_said "going on without libarchive-dev"
+  expect_to_run
+  expect_silence
+  rm -r "$bin/apt-get.broken" "$checkout/build"
+  expect_to_run
+  expect_call '^apt-get .*install .* libarchive-dev$'
+}
+
+test_libclang_is_installed_for_the_first_c_file() {
+  be_root && debian_12 && add_everything
+  expect_status 0 launcher offload tuning.json
+  expect_no_call libclang
+  expect_status 0 launcher offload loops.c --out loops.cu
+  expect_call '^apt-get .*install .* libclang-dev$'
+  expect_call '^cmake --preset'
+  expect_status 0 launcher offload loops.c
+  expect_silence
+}
+
+test_a_handout_needs_no_test_library() {
+  add_everything
+  rm "$machine/usr/lib/GTest"
+  touch "$checkout/handout.yaml"
+  expect_to_run
 }
 
 test_complete_machine_installs_nothing() {

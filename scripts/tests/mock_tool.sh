@@ -32,6 +32,8 @@ install_package() {
     *yaml*) touch "$1/lib/yaml-cpp" ;;
     *json*) touch "$1/lib/nlohmann_json" ;;
     *cli11*) touch "$1/lib/CLI11" ;;
+    libarchive*) mkdir -p "$1/include" && touch "$1/include/archive.h" ;;
+    libclang-dev | clangdev) touch "$MACHINE/libclang" ;;
     *gtest*) touch "$1/lib/GTest" ;;
   esac
 }
@@ -50,6 +52,7 @@ play_cmake() {
     --build)
       printf '#!/usr/bin/env bash\necho ran\n' >"$2/gpulab"
       chmod +x "$2/gpulab"
+      [[ ! -e $MACHINE/libclang ]] || cp "$2/gpulab" "$2/gpulab-convert"
       ;;
   esac
 }
@@ -99,7 +102,7 @@ case $tool in
   apt-get) play_apt_get "$@" ;;
   micromamba | mamba | conda) play_conda "$@" ;;
   apt-cache) echo "  Candidate: $(offered "$2")" ;;
-  g++*) echo "$version" ;;
+  g++*) if [[ $1 == -fsyntax-only ]]; then [[ -e $prefix/include/archive.h ]]; else echo "$version"; fi ;;
   nvidia-smi) echo "| Driver Version: 550.54  CUDA Version: $version |" ;;
   id) echo "${SUDO_TO:-$version}" ;;
   sudo)
