@@ -16,6 +16,12 @@ option(GPULAB_BUILD_BENCHMARKS "Build the project's benchmarks" OFF)
 option(GPULAB_BUILD_GPU_BENCHMARKS "Also those that race the solutions on a GPU" OFF)
 option(GPULAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+# A handout has neither, since they hold kernels that answer steps.
+if(EXISTS "${PROJECT_SOURCE_DIR}/handout.yaml")
+  set(GPULAB_BUILD_TESTS OFF)
+  set(GPULAB_BUILD_BENCHMARKS OFF)
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -67,6 +73,8 @@ endif()
 if(GPULAB_BUILD_BENCHMARKS AND GPULAB_BUILD_GPU_BENCHMARKS)
   add_subdirectory(solutions/benchmarks)
 endif()
+
+include(cmake/install.cmake)
 
 if(GPULAB_UNITY_BUILD)
   gpulab_use_unity_builds("${PROJECT_SOURCE_DIR}")

@@ -20,6 +20,16 @@ file(GENERATE OUTPUT build_settings.cpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/build_
 
 add_library(gpulab_autograder STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/build_settings.cpp
+  authoring/checks.cpp
+  authoring/file_set.cpp
+  authoring/handout.cpp
+  authoring/lab_files.cpp
+  authoring/leaks.cpp
+  authoring/manifest.cpp
+  authoring/new_lab.cpp
+  authoring/update.cpp
+  authoring/verification.cpp
+  authoring/words.cpp
   backend/arena.cpp
   backend/gpu.cpp
   backend/input_relay.cpp
@@ -47,22 +57,30 @@ add_library(gpulab_autograder STATIC
   commands/class_worker.cpp
   commands/explain.cpp
   commands/grade.cpp
+  commands/handout.cpp
   commands/hint.cpp
+  commands/init.cpp
   commands/list.cpp
+  commands/new_lab.cpp
   commands/option.cpp
   commands/reset.cpp
   commands/run.cpp
   commands/subcommand.cpp
+  commands/submit.cpp
+  commands/update.cpp
+  commands/verify.cpp
   commands/watch.cpp
   compile/build_queue.cpp
   compile/cache.cpp
   compile/compiler.cpp
   compile/installation.cpp
   compile/nvcc_flags.cpp
+  compile/own_libraries.cpp
   compile/source_scan.cpp
   compile/stage.cpp
   compile/tool_output.cpp
   compile/toolchain.cpp
+  compile/toolchain_search.cpp
   confinement/bubblewrap.cpp
   confinement/call_filter.cpp
   confinement/confinement.cpp
@@ -140,6 +158,7 @@ include(step_tests.cmake)
 if(GPULAB_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tests/html)
+  add_subdirectory(authoring/tests)
   add_subdirectory(classroom/tests)
 endif()
 if(GPULAB_BUILD_BENCHMARKS)

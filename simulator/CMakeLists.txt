@@ -129,6 +129,7 @@ set_source_files_properties(ptx/decode_half.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 
 # Users' programs link this in place of libcudart. It has no line tables, so that the first line in
 # a call trace is the user's, and its objects stay apart, so that a program gets only those it uses.
+# An installed gpulab builds it, and the harness, in autograder/compile/own_libraries.cpp.
 add_library(
   gpulab_runtime STATIC
   runtime/client/channel.cpp

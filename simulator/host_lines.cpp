@@ -69,7 +69,9 @@ bool HostLines::is_library_file(const fs::path& file) const {
 std::optional<Location> HostLines::locate(const CallTrace& trace) {
   const auto [known, is_new] = known_.try_emplace(trace);
   if (!is_new || trace.empty()) return known->second;
-  std::vector<std::string> command = {GPULAB_ADDR2LINE, "-i", "-e", executable_.string()};
+  // An installed gpulab may run on another machine than that which built it.
+  const char* const program = access(GPULAB_ADDR2LINE, X_OK) == 0 ? GPULAB_ADDR2LINE : "addr2line";
+  std::vector<std::string> command = {program, "-i", "-e", executable_.string()};
   // A return address belongs to what follows the call.
   for (const std::uint64_t address : trace) command.push_back(fmt::format("{:#x}", address - 1));
   std::istringstream lines(output_of(std::move(command)));

@@ -13,10 +13,16 @@ Subcommand list_command();
 Subcommand watch_command();
 Subcommand hint_command();
 Subcommand reset_command();
+Subcommand submit_command();
+Subcommand update_command();
 Subcommand explain_command();
 Subcommand doctor_command();
 Subcommand completion_command();
 Subcommand complete_command();
+Subcommand init_command();
+Subcommand handout_command();
+Subcommand new_lab_command();
+Subcommand verify_command();
 Subcommand calibrate_command();
 Subcommand class_command();
 Subcommand class_worker_command();
@@ -39,10 +45,16 @@ std::vector<Subcommand> all_subcommands() {
       watch_command(),         //
       hint_command(),          //
       reset_command(),         //
+      submit_command(),        //
+      update_command(),        //
       explain_command(),       //
       doctor_command(),        //
       completion_command(),    //
       complete_command(),      //
+      init_command(),          //
+      handout_command(),       //
+      new_lab_command(),       //
+      verify_command(),        //
       calibrate_command(),     //
       class_command(),         //
       class_worker_command(),  //

@@ -23,7 +23,7 @@ Installation locate_installation() {
   const fs::path program = fs::read_symlink("/proc/self/exe", error);
   const fs::path data = (program.parent_path() / built.installed_data).lexically_normal();
   if (!error && fs::exists(data / "common/lab.cuh", error)) {
-    return {true, data, cache_of_the_user(), program};
+    return {true, data, cache_of_the_user() / "objects", program};
   }
   return {false, built.toolchain.source_root, built.toolchain.cache_folder, built.executable};
 }

@@ -1,9 +1,14 @@
 #include "autograder/compile/toolchain.hpp"
 
 #include "autograder/compile/build_settings.hpp"
+#include "autograder/compile/toolchain_search.hpp"
 
 namespace gpulab {
 
-Toolchain configured_toolchain() { return build_settings().toolchain; }
+Toolchain configured_toolchain() {
+  if (!installation().is_installed) return build_settings().toolchain;
+  static const Toolchain found = search_for_toolchain(installation(), compilers_of_this_machine());
+  return found;
+}
 
 }  // namespace gpulab

@@ -101,4 +101,14 @@ void apply_step_changes(const Course& course, Lab& lab) {
   }
 }
 
+std::string course_file_for(const Course& course, const std::vector<Lab>& labs) {
+  const fs::path file = course.root / "course.yaml";
+  YAML::Node top = YAML::Load(read_file(file));
+  top.remove("labs");
+  for (const auto& [id, changes] : changes_by_lab(Entry::open(file), all_lab_ids(course))) {
+    if (std::ranges::count(labs, id, &Lab::id) == 0) top["steps"].remove(changes.name());
+  }
+  return YAML::Dump(top) + '\n';
+}
+
 }  // namespace gpulab

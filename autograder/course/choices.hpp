@@ -13,4 +13,7 @@ void choose_labs(Course& course, const Entry& top);
 /// Gives the lab's steps the points and thresholds that course.yaml has for them.
 void apply_step_changes(const Course& course, Lab& lab);
 
+/// The text of a course.yaml that says nothing of other labs than these, and has no comments.
+std::string course_file_for(const Course& course, const std::vector<Lab>& labs);
+
 }  // namespace gpulab

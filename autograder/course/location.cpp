@@ -27,13 +27,15 @@ std::optional<fs::path> default_course_folder() {
   }
 }
 
-Course find_course(const std::string& option) {
-  if (!option.empty()) return load_course(option);
-  if (const auto folder = default_course_folder()) return load_course(*folder);
+fs::path find_course_folder(const std::string& option) {
+  if (!option.empty()) return fs::absolute(option);
+  if (const auto folder = default_course_folder()) return *folder;
   throw std::runtime_error(
       "there is no course.yaml in this folder or above it. Go to your course, name it with "
       "--course DIR, or start one with: gpulab init DIR");
 }
+
+Course find_course(const std::string& option) { return load_course(find_course_folder(option)); }
 
 fs::path launcher() {
   std::error_code ignored;

@@ -12,7 +12,8 @@ namespace gpulab {
 /// and for an installed gpulab the nearest course.yaml from the current folder upwards.
 std::optional<fs::path> default_course_folder();
 
-/// Loads the course of `--course DIR`, or the default one where `option` is empty.
+/// That of `--course DIR`, or the default one where `option` is empty. Throws if there is none.
+fs::path find_course_folder(const std::string& option);
 Course find_course(const std::string& option);
 
 /// What starts gpulab on the default course: a path, or a bare name that is on the PATH.

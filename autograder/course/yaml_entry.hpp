@@ -23,8 +23,10 @@ class Entry {
  public:
   /// The top of a file, whose `format` is checked.
   static Entry open(const fs::path& path) {
-    const std::string file = shown_path(path);
-    const std::string text = read_file(path, largest_yaml_file);
+    return parse(read_file(path, largest_yaml_file), shown_path(path));
+  }
+
+  static Entry parse(const std::string& text, const std::string& file) {
     try {
       Entry top(YAML::Load(text), file, "the file", 1);
       const Entry format = top.get("format");

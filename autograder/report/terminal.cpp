@@ -5,6 +5,8 @@
 
 #include <cstdlib>
 
+#include "autograder/system/text.hpp"
+
 namespace gpulab {
 namespace {
 
@@ -28,6 +30,8 @@ void write_out(std::FILE* stream, std::string_view text) {
   if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
 }
+
+void write_note(std::string_view note) { write_out(stderr, "gpulab: " + printable(note) + '\n'); }
 
 void clear_screen() { write_out(stdout, is_capable_terminal(stdout) ? "\x1b[H\x1b[2J" : "\n"); }
 

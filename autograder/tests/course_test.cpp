@@ -97,6 +97,64 @@ TEST_F(CourseFiles, ABrokenLabStopsNoOtherAndASpareCopyIsNoLab) {
   EXPECT_TRUE(has(error_of([&] { select_labs(course, {"2"}); }), "there is no lab '2'"));
 }
 
+class CourseChoices : public CourseFiles {
+ protected:
+  CourseChoices() { fs::copy(lab_file.parent_path(), scratch.path() / "labs/02_more"); }
+
+  /// The text begins at line 8.
+  Course with(const std::string& yaml) {
+    write_file(scratch.path() / "course.yaml", read_file(test_course() / "course.yaml") + yaml);
+    return load_course(scratch.path());
+  }
+};
+
+TEST_F(CourseChoices, ALabThatIsNotChosenIsUsedOnlyByName) {
+  const Course course = with("labs: [more]");
+  ASSERT_EQ(select_labs(course, {}).size(), 1U);
+  EXPECT_EQ(select_labs(course, {})[0].id, "02_more");
+  EXPECT_EQ(select_labs(course, {"1"}).at(0).id, "01_scale");
+}
+
+TEST_F(CourseChoices, ChangePointsAndThresholdsOfOneLab) {
+  put_file(scratch.path() / "devices/X.thresholds.yaml",
+           "{format: 1, gpu: NVIDIA X, labs: {01_scale: {2_fast: {required: 9}}}}");
+  const Course course = with(
+      "steps:\n  01: {1: {optional: true}, 2_fast: {points: 25, speedup: {X: 4}, rules: []}}\n"
+      "  02: {2: {speedup: 3, correctness_points: 0}}");
+  const std::vector<Lab> labs = select_labs(course, {});
+  EXPECT_TRUE(labs[0].steps[0].optional);
+  EXPECT_EQ(labs[0].steps[0].points, 0);
+  const Step& changed = labs[0].steps[1];
+  EXPECT_EQ(changed.points, 25);
+  EXPECT_EQ(changed.correctness_points, 5);
+  EXPECT_TRUE(changed.rules.empty());
+  using Speedups = std::map<std::string, double>;
+  EXPECT_EQ(changed.speedups, (Speedups{{"H100", 20}, {"NVIDIA X", 4}, {"X", 4}, {"sim", 20}}));
+  EXPECT_EQ(labs[1].steps[1].speedups, (Speedups{{"H100", 3}, {"sim", 3}}));
+  EXPECT_EQ(labs[1].steps[1].points, 50);
+  EXPECT_EQ(labs[1].steps[1].correctness_points, 0);
+}
+
+TEST_F(CourseChoices, NameTheLineAndCauseOfAMistake) {
+  for (const auto& mistake : Edits{
+           {"labs: []", ":8: labs is empty"},
+           {"labs: 1, 2", ":8: labs must be a list"},
+           {"labs:\n - 1\n - 3", ":10: there is no lab '3'; there are 01_scale, 02_more"},
+           {"labs: [1, 01_scale]", ":8: 01_scale is given twice"},
+           {"steps:\n 07: {}", ":9: there is no lab '07'"},
+           {"steps:\n 01:\n  4: {points: 1}", ":10: there is no step '4'"},
+           {"steps:\n 01:\n  1: 20", ":10: 1 must hold 'key: value' pairs"},
+           {"steps:\n 01:\n  1:\n   pionts: 1", ":11: unknown key 'pionts'"},
+           {"steps: {01: {1: {points: 2.5}}}", ":8: points must be a whole number"},
+           {"steps: {01: {1: {optional: true, points: 1}}}", ":8: an optional step has no points"},
+           {"steps: {01: {1: {speedup: 2}}}", ":8: 1_plain races no baseline"},
+           {"steps: {01: {2: {speedup: 1}}}", ":8: a speedup must be above 1.1"},
+           {"steps: {01: {2: {rules: [{counter: x}]}}}", ":8: unknown counter 'x'"}}) {
+    EXPECT_TRUE(has(error_of([&] { select_labs(with(mistake.first), {}); }),
+                    "course.yaml" + mistake.second));
+  }
+}
+
 TEST_F(CourseFiles, NarrowsToAStepAndACase) {
   std::vector<Lab> labs = {load(good)};
   narrow(labs, "2", "n=257");

@@ -14,7 +14,8 @@ needs_isolation() { ! is_in_database "$1" && ! grep -q '^namespace gpulab' "$1";
 run_clang_tidy() {
   local file=$1 folder=${1%/*} flags
   # An answer includes its lab's headers, and lies in a folder named after that lab.
-  local standalone=(-- -std=c++17 -I"$root" -I"$root/common" -I"$root/labs/${folder##*/}")
+  local standalone=(-- -std=c++17 -I"$root" -I"$root/common" -I"$root/labs/${folder##*/}"
+    -I"$folder/../../labs/${folder##*/}")
   if [[ $file == *.cu ]]; then
     # clang 14 predates CUDA 12: its texture support no longer parses and is left out.
     flags=("${standalone[@]}" -x cuda --cuda-host-only --cuda-path="$cuda" -nocudalib

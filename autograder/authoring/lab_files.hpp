@@ -1,0 +1,32 @@
+// What a student is given of a course's own files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "autograder/authoring/file_set.hpp"
+#include "autograder/course/course.hpp"
+
+namespace gpulab {
+
+/// "labs/03_atomic_max/README.md"
+std::string lab_path(const Lab& lab, const std::string& name);
+
+/// What to make of a step file that still has a LAB_TODO but differs from its skeleton.
+enum class StepEdits { are_work, are_the_skeleton };
+
+/// Throws if the step file is solved and no earlier version is kept.
+std::string skeleton_to_give(const Course& course, const Lab& lab, const Step& step,
+                             StepEdits edits);
+
+/// By path in the course: README.md, lab.yaml, the skeletons, the judges, and every file of the
+/// lab that one of those names, at any remove. `notes` gets what was left out.
+FileSet files_of_lab(const Course& course, const Lab& lab, StepEdits edits,
+                     std::vector<std::string>& notes);
+
+/// Those of each lab, the skeletons again for `gpulab reset`, and the course's devices with the
+/// thresholds for these labs.
+FileSet files_of_labs(const Course& course, const std::vector<Lab>& labs, StepEdits edits,
+                      std::vector<std::string>& notes);
+
+}  // namespace gpulab

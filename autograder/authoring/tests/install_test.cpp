@@ -1,0 +1,67 @@
+// An installed gpulab, as far as it compiles nothing. scripts/tests/distribution does the rest.
+#include "autograder/authoring/file_set.hpp"
+#include "autograder/compile/toolchain_search.hpp"
+#include "autograder/system/process.hpp"
+#include "autograder/tests/support.hpp"
+
+namespace gpulab::test {
+namespace {
+
+std::string output_in(const fs::path& folder, const std::vector<std::string>& words,
+                      int status = 0) {
+  const ToolResult result =
+      run_tool({words, folder, {"GPULAB_COURSE", "DESTDIR"}}, std::chrono::seconds(300));
+  EXPECT_EQ(result.status.code, status) << join(words, " ") << '\n' << result.output;
+  return result.output;
+}
+
+TEST(InstalledGpulab, CanBeMovedAndFindsTheCourseUpwards) {
+  const ScratchFolder scratch;
+  const fs::path& top = scratch.path();
+  output_in(top, {GPULAB_CMAKE, "--install", installation().executable.parent_path(), "--prefix",
+                  top / "first"});
+  fs::rename(top / "first", top / odd_name);
+  const std::string program = top / odd_name / "bin/gpulab";
+
+  EXPECT_TRUE(has(output_in(top, {program, "list"}, 2), "gpulab init DIR"));
+  output_in(top, {program, "init", "my course"});
+  const fs::path course = top / "my course";
+  write_file(course / "course.yaml", "labs: [2]\n", true);
+  for (const std::string& text : {output_in(course / "labs/01_vector_sqrt", {program, "list"}),
+                                  output_in(top, {course / "gpulab", "list"})}) {
+    EXPECT_TRUE(has(text, "Lab 02"));
+    EXPECT_FALSE(contains(text, "Lab 01"));
+  }
+  EXPECT_FALSE(
+      contains(output_in(top, {program, "explain", "race"}), source_root().string() + '/'));
+  output_in(course, {program, "new-lab", "stencil"});
+  output_in(course, {program, "handout", top / "handout"});
+  EXPECT_TRUE(fs::exists(top / "handout/simulator/device.cpp"));
+  EXPECT_EQ(read_file(top / "handout/gpulab"), read_file(source_root() / "gpulab"));
+}
+
+TEST(InstalledGpulab, SaysWhyEachCompilerWasRefused) {
+  const ScratchFolder scratch;
+  const auto mock = [&](const std::string& name, const std::string& script) {
+    put_in_place(scratch.path() / name, "#!/bin/sh\n" + script + '\n');
+    return scratch.path() / name;
+  };
+  const fs::path old_nvcc = mock("old-nvcc", "echo 'release 11.8, V11.8.89'");
+  const fs::path fussy_nvcc = mock("nvcc",
+                                   "[ $1 = --version ] && exec echo 'release 12.0, V12.0.1'\n"
+                                   "echo 'error: unsupported GNU version' && exit 1");
+  const fs::path gxx = mock("g++", "echo 14.2.0");
+  Installation own = installation();
+  own.cache_folder = scratch.path() / "cache/objects";
+  const auto refusal = [&](const CompilerCandidates& candidates) {
+    return error_of([&] { search_for_toolchain(own, candidates); });
+  };
+  const std::string text = refusal({{old_nvcc, fussy_nvcc}, {gxx}});
+  EXPECT_TRUE(has(text, "there is no nvcc 12 or newer that works"));
+  EXPECT_TRUE(has(text, "old-nvcc is too old: 11.8.89"));
+  EXPECT_TRUE(has(text, "g++: error: unsupported GNU version"));
+  EXPECT_TRUE(has(refusal({{fussy_nvcc}, {mock("g++-11", "echo 11.4.0")}}), "there is no g++ 12"));
+}
+
+}  // namespace
+}  // namespace gpulab::test

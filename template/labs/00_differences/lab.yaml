@@ -1,0 +1,28 @@
+# docs/lab-format.md explains every key.
+format: 1
+title: Differences of neighbours
+
+function: differences  # Declared in steps.hpp and judged in grading/.
+baseline: baseline.cu
+cases: [{n: 0}, {n: 1}, {n: 257}, {n: 20011}]  # Empty, tiny and ragged, with every check.
+timed_case: {n: 2097152}
+
+steps:
+  - id: 1_many_blocks
+    title: Work for the whole GPU
+    points: 40
+    speedup: {sim: 50}  # Well below the solution's, which `gpulab verify` shows.
+    hints:
+      - A block runs on one multiprocessor. How many blocks does the baseline launch?
+
+  - id: 2_coalesced
+    title: Neighbouring lanes, neighbouring elements
+    points: 60
+    speedup: {sim: 200}
+    rules:  # A rule tells the student why an answer is slow.
+      - counter: global_load_sectors
+        per: global_load_requests
+        at_most: 5
+        reason: The lanes of a warp should read neighbouring elements.
+    hints:
+      - Which addresses do the 32 lanes of a warp read at one time?
