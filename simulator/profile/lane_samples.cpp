@@ -121,8 +121,8 @@ void LaneSampler::keep_request(const Access& access, std::uint32_t place, std::u
   }
 }
 
-void LaneSampler::add_path(int warp, std::span<const std::uint32_t> steps,
-                           std::span<const LaneMask> lanes) {
+void LaneSampler::keep_splits(int warp, std::span<const std::uint32_t> steps,
+                              std::span<const LaneMask> lanes) {
   std::erase_if(followed_, [&](const std::shared_ptr<Split>& split) {
     return split->warp == warp && !follow(*split, steps, lanes);
   });

@@ -92,13 +92,18 @@ class LaneSampler {
     if (request_claims_[place].is_open_to(block_)) keep_request(access, place, cost, size);
   }
 
-  void add_path(int warp, std::span<const std::uint32_t> steps, std::span<const LaneMask> lanes);
+  void add_path(int warp, std::span<const std::uint32_t> steps, std::span<const LaneMask> lanes) {
+    std::uint32_t flags = 0;
+    for (const std::uint32_t step : steps) flags |= step;
+    if ((flags & splits_flag) != 0 || !followed_.empty()) keep_splits(warp, steps, lanes);
+  }
 
  private:
   using Split = LaneSamples::Split;
 
   [[gnu::cold]] void keep_request(const Access& access, std::uint32_t place, std::uint32_t cost,
                                   std::uint32_t size);
+  void keep_splits(int warp, std::span<const std::uint32_t> steps, std::span<const LaneMask> lanes);
   /// Returns whether the lanes are still apart after these steps.
   bool follow(Split& split, std::span<const std::uint32_t> steps,
               std::span<const LaneMask> lanes) const;

@@ -77,6 +77,20 @@ TEST(HtmlFile, IsNotSharedWithTheJsonReport) {
   EXPECT_TRUE(has(outcome.err, "another report goes there"));
 }
 
+TEST(HtmlFile, HoldsAGradedStepsSourceRequestsAndCopies) {
+  const ScratchFolder folder;
+  const Outcome outcome = run_on_simulator(
+      folder.path(),
+      {"grade", "--course", test_course(), "--solutions", "--step", "3", "--html", "r.html"});
+  ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  const std::string page = read_file(folder.path() / "r.html");
+  for (const char* part :
+       {R"("title":"01.3 The host side")", R"("profiled_case":"n=257")", "bool scale_on_host(",
+        R"("addresses":[0,4,8,)", R"("kind":"to_device")", R"("kind":"to_host")"}) {
+    EXPECT_TRUE(contains(page, part)) << part;
+  }
+}
+
 TEST(HtmlFile, IsWrittenWhenABuildFails) {
   const ScratchFolder folder;
   write_file(folder.path() / "broken.cu", "#include \"no_such_header.hpp\"\n");

@@ -4,8 +4,9 @@ const verbs = {load: "reads", store: "writes", atomic: "updates"};
 
 function accessName(access) {
   const action = {load: "Load from", store: "Store to", atomic: "Atomic on"}[access.action];
-  return access.array ? [`${action} `, html("code", access.array), ` in ${access.memory} memory`]
-                      : `${action} ${access.memory} memory`;
+  return access.array
+    ? [`${action} `, html("code", access.array), ` in ${access.memory} memory`]
+    : `${action} ${access.memory} memory`;
 }
 
 // The bytes from each lane to the next, if that is always the same.
@@ -18,30 +19,42 @@ function strideOf(access) {
 // How this kind of memory works, then what follows for a wasteful request and for a good one.
 function lessonFor(access) {
   const stride = strideOf(access);
-  const apart = stride > 0 ? `Here the lanes are ${counted(stride, "byte")} apart. ` : "Here the lanes' bytes do not lie together. ";
+  const apart =
+    stride > 0
+      ? `Here the lanes are ${counted(stride, "byte")} apart. `
+      : "Here the lanes' bytes do not lie together. ";
   if (access.action === "atomic") {
     return {
-      rule: access.memory === "shared"
-        ? "Atomic updates in one bank of shared memory take turns, while the other lanes wait."
-        : "Atomic updates of one address take turns, and they queue with those of every other warp.",
+      rule:
+        access.memory === "shared"
+          ? "Atomic updates in one bank of shared memory take turns, while the other lanes wait."
+          : "Atomic updates of one address take turns, and they queue with those of every other warp.",
       bad: "Spread the updates over more addresses, or combine the lanes' values first and let one lane update.",
-      good: (stride === 0 ? "These lanes are combined into one update. " : "No lane of this warp waits for another. ") +
-            "Other warps may still queue for the same address.",
+      good:
+        (stride === 0
+          ? "These lanes are combined into one update. "
+          : "No lane of this warp waits for another. ") +
+        "Other warps may still queue for the same address.",
     };
   }
   return {
     global: {
-      rule: "A warp's 32 threads, its lanes, go to memory together. Memory moves only whole sectors " +
-            "of 32 bytes, wanted or not.",
-      bad: stride === access.size
-        ? "These lanes are side by side, but they start partway through a sector, which costs one more."
-        : apart + "Side by side, they would share sectors: that is coalescing.",
+      rule:
+        "A warp's 32 threads, its lanes, go to memory together. Memory moves only whole sectors " +
+        "of 32 bytes, wanted or not.",
+      bad:
+        stride === access.size
+          ? "These lanes are side by side, but they start partway through a sector, which costs one more."
+          : apart + "Side by side, they would share sectors: that is coalescing.",
       good: "This access is coalesced: its lanes share as few sectors as their bytes allow.",
     },
     shared: {
-      rule: "Shared memory deals its 4-byte words out to 32 banks, and a bank serves one word in each " +
-            "turn (a wavefront). Lanes that want the same word share it.",
-      bad: apart + "Lanes that want different words of one bank queue for it: that is a bank conflict.",
+      rule:
+        "Shared memory deals its 4-byte words out to 32 banks, and a bank serves one word in each " +
+        "turn (a wavefront). Lanes that want the same word share it.",
+      bad:
+        apart +
+        "Lanes that want different words of one bank queue for it: that is a bank conflict.",
       good: "No bank is asked for two words at once, so there is no bank conflict.",
     },
     constant: {
@@ -50,8 +63,9 @@ function lessonFor(access) {
       good: "All lanes want one address, so a single broadcast serves them.",
     },
     local: {
-      rule: "A thread's own array goes to local memory, which is as far away as global memory, when " +
-            "the compiler cannot tell its indices. In registers it would need no request at all.",
+      rule:
+        "A thread's own array goes to local memory, which is as far away as global memory, when " +
+        "the compiler cannot tell its indices. In registers it would need no request at all.",
       bad: "These lanes also use different indices, which lie in different sectors.",
       good: "These lanes at least share their sectors.",
     },
@@ -62,13 +76,24 @@ const costText = layout => counted(layout.cost, layout.grid === "sectors" ? "sec
 
 function layoutFigure(title, layout, pair, verdict) {
   const moved = layout.cost * sectorBytes;
-  const detail = layout.grid === "sectors"
-    ? `${whole(moved)} bytes moved, ${layout.usedBytes === moved ? "all" : whole(layout.usedBytes)} wanted`
-    : `for ${counted(layout.places.length, "lane")}`;
-  return html("figure",
-    html("figcaption", html("span.eyebrow", title), verdict,
-      html("span.cost", html("strong", costText(layout)), " ", html("span", detail))),
-    lanePicture(layout, pair, `${title}: ${counted(layout.places.length, "lane")} take ${costText(layout)}`));
+  const detail =
+    layout.grid === "sectors"
+      ? `${whole(moved)} bytes moved, ${layout.usedBytes === moved ? "all" : whole(layout.usedBytes)} wanted`
+      : `for ${counted(layout.places.length, "lane")}`;
+  return html(
+    "figure",
+    html(
+      "figcaption",
+      html("span.eyebrow", title),
+      verdict,
+      html("span.cost", html("strong", costText(layout)), " ", html("span", detail)),
+    ),
+    lanePicture(
+      layout,
+      pair,
+      `${title}: ${counted(layout.places.length, "lane")} take ${costText(layout)}`,
+    ),
+  );
 }
 
 function laneText(access, layout, lane) {
@@ -80,8 +105,10 @@ function laneText(access, layout, lane) {
     banks: `in bank ${place.column}, turn ${place.row + 1}`,
     addresses: `in turn ${place.row + 1}`,
   }[layout.grid];
-  const what = access.size === wordBytes ? `word ${whole(first / wordBytes)}`
-                                         : `${counted(access.size, "byte")} at byte ${whole(first)}`;
+  const what =
+    access.size === wordBytes
+      ? `word ${whole(first / wordBytes)}`
+      : `${counted(access.size, "byte")} at byte ${whole(first)}`;
   return `Lane ${lane} ${verbs[access.action]} ${what}, ${where}.`;
 }
 
@@ -89,9 +116,14 @@ function laneText(access, layout, lane) {
 function laneFollower(access, layout, pictures) {
   const readout = html("span", {"aria-hidden": "true"}, "Follow a lane");
   const slider = html("input", {
-    type: "range", min: 0, max: warpSize - 1, value: 0, "aria-label": "Follow a lane",
+    type: "range",
+    min: 0,
+    max: warpSize - 1,
+    value: 0,
+    "aria-label": "Follow a lane",
     "aria-valuetext": laneText(access, layout, 0),
-    input: () => follow(slider.valueAsNumber), focus: () => follow(slider.valueAsNumber),
+    input: () => follow(slider.valueAsNumber),
+    focus: () => follow(slider.valueAsNumber),
     blur: () => pictures.classList.remove("follows"),
   });
   function follow(lane) {
@@ -100,10 +132,14 @@ function laneFollower(access, layout, pictures) {
     slider.setAttribute("aria-valuetext", readout.textContent);
     highlightLane(pictures, lane);
   }
-  fill(pictures, {
-    pointerover: ({target}) => target.dataset.lane && follow(Number(target.dataset.lane)),
-    pointerleave: () => pictures.classList.remove("follows"),
-  }, []);
+  fill(
+    pictures,
+    {
+      pointerover: ({target}) => target.dataset.lane && follow(Number(target.dataset.lane)),
+      pointerleave: () => pictures.classList.remove("follows"),
+    },
+    [],
+  );
   return html("div.follower", slider, readout);
 }
 
@@ -117,21 +153,51 @@ function accessView(access, kernel) {
   const [actual, ideal] = pair;
   const lesson = lessonFor(access);
   const isIdeal = actual.cost <= ideal.cost;
-  const verdict = isIdeal ? badge("good", access.action === "atomic" || access.memory === "local" ? "ideal within the warp" : "ideal")
-                          : badge("warn", `${rough(actual.cost / ideal.cost)}× the ideal`);
-  const pictures = html("div.pair",
-    layoutFigure("Your warp", actual, pair, verdict), layoutFigure("The ideal", ideal, pair));
-  const mean = access.memory === "local" ? "" : `, which average ${costText({...actual, cost: access.mean_cost})}`;
-  return html("div.access",
+  const verdict = isIdeal
+    ? badge(
+        "good",
+        access.action === "atomic" || access.memory === "local" ? "ideal within the warp" : "ideal",
+      )
+    : badge("warn", `${rough(actual.cost / ideal.cost)}× the ideal`);
+  const pictures = html(
+    "div.pair",
+    layoutFigure("Your warp", actual, pair, verdict),
+    layoutFigure("The ideal", ideal, pair),
+  );
+  const mean =
+    access.memory === "local"
+      ? ""
+      : `, which average ${costText({...actual, cost: access.mean_cost})}`;
+  return html(
+    "div.access",
     html("h3", accessName(access)),
     html("p.lesson", lesson.rule, " ", html("strong", isIdeal ? lesson.good : lesson.bad)),
     pictures,
-    html("div.under",
-      html("div.keys", actual.grid === "sectors"
-        ? [key("used", "wanted"), key("wasted", "moved for nothing"), actual.gaps.length > 0 && key("skipped", "memory skipped")]
-        : [key("used", "serves a lane"), key("slot", "idle"), !isIdeal && key("wasted", "idle in an extra turn")]),
-      laneFollower(access, actual, pictures)),
-    html("p.fine", `This is ${warpName(access, kernel.grid)}`,
+    html(
+      "div.under",
+      html(
+        "div.keys",
+        actual.grid === "sectors"
+          ? [
+              key("used", "wanted"),
+              key("wasted", "moved for nothing"),
+              actual.gaps.length > 0 && key("skipped", "memory skipped"),
+            ]
+          : [
+              key("used", "serves a lane"),
+              key("slot", "idle"),
+              !isIdeal && key("wasted", "idle in an extra turn"),
+            ],
+      ),
+      laneFollower(access, actual, pictures),
+    ),
+    html(
+      "p.fine",
+      `This is ${warpName(access, kernel.grid)}`,
       access.requests > 1 ? `, in one of ${whole(access.requests)} requests${mean}.` : ".",
-      !isIdeal && actual.grid === "sectors" && " A cache may keep the unwanted bytes for later: see Traffic."));
+      !isIdeal &&
+        actual.grid === "sectors" &&
+        " A cache may keep the unwanted bytes for later: see Traffic.",
+    ),
+  );
 }

@@ -1,11 +1,25 @@
 // The lanes of a real warp, from a branch that splits it until they meet again.
 
 function laneStrip(active, together) {
-  const look = lane => active >>> lane & 1 ? "used" : together >>> lane & 1 ? "sector" : "slot";
-  return svg("svg.strip", {viewBox: `0 0 ${warpSize * pitch} ${pitch}`, role: "img",
-                           "aria-label": `Active lanes: ${runsOf(lanesOf(active))}`},
+  const look = lane =>
+    (active >>> lane) & 1 ? "used" : (together >>> lane) & 1 ? "sector" : "slot";
+  return svg(
+    "svg.strip",
+    {
+      viewBox: `0 0 ${warpSize * pitch} ${pitch}`,
+      role: "img",
+      "aria-label": `Active lanes: ${runsOf(lanesOf(active))}`,
+    },
     range(warpSize).map(lane =>
-      svg("rect." + look(lane), {x: lane * pitch + 1, y: 1, width: pitch - 2, height: pitch - 2, rx: 2})));
+      svg("rect." + look(lane), {
+        x: lane * pitch + 1,
+        y: 1,
+        width: pitch - 2,
+        height: pitch - 2,
+        rx: 2,
+      }),
+    ),
+  );
 }
 
 function branchView(line, kernel) {
@@ -21,20 +35,47 @@ function branchView(line, kernel) {
     if (stretch.lines.length === 0) return "elsewhere";
     return `${stretch.lines.length > 1 ? "lines" : "line"} ${runsOf(stretch.lines)}`;
   };
-  return html("div.branch",
+  return html(
+    "div.branch",
     html("h3", "Lanes through the branch"),
-    html("p.lesson",
+    html(
+      "p.lesson",
       "A warp runs one instruction at a time for all its lanes. When they disagree at a branch, it " +
-      "runs each side in turn while the other lanes wait: that is divergence. ",
-      html("strong", line.divergent_branches === line.branches ? "This line splits every warp that comes to it."
-        : `This line splits a warp ${counted(line.divergent_branches, "time")} in ${whole(line.branches)}.`)),
-    html("ol.stretches", stretches.map((stretch, i) => html("li",
-      html("span.where", title(stretch, i)), laneStrip(stretch.lanes, together),
-      html("span.tally", counted(lanesOf(stretch.lanes).length, "lane"),
-        !isTogether(stretch) && `, ${counted(stretch.instructions, "instruction")}`)))),
-    html("div.keys", key("used", "working"), key("wasted", "waiting"),
-      lanesOf(together).length < warpSize && key("slot", "not at the branch")),
-    html("p.fine", `This is ${warpName(line.split, kernel.grid)}, with lane 0 on the left and time running down.`,
-      instructions > 0 && ` While it is split, ${rough(lanes / instructions)} of its 32 lanes work on average.`,
-      isCut && " It stays split for longer than is shown."));
+        "runs each side in turn while the other lanes wait: that is divergence. ",
+      html(
+        "strong",
+        line.divergent_branches === line.branches
+          ? "This line splits every warp that comes to it."
+          : `This line splits a warp ${counted(line.divergent_branches, "time")} in ${whole(line.branches)}.`,
+      ),
+    ),
+    html(
+      "ol.stretches",
+      stretches.map((stretch, i) =>
+        html(
+          "li",
+          html("span.where", title(stretch, i)),
+          laneStrip(stretch.lanes, together),
+          html(
+            "span.tally",
+            counted(lanesOf(stretch.lanes).length, "lane"),
+            !isTogether(stretch) && `, ${counted(stretch.instructions, "instruction")}`,
+          ),
+        ),
+      ),
+    ),
+    html(
+      "div.keys",
+      key("used", "working"),
+      key("wasted", "waiting"),
+      lanesOf(together).length < warpSize && key("slot", "not at the branch"),
+    ),
+    html(
+      "p.fine",
+      `This is ${warpName(line.split, kernel.grid)}, with lane 0 on the left and time running down.`,
+      instructions > 0 &&
+        ` While it is split, ${rough(lanes / instructions)} of its 32 lanes work on average.`,
+      isCut && " It stays split for longer than is shown.",
+    ),
+  );
 }

@@ -13,12 +13,18 @@ function onSectors(lanes, bytes) {
   const sectorOf = lane => Math.floor(lane.address / sectorBytes);
   const sectors = distinct(lanes.map(sectorOf)).sort(ascending);
   return {
-    grid: "sectors", columns: sectors.length, rows: sectorBytes, cost: sectors.length,
+    grid: "sectors",
+    columns: sectors.length,
+    rows: sectorBytes,
+    cost: sectors.length,
     usedBytes: distinct(lanes.map(lane => lane.address)).length * bytes,
     gaps: range(sectors.length).filter(i => i > 0 && sectors[i] > sectors[i - 1] + 1),
     places: lanes.map(lane => ({
-      ...lane, column: sectors.indexOf(sectorOf(lane)), row: lane.address % sectorBytes,
-      width: 1, height: bytes,
+      ...lane,
+      column: sectors.indexOf(sectorOf(lane)),
+      row: lane.address % sectorBytes,
+      width: 1,
+      height: bytes,
     })),
   };
 }
@@ -32,8 +38,13 @@ function onBanks(lanes, bytes, lanesTogether, identity) {
     for (const lane of lanes.filter(one => one.lane >= first && one.lane < first + lanesTogether)) {
       const column = wordOf(lane) % bankCount;
       if (!queues[column].includes(identity(lane))) queues[column].push(identity(lane));
-      places.push({...lane, column, row: rows + queues[column].indexOf(identity(lane)),
-                   width: Math.ceil(bytes / wordBytes), height: 1});
+      places.push({
+        ...lane,
+        column,
+        row: rows + queues[column].indexOf(identity(lane)),
+        width: Math.ceil(bytes / wordBytes),
+        height: 1,
+      });
     }
     rows += Math.max(...queues.map(queue => queue.length));
   }
@@ -55,7 +66,10 @@ function packed(lanes, bytes, identity, lanesTogether = warpSize) {
   const groupOf = lane => Math.floor(lane.lane / lanesTogether);
   return lanes.map(lane => {
     const group = lanes.filter(other => groupOf(other) === groupOf(lane));
-    return {lane: lane.lane, address: bytes * distinct(group.map(identity)).indexOf(identity(lane))};
+    return {
+      lane: lane.lane,
+      address: bytes * distinct(group.map(identity)).indexOf(identity(lane)),
+    };
   });
 }
 
@@ -76,20 +90,36 @@ function layoutsOf(access) {
   const lanes = lanesOf(access.lanes).map(lane => ({lane, address: access.addresses[lane]}));
   if (access.memory === "shared") return sharedLayouts(access, lanes);
   if (access.memory === "constant") {
-    return [onAddresses(lanes, (_, column) => column),
-            onAddresses(lanes.map(({lane}) => ({lane, address: 0})), () => 0)];
+    return [
+      onAddresses(lanes, (_, column) => column),
+      onAddresses(
+        lanes.map(({lane}) => ({lane, address: 0})),
+        () => 0,
+      ),
+    ];
   }
   if (access.memory === "local") {
     // The threads' frames are interleaved word by word.
     const interleaved = word =>
       lanes.map(one => ({lane: one.lane, address: (word(one) * warpSize + one.lane) * wordBytes}));
-    return [onSectors(interleaved(wordOf), wordBytes), onSectors(interleaved(() => 0), wordBytes)];
+    return [
+      onSectors(interleaved(wordOf), wordBytes),
+      onSectors(
+        interleaved(() => 0),
+        wordBytes,
+      ),
+    ];
   }
   if (access.action === "atomic") {
     const ahead = lane =>
       lanes.filter(other => other.address === lane.address && other.lane < lane.lane).length;
     return [onAddresses(lanes, access.cost === 1 ? () => 0 : ahead), onAddresses(lanes, () => 0)];
   }
-  return [onSectors(lanes, access.size),
-          onSectors(packed(lanes, access.size, lane => lane.address), access.size)];
+  return [
+    onSectors(lanes, access.size),
+    onSectors(
+      packed(lanes, access.size, lane => lane.address),
+      access.size,
+    ),
+  ];
 }

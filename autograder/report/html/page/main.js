@@ -4,63 +4,138 @@ const report = JSON.parse(document.getElementById("report").textContent);
 const isGrade = report.command === "grade";
 
 function kernelView(part, kernel) {
-  const fact = (name, value, note) => html("div", html("dt", name), html("dd", html("b", value), note && html("span", note)));
+  const fact = (name, value, note) =>
+    html("div", html("dt", name), html("dd", html("b", value), note && html("span", note)));
   return [
-    html("dl.facts",
-      fact("Kernel", html("code", kernel.kernel), html("code", `<<<${shapeText(kernel.grid)}, ${shapeText(kernel.block)}>>>`)),
-      fact("Modelled time", duration(kernel.time_us),
-        kernel.count > 1 ? `the slowest of ${whole(kernel.count)}, which take ${duration(kernel.total_us)}` : "one launch"),
+    html(
+      "dl.facts",
+      fact(
+        "Kernel",
+        html("code", kernel.kernel),
+        html("code", `<<<${shapeText(kernel.grid)}, ${shapeText(kernel.block)}>>>`),
+      ),
+      fact(
+        "Modelled time",
+        duration(kernel.time_us),
+        kernel.count > 1
+          ? `the slowest of ${whole(kernel.count)}, which take ${duration(kernel.total_us)}`
+          : "one launch",
+      ),
       fact("Limited by", kernel.limited_by),
-      fact("Registers", `${kernel.registers} a thread`, kernel.spilled_bytes > 0 && `${whole(kernel.spilled_bytes)} bytes spill`),
-      fact("Occupancy", percent(kernel.occupancy), kernel.occupancy_limited_by && `with ${kernel.occupancy_limited_by}`)),
+      fact(
+        "Registers",
+        `${kernel.registers} a thread`,
+        kernel.spilled_bytes > 0 && `${whole(kernel.spilled_bytes)} bytes spill`,
+      ),
+      fact(
+        "Occupancy",
+        percent(kernel.occupancy),
+        kernel.occupancy_limited_by && `with ${kernel.occupancy_limited_by}`,
+      ),
+    ),
     sourceCard(part, kernel),
-    html("div.pair", trafficCard(kernel), rooflineCard(kernel))];
+    html("div.pair", trafficCard(kernel), rooflineCard(kernel)),
+  ];
 }
 
 function kernelsView(part) {
   if (part.kernels.length === 0) return sourceCard(part, null);
   const options = part.kernels.map(kernel => ({
-    name: [html("code", kernel.kernel), " ", html("span.fine", percent(kernel.total_us / part.kernel_time_us))],
+    name: [
+      html("code", kernel.kernel),
+      " ",
+      html("span.fine", percent(kernel.total_us / part.kernel_time_us)),
+    ],
     view: () => kernelView(part, kernel),
   }));
-  const omitted = part.omitted_kernels > 0 && `; ${counted(part.omitted_kernels, "quicker kernel")} left out`;
-  return [options.length > 1 && html("p.fine.caption", "Kernels, by their share of the modelled time", omitted),
-          choiceOf(options, "Kernels")];
+  const omitted =
+    part.omitted_kernels > 0 && `; ${counted(part.omitted_kernels, "quicker kernel")} left out`;
+  return [
+    options.length > 1 &&
+      html("p.fine.caption", "Kernels, by their share of the modelled time", omitted),
+    choiceOf(options, "Kernels"),
+  ];
 }
 
 function partView(part) {
   const [tone, status] = statusOf(part);
   const ruleNote = note => part.rules.some(rule => note.startsWith(rule.quantity));
-  const points = isGrade && report.case === null && (part.optional ? "no points" : `${part.score} of ${part.max_score} points`);
+  const points =
+    isGrade &&
+    report.case === null &&
+    (part.optional ? "no points" : `${part.score} of ${part.max_score} points`);
   return [
-    html("div.verdict",
-      html("h1", {tabindex: -1}, part.title), badge(tone, (!isGrade && programStatuses[part.status]) || status),
-      html("p", [points, part.message.toLowerCase() !== status.toLowerCase() && part.message,
-                 part.profiled_case && `profiled with ${part.profiled_case}`].filter(Boolean).join(" · ")),
-      part.notes.filter(note => !ruleNote(note)).map(note => html("p.note", prose(note)))),
-    findingsCard(part), outputCard("Compiler's output", part.compiler_output), speedCard(part), kernelsView(part),
-    timelineCard(part.timeline), outputCard("Program's output", part.program_output)];
+    html(
+      "div.verdict",
+      html("h1", {tabindex: -1}, part.title),
+      badge(tone, (!isGrade && programStatuses[part.status]) || status),
+      html(
+        "p",
+        [
+          points,
+          part.message.toLowerCase() !== status.toLowerCase() && part.message,
+          part.profiled_case && `profiled with ${part.profiled_case}`,
+        ]
+          .filter(Boolean)
+          .join(" · "),
+      ),
+      part.notes.filter(note => !ruleNote(note)).map(note => html("p.note", prose(note))),
+    ),
+    findingsCard(part),
+    outputCard("Compiler's output", part.compiler_output),
+    speedCard(part),
+    kernelsView(part),
+    timelineCard(part.timeline),
+    outputCard("Program's output", part.program_output),
+  ];
 }
 
 const addressOf = part => "#" + encodeURI(`${part.lab}/${part.id}`);
 
 function stepLink(part) {
   const [tone, status] = statusOf(part);
-  return html("li", html("a." + tone, {href: addressOf(part)}, mark(tone), html("span.name", part.id),
-    html("span.unseen", `: ${status}, `), html("span.fine", part.max_score > 0 && `${part.score}/${part.max_score}`)));
+  return html(
+    "li",
+    html(
+      "a." + tone,
+      {href: addressOf(part)},
+      mark(tone),
+      html("span.name", part.id),
+      html("span.unseen", `: ${status}, `),
+      html("span.fine", part.max_score > 0 && `${part.score}/${part.max_score}`),
+    ),
+  );
 }
 
 function stepsView() {
-  const labs = distinct(report.parts.map(part => part.lab)).map(lab => report.parts.filter(part => part.lab === lab));
-  const title = report.case === null ? [html("b", report.score), ` of ${report.max_score} points`] : "One case, unscored";
-  return html("nav", {"aria-label": "Steps"}, disclosure("", title,
-    () => labs.map(parts => [html("p.eyebrow", parts[0].lab_title), html("ul", parts.map(stepLink))]), true));
+  const labs = distinct(report.parts.map(part => part.lab)).map(lab =>
+    report.parts.filter(part => part.lab === lab),
+  );
+  const title =
+    report.case === null
+      ? [html("b", report.score), ` of ${report.max_score} points`]
+      : "One case, unscored";
+  return html(
+    "nav",
+    {"aria-label": "Steps"},
+    disclosure(
+      "",
+      title,
+      () =>
+        labs.map(parts => [html("p.eyebrow", parts[0].lab_title), html("ul", parts.map(stepLink))]),
+      true,
+    ),
+  );
 }
 
 function themeButton() {
   const root = document.documentElement;
   const preference = matchMedia("(prefers-color-scheme: dark)");
-  const button = html("button", {type: "button", click: () => use(root.dataset.theme !== "dark")}, "Dark theme");
+  const button = html(
+    "button",
+    {type: "button", click: () => use(root.dataset.theme !== "dark")},
+    "Dark theme",
+  );
   function use(isDark) {
     root.dataset.theme = isDark ? "dark" : "light";
     button.setAttribute("aria-pressed", isDark);
@@ -72,8 +147,15 @@ function themeButton() {
 
 function settingText() {
   const simulated = report.simulated_device && `simulated ${report.simulated_device}`;
-  return [report.backend === "gpu" && report.device, simulated, `nvcc ${report.nvcc}`,
-          isGrade && `seed ${report.seed}`, report.practice && "practice, not the grade of record"].filter(Boolean).join(" · ");
+  return [
+    report.backend === "gpu" && report.device,
+    simulated,
+    `nvcc ${report.nvcc}`,
+    isGrade && `seed ${report.seed}`,
+    report.practice && "practice, not the grade of record",
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 const main = html("main");
@@ -82,9 +164,11 @@ const hasSteps = report.parts.length > 1;
 // Without an address, the first step that needs attention.
 function showPart() {
   const {parts} = report;
-  const part = parts.find(one => addressOf(one) === location.hash) ??
+  const part =
+    parts.find(one => addressOf(one) === location.hash) ??
     parts.find(one => !["passed", "not-started"].includes(one.status)) ??
-    parts.findLast(one => one.status === "passed") ?? parts[0];
+    parts.findLast(one => one.status === "passed") ??
+    parts[0];
   main.replaceChildren();
   fill(main, {}, part ? partView(part) : [html("h1", "Nothing was graded")]);
   document.title = `${part?.title ?? "Report"} · gpulab`;
@@ -94,12 +178,23 @@ function showPart() {
 }
 
 fill(document.body, {}, [
-  html("header",
-    hasSteps && html("button.skip", {type: "button", click: () => main.querySelector("h1").focus()}, "Skip the list of steps"),
-    html("span.brand", "gpulab"), html("span.fine", settingText()), themeButton()),
-  html("div.page" + (hasSteps ? ".with-steps" : ""), hasSteps && stepsView(), main)]);
+  html(
+    "header",
+    hasSteps &&
+      html(
+        "button.skip",
+        {type: "button", click: () => main.querySelector("h1").focus()},
+        "Skip the list of steps",
+      ),
+    html("span.brand", "gpulab"),
+    html("span.fine", settingText()),
+    themeButton(),
+  ),
+  html("div.page" + (hasSteps ? ".with-steps" : ""), hasSteps && stepsView(), main),
+]);
 showPart();
-if (hasSteps && matchMedia("(width < 60rem)").matches) document.querySelector("nav details").open = false;
+if (hasSteps && matchMedia("(width < 60rem)").matches)
+  document.querySelector("nav details").open = false;
 addEventListener("hashchange", () => {
   showPart();
   main.querySelector("h1").focus();

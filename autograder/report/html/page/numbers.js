@@ -35,7 +35,7 @@ function runsOf(numbers) {
     if (runs.at(-1)?.[1] === number - 1) runs.at(-1)[1] = number;
     else runs.push([number, number]);
   }
-  return runs.map(([first, last]) => first === last ? first : `${first}–${last}`).join(", ");
+  return runs.map(([first, last]) => (first === last ? first : `${first}–${last}`)).join(", ");
 }
 
 function shapeText([x, y, z]) {
@@ -44,10 +44,14 @@ function shapeText([x, y, z]) {
 }
 
 function warpName({warp, block}, [width, height, depth]) {
-  const place = [block % width, Math.floor(block / width) % height, Math.floor(block / width / height)];
+  const place = [
+    block % width,
+    Math.floor(block / width) % height,
+    Math.floor(block / width / height),
+  ];
   const axes = depth > 1 ? 3 : height > 1 ? 2 : 1;
   return `warp ${warp} of block ${axes > 1 ? `(${place.slice(0, axes).join(", ")})` : block}`;
 }
 
 const warpSize = 32;
-const lanesOf = mask => range(warpSize).filter(lane => mask >>> lane & 1);
+const lanesOf = mask => range(warpSize).filter(lane => (mask >>> lane) & 1);

@@ -2,71 +2,124 @@
 
 const contextLines = 3;
 const shortestFold = 5;
-// A branch that splits fewer of its warps, as a test of bounds does, is no cause for alarm.
 const frequentSplits = 0.2;
+const manyLanes = 28;
 
-const tokenPattern = new RegExp([
-  /(\/\/.*|\/\*.*?\*\/)/,
-  /("(?:\\.|[^"\\])*"|\b\d[\w.']*)/,
-  /(#\w+|\b(?:__\w+__|auto|bool|break|case|char|const|constexpr|continue|do|double|else|extern|float|for|if|inline|int|long|namespace|return|short|sizeof|static|struct|switch|template|typename|unsigned|using|void|volatile|while)\b)/,
-].map(part => part.source).join("|"));
+const tokenPattern = new RegExp(
+  [
+    /(\/\/.*|\/\*.*?\*\/)/,
+    /("(?:\\.|[^"\\])*"|\b\d[\w.']*)/,
+    /(#\w+|\b(?:__\w+__|auto|bool|break|case|char|const|constexpr|continue|do|double|else|extern|float|for|if|inline|int|long|namespace|return|short|sizeof|static|struct|switch|template|typename|unsigned|using|void|volatile|while)\b)/,
+  ]
+    .map(part => part.source)
+    .join("|"),
+);
 
 function codeText(text) {
   const looks = [null, "comment", "literal", "keyword"];
-  return html("code.text", text.split(tokenPattern).map((part, i) =>
-    part && i % 4 > 0 ? html("span." + looks[i % 4], part) : part));
+  return html(
+    "code.text",
+    text
+      .split(tokenPattern)
+      .map((part, i) => (part && i % 4 > 0 ? html("span." + looks[i % 4], part) : part)),
+  );
 }
 
 // Findings and the compiler's messages, as {file, line, tone, title, text}.
 function annotationsOf(part) {
-  const found = part.findings.flatMap(finding => finding.locations.map(({file, line, label}) =>
-    ({file, line, tone: toneOf(finding), title: finding.kind, text: label || finding.message})));
-  const messages = part.compiler_output.matchAll(/^(.+?)(?:\((\d+)\)|:(\d+):\d+): (?:\w+ )?(error|warning)[^:\n]*: (.*)$/gm);
+  const found = part.findings.flatMap(finding =>
+    finding.locations.map(({file, line, label}) => ({
+      file,
+      line,
+      tone: toneOf(finding),
+      title: finding.kind,
+      text: label || finding.message,
+    })),
+  );
+  const messages = part.compiler_output.matchAll(
+    /^(.+?)(?:\((\d+)\)|:(\d+):\d+): (?:\w+ )?(error|warning)[^:\n]*: (.*)$/gm,
+  );
   for (const [, path, line, hostLine, severity, text] of messages) {
     const file = part.sources.find(source => `/${path}`.endsWith(`/${source.file}`))?.file;
-    found.push({file, line: Number(line ?? hostLine), tone: severity === "error" ? "bad" : "warn", title: severity, text});
+    found.push({
+      file,
+      line: Number(line ?? hostLine),
+      tone: severity === "error" ? "bad" : "warn",
+      title: severity,
+      text,
+    });
   }
   return found;
 }
 
-const splitsOften = cost => cost.divergent_branches > frequentSplits * cost.branches;
-const isWasteful = cost => cost.remarks.some(remark => remark.is_waste) || splitsOften(cost);
+const activeLanes = cost => cost.thread_instructions / cost.warp_instructions;
+// A test of bounds splits few warps and is harmless. So does a loop's exit, but its lanes stay idle.
+const splitsBadly = cost =>
+  cost.divergent_branches > (activeLanes(cost) < manyLanes ? 0 : frequentSplits * cost.branches);
+const isWasteful = cost => cost.remarks.some(remark => remark.is_waste) || splitsBadly(cost);
 const hasPictures = cost => cost.accesses.length > 0 || cost.split !== null;
 
 function picturesOf(cost, kernel) {
   const options = cost.accesses.map(access => ({
-    excess: excessOf(access), name: [`${access.action} `, html("code", access.array || access.memory)],
+    excess: excessOf(access),
+    name: [`${access.action} `, html("code", access.array || access.memory)],
     view: () => accessView(access, kernel),
   }));
   if (cost.split) {
-    options.push({excess: splitsOften(cost) ? 2 : 0, name: "branch", view: () => branchView(cost, kernel)});
+    options.push({
+      excess: splitsBadly(cost) ? 2 : 0,
+      name: "branch",
+      view: () => branchView(cost, kernel),
+    });
   }
   for (const option of options.filter(one => one.excess > 1)) {
     option.name = [mark("warn"), option.name, html("span.unseen", ", not ideal")];
   }
   const worst = Math.max(...options.map(option => option.excess));
-  return html("div.pictures",
-    choiceOf(options, "Pictures of this line", options.findIndex(option => option.excess === worst)));
+  return html(
+    "div.pictures",
+    choiceOf(
+      options,
+      "Pictures of this line",
+      options.findIndex(option => option.excess === worst),
+    ),
+  );
 }
 
 function remarksOf(cost) {
   const splits = cost.divergent_branches > 0 && {
-    text: `splits warps ${percent(cost.divergent_branches / cost.branches)} of the time`, is_waste: splitsOften(cost)};
-  return [...cost.remarks, splits].filter(Boolean).map(remark => remark.is_waste
-    ? html("span.remark.warn", mark("warn"), html("span.unseen", "Waste: "), remark.text)
-    : html("span.remark", remark.text));
+    text: `splits warps ${percent(cost.divergent_branches / cost.branches)} of the time`,
+    is_waste: splitsBadly(cost),
+  };
+  return [...cost.remarks, splits]
+    .filter(Boolean)
+    .map(remark =>
+      remark.is_waste
+        ? html("span.remark.warn", mark("warn"), html("span.unseen", "Waste: "), remark.text)
+        : html("span.remark", remark.text),
+    );
 }
 
 function sourceLine(number, text, cost, annotations, kernel, open) {
-  const lanes = cost?.warp_instructions > 0 && cost.thread_instructions / cost.warp_instructions;
+  const lanes = cost?.warp_instructions > 0 && activeLanes(cost);
   const notes = [
-    ...annotations.map(one => html("span.remark." + one.tone, mark(one.tone), html("b", one.title), ": ", prose(one.text))),
-    ...cost ? remarksOf(cost) : []];
+    ...annotations.map(one =>
+      html("span.remark." + one.tone, mark(one.tone), html("b", one.title), ": ", prose(one.text)),
+    ),
+    ...(cost ? remarksOf(cost) : []),
+  ];
   const cells = [
     html("span.number", html("span.unseen", "Line "), number),
     html("span.body", codeText(text), notes.length > 0 && html("span.remarks", notes)),
-    cost && html("span.share", meter(cost.time_share), percent(cost.time_share), html("span.unseen", " of the modelled time")),
-    lanes && html("span.active", rough(lanes), html("span.unseen", " active lanes"))];
+    cost &&
+      html(
+        "span.share",
+        meter(cost.time_share),
+        percent(cost.time_share),
+        html("span.unseen", " of the modelled time"),
+      ),
+    lanes && html("span.active", rough(lanes), html("span.unseen", " active lanes")),
+  ];
   const look = ".line" + (annotations.some(one => one.tone === "bad") ? ".faulty" : "");
   if (!cost || !hasPictures(cost)) return html("div" + look, html("div.row", cells));
   const line = disclosure(look, cells, () => picturesOf(cost, kernel), open);
@@ -75,13 +128,24 @@ function sourceLine(number, text, cost, annotations, kernel, open) {
 }
 
 function sourceFile(source, annotations, kernel, featured) {
-  const costs = new Map((kernel?.lines ?? []).filter(cost => cost.file === source.file).map(cost => [cost.line, cost]));
+  const costs = new Map(
+    (kernel?.lines ?? []).filter(cost => cost.file === source.file).map(cost => [cost.line, cost]),
+  );
   const own = annotations.filter(one => one.file === source.file);
   const cited = [...costs.keys(), ...own.map(one => one.line)];
   if (cited.length === 0 && (kernel || !source.is_main)) return null;
-  const near = new Set(cited.flatMap(line => range(2 * contextLines + 1).map(i => line + i - contextLines)));
-  const draw = number => sourceLine(number, source.lines[number], costs.get(number),
-    own.filter(one => one.line === number), kernel, costs.has(number) && costs.get(number) === featured);
+  const near = new Set(
+    cited.flatMap(line => range(2 * contextLines + 1).map(i => line + i - contextLines)),
+  );
+  const draw = number =>
+    sourceLine(
+      number,
+      source.lines[number],
+      costs.get(number),
+      own.filter(one => one.line === number),
+      kernel,
+      costs.has(number) && costs.get(number) === featured,
+    );
 
   const runs = [];
   for (const number of Object.keys(source.lines).map(Number)) {
@@ -89,21 +153,42 @@ function sourceFile(source, annotations, kernel, featured) {
     if (runs.at(-1)?.isShown !== isShown) runs.push({isShown, numbers: []});
     runs.at(-1).numbers.push(number);
   }
-  return html("div.listing" + (kernel ? ".costed" : ""),
-    html("div.row.heading", html("span.body", source.file),
-      kernel && [html("span.share", {"aria-hidden": "true"}, "time"), html("span.active", {"aria-hidden": "true"}, "lanes")]),
-    runs.map(({isShown, numbers}) => isShown || numbers.length < shortestFold ? numbers.map(draw)
-      : disclosure(".fold", `lines ${numbers[0]}–${numbers.at(-1)}`, () => numbers.map(draw))));
+  return html(
+    "div.listing" + (kernel ? ".costed" : ""),
+    html(
+      "div.row.heading",
+      html("span.body", source.file),
+      kernel && [
+        html("span.share", {"aria-hidden": "true"}, "modelled time"),
+        html("span.active", {"aria-hidden": "true"}, "lanes"),
+      ],
+    ),
+    runs.map(({isShown, numbers}) =>
+      isShown || numbers.length < shortestFold
+        ? numbers.map(draw)
+        : disclosure(".fold", `lines ${numbers[0]}–${numbers.at(-1)}`, () => numbers.map(draw)),
+    ),
+  );
 }
 
 function sourceCard(part, kernel) {
   const annotations = annotationsOf(part);
   const weight = cost => cost.time_share * (isWasteful(cost) ? 10 : 1);
-  const [featured] = (kernel?.lines ?? []).filter(hasPictures).sort((a, b) => weight(b) - weight(a));
-  const files = part.sources.map(source => sourceFile(source, annotations, kernel, featured)).filter(Boolean);
+  const [featured] = (kernel?.lines ?? [])
+    .filter(hasPictures)
+    .sort((a, b) => weight(b) - weight(a));
+  const files = part.sources
+    .map(source => sourceFile(source, annotations, kernel, featured))
+    .filter(Boolean);
   if (files.length === 0) return null;
-  const section = card("Source", kernel && "modelled time", files,
-    kernel?.omitted_lines > 0 && html("p.fine", `The costs of ${counted(kernel.omitted_lines, "cheaper line")} are left out.`));
-  if (featured) section.firstChild.append(html("span.fine", "Open a line marked ▸ to see what its warps do."));
+  const section = card(
+    "Source",
+    kernel && "modelled",
+    files,
+    kernel?.omitted_lines > 0 &&
+      html("p.fine", `The costs of ${counted(kernel.omitted_lines, "cheaper line")} are left out.`),
+  );
+  if (featured)
+    section.firstChild.append(html("span.fine", "Open a line marked ▸ to see what its warps do."));
   return section;
 }

@@ -1,7 +1,10 @@
 // Kernels and copies on the modelled clock, a row for each stream.
 
 const workNames = {
-  to_device: "copy to the GPU", kernel: "kernel", to_host: "copy to the host", within_device: "copy or memset on the GPU",
+  to_device: "copy to the GPU",
+  kernel: "kernel",
+  to_host: "copy to the host",
+  within_device: "copy or memset on the GPU",
 };
 const workSigns = {to_device: "↓ ", kernel: "", to_host: "↑ ", within_device: "↔ "};
 
@@ -14,25 +17,61 @@ function timelineChart(bars, rowNames) {
   const end = Math.max(...bars.map(bar => bar.end_us));
   const power = 10 ** Math.floor(Math.log10(end / 4));
   const step = power * [1, 2, 5, 10].find(factor => 5 * factor * power >= end);
-  const ticks = range(Math.floor(0.93 * end / step) + 1).map(i => i * step);
+  const ticks = range(Math.floor((0.93 * end) / step) + 1).map(i => i * step);
   const drawn = bar => {
     const length = bar.end_us - bar.start_us;
-    return html("span.bar." + bar.kind, {
-      title: `${barName(bar)}: ${duration(bar.busy_us)}`,
-      style: `left:${cssShare(bar.start_us / end)};width:${cssShare(length / end)};` +
-             `height:${cssShare(Math.max(0.15, bar.busy_us / length))}`,
-    }, bar.count === 1 && length > 0.04 * end && html("span", workSigns[bar.kind] + (bar.kernel || size(bar.bytes))));
+    return html(
+      `span.bar.${bar.kind}${bar.count > 1 ? ".merged" : ""}`,
+      {
+        title: `${barName(bar)}: ${duration(bar.busy_us)}`,
+        style:
+          `left:${cssShare(bar.start_us / end)};width:${cssShare(length / end)};` +
+          `height:${cssShare(Math.max(0.15, bar.busy_us / length))}`,
+      },
+      bar.count === 1 &&
+        length > 0.04 * end &&
+        html("span", workSigns[bar.kind] + (bar.kernel || size(bar.bytes))),
+    );
   };
   const rows = distinct(bars.map(bar => bar.row)).sort(ascending);
   return [
-    html("div.timeline", {role: "img", "aria-label": `${counted(rows.length, "stream")} over ${duration(end)}. The list below has the same.`},
-      rows.map(row => [html("span.stream", rowNames[row]), html("span.track", bars.filter(bar => bar.row === row).map(drawn))]),
+    html(
+      "div.timeline",
+      {
+        role: "img",
+        "aria-label": `${counted(rows.length, "stream")} over ${duration(end)}. The list below has the same.`,
+      },
+      rows.map(row => [
+        html("span.stream", rowNames[row]),
+        html("span.track", bars.filter(bar => bar.row === row).map(drawn)),
+      ]),
       html("span"),
-      html("span.axis", ticks.map(time => html("span", {style: `left:${cssShare(time / end)}`}, time ? duration(time) : "0")))),
+      html(
+        "span.axis",
+        ticks.map(time =>
+          html("span", {style: `left:${cssShare(time / end)}`}, time ? duration(time) : "0"),
+        ),
+      ),
+    ),
     bars.some(bar => bar.count > 1) &&
-      html("p.fine", "Where a bar stands for several calls, its height is the share of that time that they fill."),
-    disclosure(".more", "As a list", () => table("The timeline", ["Work", "Stream", "Starts", "Takes", "Size"],
-      bars.map(bar => [barName(bar), rowNames[bar.row], duration(bar.start_us), duration(bar.busy_us), bar.bytes > 0 && size(bar.bytes)])))];
+      html(
+        "p.fine",
+        "Where a bar stands for several calls, its height is the share of that time that they fill.",
+      ),
+    disclosure(".more", "As a list", () =>
+      table(
+        "The timeline",
+        ["Work", "Stream", "Starts", "Takes", "Size"],
+        bars.map(bar => [
+          barName(bar),
+          rowNames[bar.row],
+          duration(bar.start_us),
+          duration(bar.busy_us),
+          bar.bytes > 0 && size(bar.bytes),
+        ]),
+      ),
+    ),
+  ];
 }
 
 function timelineCard({bars, first_bars: firstBars, rows, is_cut: isCut}) {
@@ -41,13 +80,29 @@ function timelineCard({bars, first_bars: firstBars, rows, is_cut: isCut}) {
   const totals = Object.entries(workNames).map(([kind, name]) => {
     const own = bars.filter(bar => bar.kind === kind);
     const bytes = sum(own, bar => bar.bytes);
-    return own.length > 0 && key(kind, [html("b", workSigns[kind] + name),
-      ` ${whole(sum(own, bar => bar.count))}×, ${duration(sum(own, bar => bar.busy_us))}${bytes ? `, ${size(bytes)}` : ""}`]);
+    return (
+      own.length > 0 &&
+      key(kind, [
+        html("b", workSigns[kind] + name),
+        ` ${whole(sum(own, bar => bar.count))}×, ${duration(sum(own, bar => bar.busy_us))}${bytes ? `, ${size(bytes)}` : ""}`,
+      ])
+    );
   });
-  const views = [{name: `${isCut ? "First" : "All"} ${whole(calls)}`, view: () => timelineChart(bars, rows)}];
-  if (firstBars.length > 0) views.push({name: `First ${firstBars.length}`, view: () => timelineChart(firstBars, rows)});
-  return card("Timeline", "modelled", html("div.keys", totals), choiceOf(views, "Calls to show"),
-    html("p.fine", "A bar is the time that the GPU is busy. It leaves out the latency of a call, which the times above include."),
-    bars.some(bar => bar.is_pageable) &&
-      html("p.fine", "A copy of pageable memory holds the host until it ends, so nothing that is called after it can overlap it."));
+  const views = [
+    {name: `${isCut ? "First" : "All"} ${whole(calls)}`, view: () => timelineChart(bars, rows)},
+  ];
+  if (firstBars.length > 0)
+    views.push({name: `First ${firstBars.length}`, view: () => timelineChart(firstBars, rows)});
+  return card(
+    "Timeline",
+    "modelled",
+    html("div.keys", totals),
+    choiceOf(views, "Calls to show"),
+    html(
+      "p.fine",
+      "A bar is the time that the GPU is busy, without the latency that the times above include.",
+      bars.some(bar => bar.is_pageable) &&
+        " A copy of pageable memory holds the host until it ends, so no later call can overlap it.",
+    ),
+  );
 }
