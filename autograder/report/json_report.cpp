@@ -4,17 +4,19 @@
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
-namespace json_parts {
 namespace {
 
+using json_parts::Json;
+using json_parts::list_of;
+
 Json launch_json(const sim::LaunchRecord& launch) {
-  Json json = launch_summary_json(launch);
-  json["lines"] = list_of(launch.lines, line_json);
+  Json json = json_parts::launch_summary_json(launch);
+  json["lines"] = list_of(launch.lines, json_parts::line_json);
   return json;
 }
 
 Json step_json(const StepResult& step) {
-  Json json = step_summary_json(step);
+  Json json = json_parts::step_summary_json(step);
   json["launches"] = list_of(step.launches, launch_json);
   return json;
 }
@@ -34,27 +36,25 @@ bool is_json_report(const fs::path& path) {
 }
 
 }  // namespace
-}  // namespace json_parts
 
 std::string to_json(const GradeReport& report) {
-  using namespace json_parts;
-  Json json = grade_summary_json(report);
+  Json json = json_parts::grade_summary_json(report);
   json["labs"] = list_of(report.labs, lab_json);
-  return dump(json);
+  return json_parts::dump(json);
 }
 
 std::string to_json(const RunReport& report) {
-  using namespace json_parts;
-  return dump({{"format", json_parts::format},
-               {"backend", report.backend},
-               {"device", report.device},
-               {"nvcc", report.nvcc},
-               {"exit_code", or_null(report.exit_code)},
-               {"simulation_seconds", report.activity.simulation_seconds},
-               {"findings", list_of(report.activity.findings, finding_json)},
-               {"launches", list_of(report.activity.launches, launch_json)}});
+  return json_parts::dump(
+      {{"format", json_parts::format},
+       {"backend", report.backend},
+       {"device", report.device},
+       {"nvcc", report.nvcc},
+       {"exit_code", json_parts::or_null(report.exit_code)},
+       {"simulation_seconds", report.activity.simulation_seconds},
+       {"findings", list_of(report.activity.findings, json_parts::finding_json)},
+       {"launches", list_of(report.activity.launches, launch_json)}});
 }
 
-JsonFile::JsonFile(fs::path path) : ReportFile(std::move(path), json_parts::is_json_report) {}
+JsonFile::JsonFile(fs::path path) : ReportFile(std::move(path), is_json_report) {}
 
 }  // namespace gpulab
