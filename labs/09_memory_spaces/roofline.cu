@@ -1,6 +1,8 @@
 // Lab 09, given: asks the GPU for its properties, and times `iterate` against your step 1's roof.
 // Run: ./gpulab run labs/09_memory_spaces/roofline.cu labs/09_memory_spaces/1_roofline.cu -I.
+// with --no-checks, to save time. For up to 8192 rounds, add `-- 8192`. That needs a GPU.
 #include <cstdio>
+#include <cstdlib>
 
 #include "common/lab.cuh"
 #include "iterate.cuh"
@@ -41,7 +43,8 @@ double time_us(float* arrays, int rounds) {
   return 1e3 * milliseconds;
 }
 
-int main() {
+int main(int argc, char** argv) {
+  const int most_rounds = argc > 1 ? std::atoi(argv[1]) : 512;
   const Gpu gpu = this_gpu();
   std::printf("Compute capability %d.%d, %d SMs at %d kHz, memory of %d bits at %d kHz\n",
               gpu.major, gpu.minor, gpu.multiprocessors, gpu.clock_khz, gpu.memory_bus_bits,
@@ -60,7 +63,7 @@ int main() {
   time_us(arrays, 1);  // A real GPU loads a kernel at its first launch.
 
   std::puts("rounds   flops a byte   least (us)   taken (us)");
-  for (const int rounds : {4, 16, 64, 256, 512}) {
+  for (int rounds = 2; rounds <= most_rounds; rounds *= 4) {
     const Roofline point = place(gpu, n, rounds);
     std::printf("%6d %14.2f %12.1f %12.1f\n", rounds, point.intensity, point.least_us,
                 time_us(arrays, rounds));

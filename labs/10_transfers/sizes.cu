@@ -1,6 +1,8 @@
 // Lab 10, given: calls your step 1 for several sizes, and prints where the time goes.
 // Run: ./gpulab run labs/10_transfers/sizes.cu labs/10_transfers/1_timing.cu -I. --no-checks
+// For sizes up to 4096, add `-- 4096`. That needs a GPU.
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
 #include "steps.hpp"
@@ -12,14 +14,15 @@ Times time_size(int n) {
   return timed_product(a.data(), b.data(), c.data(), n);
 }
 
-int main() {
+int main(int argc, char** argv) {
+  const int largest = argc > 1 ? std::atoi(argv[1]) : 1024;
   // A real GPU loads a kernel at its first launch, so that one does not count.
   if (time_size(16).kernel_ms == 0) {
     std::puts("Solve step 1 first.");
     return 1;
   }
   std::puts("    n   in (ms)   kernel (ms)   out (ms)   kernel's share");
-  for (int n = 32; n <= 1024; n *= 2) {
+  for (int n = 32; n <= largest; n *= 2) {
     const Times times = time_size(n);
     const float total = times.to_device_ms + times.kernel_ms + times.to_host_ms;
     std::printf("%5d %9.3f %13.3f %10.3f %15.0f%%\n", n, times.to_device_ms, times.kernel_ms,

@@ -3,26 +3,18 @@
 
 #include "steps.hpp"
 
-// Every kernel but find_peaks takes one thread for each sample, in blocks of this size.
+// Each kernel takes one thread for each sample or clip, in blocks of this size.
 constexpr int block_size = 256;
 
-__device__ inline float largest_in_warp(float value) {
-  for (int distance = 16; distance > 0; distance /= 2) {
-    value = fmaxf(value, __shfl_xor_sync(0xffffffff, value, distance));
-  }
-  return value;
-}
-
-// Step 2, with one block of 32 threads for each clip. Clip i begins at samples[starts[i]], and ends
-// before samples[starts[i + 1]].
-__global__ void find_peaks(Batch batch) {
-  const int end = batch.starts[blockIdx.x + 1];
+// Step 2. Clip i begins at samples[starts[i]], and ends before samples[starts[i + 1]].
+__global__ void find_peaks(Batch batch, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
   float peak = 0.0f;
-  for (int i = batch.starts[blockIdx.x] + threadIdx.x; i < end; i += 32) {
-    peak = fmaxf(peak, fabsf(batch.samples[i]));
+  for (int k = batch.starts[i]; k < batch.starts[i + 1]; ++k) {
+    peak = fmaxf(peak, fabsf(batch.samples[k]));
   }
-  peak = largest_in_warp(peak);
-  if (threadIdx.x == 0) batch.peaks[blockIdx.x] = peak;
+  batch.peaks[i] = peak;
 }
 
 // Step 3. `in` and `out` must be different arrays.
@@ -37,9 +29,8 @@ __global__ void smooth(const float* in, float* out, int n) {
 // Step 3. Raises *peak to the largest magnitude, so it must start at 0.
 __global__ void raise_peak(const float* sound, int n, float* peak) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const float largest = largest_in_warp(i < n ? fabsf(sound[i]) : 0.0f);
   // Floats that are not negative have the same order as their bits.
-  if (threadIdx.x % 32 == 0) atomicMax(reinterpret_cast<int*>(peak), __float_as_int(largest));
+  if (i < n) atomicMax(reinterpret_cast<int*>(peak), __float_as_int(fabsf(sound[i])));
 }
 
 // Step 3.

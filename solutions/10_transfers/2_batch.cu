@@ -22,7 +22,7 @@ void measure_clips(const Clip* clips, float* peaks, int count, Batch device) {
                         cudaMemcpyHostToDevice));
   CUDA_CHECK(
       cudaMemcpy(device.starts, starts.data(), (count + 1) * sizeof(int), cudaMemcpyHostToDevice));
-  find_peaks<<<count, 32>>>(device);
+  find_peaks<<<ceil_div(count, block_size), block_size>>>(device, count);
   CUDA_CHECK(cudaGetLastError());
   CUDA_CHECK(cudaMemcpy(peaks, device.peaks, count * sizeof(float), cudaMemcpyDeviceToHost));
 }

@@ -27,3 +27,7 @@ add_given_program_test(Crossover.RacesABatch 11_option_pricing crossover.cu 3_ba
                        "5 +200 +8\\.02[ .0-9]+[CG]PU" -O3 -DBATCH -- 5)
 add_given_program_test(Thermometer.ReadsTheTemperature 12_langevin thermometer.cu 4_fast_math.cu
                        "1024 +0\\.99. +1\\.01 +7\\.9")
+add_given_program_test(Roofline.ReadsTheDevice 09_memory_spaces roofline.cu 1_roofline.cu
+                       "66908 GFLOP/s and 3352 GB/s.*2 +0\\.33 +30\\.0 +[34].\\." -- 2)
+add_given_program_test(Sizes.TimesTheProduct 10_transfers sizes.cu 1_timing.cu
+                       "64( +0\\.0[0-9][0-9])+ +[1-4].%" -- 64)

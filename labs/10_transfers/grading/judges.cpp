@@ -68,15 +68,15 @@ GPULAB_JUDGE(timed_product, trial) {
   const std::size_t n = trial.number("n");
   const auto a = trial.input("a", trial.random().values<float>(n * n, -1.0F, 1.0F), Memory::host);
   const auto b = trial.input("b", trial.random().values<float>(n * n, -1.0F, 1.0F), Memory::host);
-  const auto c = trial.output<float>("c", n * n, Memory::host).with_columns(n);
+  const auto c = trial.output<float>("c", n * n, Memory::host);
 
   const auto times = trial.call<Times>(a, b, c, static_cast<int>(n));
 
   std::vector<double> exact(n * n);
-  for (std::size_t row = 0; row < n; ++row) {
+  for (std::size_t col = 0; col < n; ++col) {
     for (std::size_t k = 0; k < n; ++k) {
-      const double factor = a[row * n + k];
-      for (std::size_t col = 0; col < n; ++col) exact[row * n + col] += factor * b[k * n + col];
+      const double factor = b[col * n + k];
+      for (std::size_t row = 0; row < n; ++row) exact[col * n + row] += a[k * n + row] * factor;
     }
   }
   // Each of the n terms is at most 1, and goes through at most n + 1 roundings.

@@ -20,7 +20,7 @@ void measure_clips(const Clip* clips, float* peaks, int count, Batch device) {
                         cudaMemcpyHostToDevice));
   CUDA_CHECK(
       cudaMemcpy(device.starts, starts.data(), (count + 1) * sizeof(int), cudaMemcpyHostToDevice));
-  find_peaks<<<count, 32>>>(device);
+  find_peaks<<<ceil_div(count, block_size), block_size>>>(device, count);
   CUDA_CHECK(cudaGetLastError());
   for (int i = 0; i < count; ++i) {
     CUDA_CHECK(cudaMemcpy(peaks + i, device.peaks + i, sizeof(float), cudaMemcpyDeviceToHost));
