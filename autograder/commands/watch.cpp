@@ -39,7 +39,7 @@ class WatchSession {
 
   void run() {
     refresh_compile_commands(compiler_.toolchain(), course_);
-    if (!gpu_note_.empty()) write_out(stderr, "gpulab: " + gpu_note_ + '\n');
+    if (!gpu_note_.empty()) write_note(gpu_note_);
     if (current_ && is_started(*current_)) regrade(*current_, arguments_.profile);
     show_outlook();
     LineInput input;
@@ -99,7 +99,7 @@ class WatchSession {
       narrow(lab, place.step->id, "");
       grade_own_step(compiler_, course, places_in(lab).front(), gpu_, text);
     } catch (const std::runtime_error& error) {
-      write_out(stderr, fmt::format("gpulab: {}\n", error.what()));
+      write_note(error.what());
     }
   }
 

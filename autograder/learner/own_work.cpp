@@ -35,7 +35,7 @@ GradeReport grade_own_work(const Compiler& compiler, const Course& course,
       }
     }
   } catch (const std::runtime_error& error) {
-    write_out(stderr, fmt::format("gpulab: progress is not saved: {}\n", error.what()));
+    write_note(fmt::format("progress is not saved: {}", error.what()));
   }
   return report;
 }
