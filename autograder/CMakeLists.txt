@@ -32,6 +32,7 @@ add_library(gpulab_autograder STATIC
   authoring/words.cpp
   backend/arena.cpp
   backend/gpu.cpp
+  backend/host_writes.cpp
   backend/input_relay.cpp
   backend/program.cpp
   backend/step_program.cpp

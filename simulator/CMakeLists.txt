@@ -4,7 +4,7 @@ add_library(
   device.cpp
   device_core.cpp
   finding.cpp
-  host_lines.cpp
+  host_lines.cpp tool_runner.cpp
   rehearsal.cpp
   checks/endless_report.cpp
   checks/fault_report.cpp

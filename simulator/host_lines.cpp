@@ -1,16 +1,13 @@
 #include "simulator/host_lines.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <sstream>
 #include <utility>
+
+#include "simulator/tool_runner.hpp"
 
 namespace gpulab::sim {
 namespace {
@@ -21,32 +18,6 @@ fs::path resolved(const fs::path& path) {
   std::error_code error;
   const fs::path result = fs::weakly_canonical(path, error);
   return error ? path : result;
-}
-
-/// Empty if the command cannot be run: a finding then merely lacks a line.
-std::string output_of(std::vector<std::string> command) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  std::string output;
-  std::array<char, 4096> buffer{};
-  for (ssize_t got = 0; (got = read(ends[0], buffer.data(), buffer.size())) > 0;) {
-    output.append(buffer.data(), got);
-  }
-  close(ends[0]);
-  if (error == 0) waitpid(child, nullptr, 0);
-  return output;
 }
 
 }  // namespace
@@ -74,7 +45,7 @@ std::optional<Location> HostLines::locate(const CallTrace& trace) {
   std::vector<std::string> command = {program, "-i", "-e", executable_.string()};
   // A return address belongs to what follows the call.
   for (const std::uint64_t address : trace) command.push_back(fmt::format("{:#x}", address - 1));
-  std::istringstream lines(output_of(std::move(command)));
+  std::istringstream lines(ToolRunner::output_of(executable_, std::move(command)));
   for (std::string line; std::getline(lines, line);) {
     const std::size_t colon = line.rfind(':');
     if (colon == std::string::npos) continue;

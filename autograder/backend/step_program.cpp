@@ -18,12 +18,14 @@ using harness::Operation;
 using judge::Memory;
 
 constexpr Limits simulator_limits = {
-    .cpu_seconds = 5, .wall_seconds = 30, .output_bytes = std::size_t{1} << 20};
+    .cpu_seconds = 5, .wall_seconds = 30, .idle_seconds = 5, .output_bytes = std::size_t{1} << 20};
 constexpr Caps simulator_caps = {
     .resident_bytes = std::size_t{2} << 30, .threads = 64, .file_bytes = std::size_t{1} << 20};
 // A host thread that waits for a real GPU spins, and the driver maps much memory of its own.
-constexpr Limits gpu_limits = {
-    .cpu_seconds = 30, .wall_seconds = 60, .output_bytes = simulator_limits.output_bytes};
+constexpr Limits gpu_limits = {.cpu_seconds = 30,
+                               .wall_seconds = 60,
+                               .idle_seconds = 60,
+                               .output_bytes = simulator_limits.output_bytes};
 constexpr Caps gpu_caps = {.resident_bytes = std::size_t{8} << 30,
                            .threads = simulator_caps.threads,
                            .file_bytes = std::size_t{128} << 20};
@@ -42,22 +44,25 @@ std::string advice_for(const ExitStatus& status) {
   }
 }
 
-ProgramEnded ending_for(const ExitStatus& status, const Caps& caps) {
-  if (status.excess == Excess::memory) {
-    return {fmt::format("host code took more than {} GiB of memory", caps.resident_bytes >> 30),
-            ""};
-  }
-  if (status.excess == Excess::threads) {
-    return {fmt::format("host code started more than {} threads", caps.threads), ""};
-  }
-  return {"the program " + describe(status), advice_for(status)};
+/// For the simulator's tools, which read the step's line tables.
+std::string confined_output(const std::vector<std::string>& words, const fs::path& executable,
+                            const Confinement& confinement) {
+  const ScratchFolder scratch;
+  Command command = {.words = words, .folder = scratch.path(), .caps = simulator_caps};
+  command.caps->cpu_seconds = static_cast<int>(simulator_limits.cpu_seconds);
+  const ToolResult result =
+      run_tool(confinement.confine(command, Role::tool, {executable}), std::chrono::minutes(1));
+  return result.status.code == 0 ? result.output : "";
 }
 
 }  // namespace
 
 StepProgram::StepProgram(const fs::path& executable, const Confinement& confinement,
                          const std::optional<sim::ProgramInfo>& simulation,
-                         const sim::DeviceOptions& device_options) {
+                         const sim::DeviceOptions& device_options)
+    : tools_(executable, [=](const std::vector<std::string>& words) {
+        return confined_output(words, executable, confinement);
+      }) {
   if (simulation) device_ = std::make_unique<sim::Device>(device_options);
   Channel control = socket_pair(SOCK_SEQPACKET);
   const Descriptor nothing = open_file("/dev/null", O_RDONLY);
@@ -97,6 +102,7 @@ harness::Reply StepProgram::exchange(const harness::Request& request) {
     program_->finish();
     throw ProgramEnded{"the program wrote to the grader's own channel", ""};
   }
+  has_replied_ = true;
   return reply;
 }
 
@@ -110,6 +116,17 @@ void StepProgram::throw_ended(Program::Event event) {
     case Program::Event::too_much_waiting:
       throw ProgramEnded{
           fmt::format("host code was still waiting after {:g} s", limits.wall_seconds), ""};
+    case Program::Event::too_much_idling:
+      throw ProgramEnded{
+          fmt::format("host code was still waiting after {:g} s", limits.idle_seconds), ""};
+    case Program::Event::too_much_simulator_time:
+      throw ProgramEnded{fmt::format("its CUDA calls kept the simulator busy for more than {:g} s",
+                                     limits.simulator_seconds),
+                         "look for an endless loop of copies or launches"};
+    case Program::Event::too_much_simulator_memory:
+      throw ProgramEnded{fmt::format("its CUDA calls made the simulator take more than {} GiB",
+                                     limits.grader_bytes >> 30),
+                         "look for a huge allocation, or an endless loop of launches"};
     case Program::Event::too_much_output:
       throw ProgramEnded{
           fmt::format("the program printed more than {} MiB", limits.output_bytes >> 20),
@@ -117,8 +134,32 @@ void StepProgram::throw_ended(Program::Event event) {
     case Program::Event::stopped:
       throw ProgramEnded{"the simulator stopped the program", ""};
     default:
-      throw ending_for(program_->finish(), device_ ? simulator_caps : gpu_caps);
+      throw_exited();
   }
+}
+
+void StepProgram::throw_exited() {
+  const ExitStatus status = program_->finish();
+  const Caps& caps = device_ ? simulator_caps : gpu_caps;
+  if (status.excess == Excess::memory) {
+    throw ProgramEnded{
+        fmt::format("host code took more than {} GiB of memory", caps.resident_bytes >> 30), ""};
+  }
+  if (status.excess == Excess::threads) {
+    throw ProgramEnded{fmt::format("host code started more than {} threads", caps.threads), ""};
+  }
+  if (status.signal == SIGKILL) {
+    throw std::runtime_error(
+        "the program was killed, as happens when the machine's memory runs out");
+  }
+  if (!has_replied_ && status.signal == 0) {
+    const std::string output = take_output();
+    constexpr int cannot_load = 127;
+    if (status.code == cannot_load || output.starts_with("bwrap: ")) {
+      throw std::runtime_error("the program cannot start here\n" + output);
+    }
+  }
+  throw ProgramEnded{"the program " + describe(status), advice_for(status)};
 }
 
 harness::Reply StepProgram::require(const harness::Request& needed) {

@@ -13,6 +13,7 @@
 #include "autograder/confinement/confinement.hpp"
 #include "autograder/harness/protocol.hpp"
 #include "autograder/judge/session.hpp"
+#include "simulator/tool_runner.hpp"
 
 namespace gpulab {
 
@@ -37,6 +38,8 @@ class StepProgram {
 
   /// Throws ProgramEnded if no reply comes.
   harness::Reply request(const harness::Request& request);
+  void count_host_writes() { program_->count_host_writes(); }
+  std::uint64_t take_host_writes() { return program_->take_host_writes(); }
   std::string take_output() { return program_->take_output(); }
 
   /// Makes an array, which `fill` writes, and returns its number.
@@ -70,8 +73,10 @@ class StepProgram {
   /// A request that fails only if the machine cannot do what the grader needs.
   harness::Reply require(const harness::Request& needed);
   [[noreturn]] void throw_ended(Program::Event event);
+  [[noreturn]] void throw_exited();
 
   ScratchFolder folder_;
+  sim::ToolRunner tools_;
   std::unique_ptr<sim::Device> device_;
   Arena arena_;
   Descriptor control_;
@@ -79,6 +84,7 @@ class StepProgram {
   std::vector<PlacedArray> arrays_;
   fs::path turn_folder_;
   bool started_ = false;
+  bool has_replied_ = false;
 };
 
 enum class Turn { shared, alone };

@@ -51,8 +51,9 @@ void check_set_up(const ToolResult& result, const std::string& tool) {
   check_caps(result);
   bool broken = result.status.signal != 0;
   for (const std::string_view line : lines_of(result.output)) {
-    broken = broken || line.starts_with("nvcc fatal") || contains(line, "died due to signal 9") ||
-             line.ends_with("No space left on device") || contains(line, "Killed signal") ||
+    broken = broken || line.starts_with("nvcc fatal") || line.starts_with("bwrap: ") ||
+             contains(line, "died due to signal 9") || line.ends_with("No space left on device") ||
+             contains(line, "Killed signal") ||
              (contains(line, "crt/host_config.h") && contains(line, "error"));
   }
   if (!broken) return;

@@ -130,15 +130,15 @@ void CallFilter::add_process_rules(Role role, bool in_process_namespace) {
 }
 
 void CallFilter::add_file_rules(Role role) {
-  constexpr std::uint32_t making = O_CREAT | O_TRUNC | (O_TMPFILE & ~O_DIRECTORY);
+  constexpr std::uint32_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
   const auto add_open_rules = [&](long call, int flags) {
-    if (role == Role::tool) {
+    if (role != Role::simulated_step) {  // The GPU's driver opens its threads' names with "w".
       refuse(call, {{flags, O_RDONLY | O_TRUNC, O_ACCMODE | O_TRUNC}});  // Early Landlock lets it.
       refuse(call, {{flags, O_ACCMODE | O_TRUNC, O_ACCMODE | O_TRUNC}});
       allow(call);
       return;
     }
-    allow(call, {{flags, 0, role == Role::gpu_step ? making : making | O_ACCMODE}});
+    allow(call, {{flags, 0, writing}});
     refuse(call);
   };
   add_open_rules(SYS_openat, 2);
@@ -161,7 +161,10 @@ void CallFilter::add_device_rules(Role role) {
       allow(call, {{0, AF_UNIX}, {1, SOCK_STREAM, type_bits}});
       allow(call, {{0, AF_UNIX}, {1, SOCK_SEQPACKET, type_bits}});
     }
-    for (const long call : {SYS_bind, SYS_listen, SYS_setsockopt, SYS_getsockopt}) allow(call);
+    for (const long call :
+         {SYS_bind, SYS_listen, SYS_setsockopt, SYS_getsockopt, SYS_sendmsg, SYS_recvmsg})
+      allow(call);
+    add_rule(SYS_connect, {}, SECCOMP_RET_ERRNO | ENOENT);  // As where no MPS server runs.
     // Not those of terminals, sockets and file systems.
     constexpr std::uint32_t ioctl_family = 0xFF00;
     for (const std::uint32_t family : {0x5400, 0x8900, 0x6600, 0x5800, 0x9400}) {

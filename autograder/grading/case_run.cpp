@@ -54,6 +54,18 @@ class CaseSession final : public judge::Session {
               CaseResult& result)
       : program_(program), case_(which), options_(options), result_(result) {}
 
+  /// Before there is any array, so that what the program does as it starts cannot be the work.
+  void begin() {
+    const harness::Reply reply = program_.request({.operation = Operation::describe});
+    if (reply.device_error != 0) {
+      throw std::runtime_error("CUDA does not start: " + error_text(reply) +
+                               "\nIf other programs can use the GPU, try --confinement none.");
+    }
+    signature_ = reply.signature;
+    if (program_.device() == nullptr) return;
+    merge_findings(result_.activity.findings, program_.device()->take_activity().findings);
+  }
+
   [[nodiscard]] int number(const std::string& name) const override {
     const auto value = parse_number<int>(word(name));
     if (value) return *value;
@@ -108,9 +120,14 @@ class CaseSession final : public judge::Session {
         options_.timed && device == nullptr ? Operation::timed_call : Operation::call;
     request.failing_allocation = std::exchange(failing_allocation_, 0);
     check_signature(arguments, returned.size());
+    called_ = true;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       std::ranges::copy(arguments[i].bytes, request.arguments.at(i).begin());
     }
+    if (!collect_activity().timeline.empty()) {
+      throw Failure{Status::rejected, "the device was given work before the step was called"};
+    }
+    if (device != nullptr && !has_host_arrays()) program_.count_host_writes();
     if (device != nullptr && options_.timed) device->start_stopwatch(head_start_us);
     const std::size_t allocations = device != nullptr ? device->live_program_allocations() : 0;
     const std::size_t pinned = device != nullptr ? loose_ends_of(*device).pinned_buffers : 0;
@@ -147,6 +164,12 @@ class CaseSession final : public judge::Session {
             "the step returns while a copy to the host may still be under way",
             {"its caller would read the result too early: wait for each stream before returning"}});
     }
+    if (const std::uint64_t written = program_.take_host_writes(); written > small_transfer_bytes) {
+      hold({Status::rejected,
+            fmt::format("host code wrote about {} bytes of managed or pinned memory",
+                        with_commas(written)),
+            {"the arrays are on the device already, and the work belongs there"}});
+    }
     const std::uint64_t moved = std::max(activity.bytes_to_device, activity.bytes_to_host);
     if (!has_host_arrays() && moved > small_transfer_bytes) {
       hold({Status::rejected,
@@ -178,7 +201,7 @@ class CaseSession final : public judge::Session {
 
   /// The checks that wait until the judge has accepted the output.
   void finish() {
-    if (!signature_ || !checked_) {
+    if (!called_ || !checked_) {
       throw std::runtime_error("the judge must call the step and then check something");
     }
     if (held_) throw Failure(*held_);
@@ -214,20 +237,15 @@ class CaseSession final : public judge::Session {
   [[nodiscard]] bool output_means_nothing() const { return output_means_nothing_; }
 
  private:
-  void check_signature(const std::vector<judge::Argument>& arguments, std::size_t result_size) {
-    if (!signature_) {
-      const harness::Reply reply = program_.request({.operation = Operation::describe});
-      if (reply.device_error != 0)
-        throw std::runtime_error("CUDA does not start: " + error_text(reply));
-      signature_ = reply.signature;
-    }
-    if (arguments.size() != signature_->parameter_count) {
+  void check_signature(const std::vector<judge::Argument>& arguments,
+                       std::size_t result_size) const {
+    if (arguments.size() != signature_.parameter_count) {
       throw std::runtime_error(
           fmt::format("the judge passes {} arguments, but steps.hpp declares {}", arguments.size(),
-                      signature_->parameter_count));
+                      signature_.parameter_count));
     }
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const judge::ValueType declared = signature_->parameters.at(i);
+      const judge::ValueType declared = signature_.parameters.at(i);
       const bool is_void_pointer = declared == judge::type_of<void*>();
       const bool fits =
           is_void_pointer ? arguments[i].type.kind == declared.kind : arguments[i].type == declared;
@@ -237,7 +255,7 @@ class CaseSession final : public judge::Session {
       }
     }
     if (result_size != 0 &&
-        (result_size != signature_->result.size || result_size > sizeof(harness::Value))) {
+        (result_size != signature_.result.size || result_size > sizeof(harness::Value))) {
       throw std::runtime_error("the judge asks for another result than steps.hpp declares");
     }
   }
@@ -289,11 +307,12 @@ class CaseSession final : public judge::Session {
   const CaseOptions& options_;
   CaseResult& result_;
   std::vector<ArraySpec> arrays_;
-  std::optional<harness::Signature> signature_;
+  harness::Signature signature_;
   std::optional<Failure> held_;  ///< A wrong output says more, so this waits for the judge.
   int failing_allocation_ = 0;
   bool allocation_failed_ = false;
   bool expects_api_errors_ = false;
+  bool called_ = false;
   bool checked_ = false;
   bool output_means_nothing_ = false;
 };
@@ -319,6 +338,7 @@ CaseResult run_case(StepProgram& program, Judge judge, const Case& which,
   CaseSession session(program, which, options, result);
   bool failure_shows_values = false;
   try {
+    session.begin();
     judge::Trial trial(session, seed_for(which, options));
     judge(trial);
     session.finish();

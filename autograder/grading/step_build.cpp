@@ -24,6 +24,15 @@ void check_includes(const SourceFacts& facts, const Step& step, const fs::path& 
   }
 }
 
+/// The linker is given no library but the CUDA runtime, so any other would have to be loaded.
+void check_imports(const Object& object) {
+  const std::string bytes = read_file(object.file());
+  for (const std::string name : {"dlopen", "dlmopen"}) {
+    if (!contains(bytes, name + '\0')) continue;
+    throw Failure{Status::rejected, "a step may not load a library, as " + name + " does"};
+  }
+}
+
 /// What a step may include. Not the lab's judges or other step files, which may be solved.
 std::vector<fs::path> headers_of(const Lab& lab, const fs::path& root) {
   std::vector<fs::path> headers = {root / "common"};
@@ -123,8 +132,9 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
 Object StepBuild::object() const {
   if (early_failure_) std::rethrow_exception(early_failure_);
   Object object = answer_.sim.get();
-  if (todo_lines_.empty()) return object;
-  throw not_started(todo_lines_);
+  if (!todo_lines_.empty()) throw not_started(todo_lines_);
+  check_imports(object);
+  return object;
 }
 
 Executable StepBuild::link(const Object& object, Backend backend) const {

@@ -1,6 +1,8 @@
 #include "autograder/system/interrupt.hpp"
 
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 #include <set>
@@ -21,15 +23,19 @@ Watched& watched() {
   return *instance;
 }
 
+void clean_up_for_good() {
+  // Never unlocked, so that no other thread reports its killed child as a crash.
+  watched().mutex.lock();
+  for (const int group : watched().groups) kill(-group, SIGKILL);
+  std::error_code ignored;
+  for (const std::string& folder : watched().folders) std::filesystem::remove_all(folder, ignored);
+}
+
 // A thread of its own answers at once, even in the middle of a long simulated kernel.
 void clean_up_on(sigset_t signals) {
   int signal = 0;
   sigwait(&signals, &signal);
-  // Held to the end, so that no other thread reports its killed child as a crash.
-  const std::lock_guard lock(watched().mutex);
-  for (const int group : watched().groups) kill(-group, SIGKILL);
-  std::error_code ignored;
-  for (const std::string& folder : watched().folders) std::filesystem::remove_all(folder, ignored);
+  clean_up_for_good();
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   raise(signal);
 }
@@ -48,6 +54,12 @@ void install() {
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::thread(clean_up_on, signals).detach();
+}
+
+void give_up(const std::string& cause) {
+  clean_up_for_good();
+  std::fprintf(stderr, "\ngpulab: %s\n", cause.c_str());
+  std::_Exit(2);
 }
 
 void watch_group(int process_group) {

@@ -8,6 +8,9 @@ namespace gpulab::interrupt {
 /// Call before any other thread starts.
 void install();
 
+/// The same clean-up from any thread, and then gpulab prints the cause and exits with 2.
+[[noreturn]] void give_up(const std::string& cause);
+
 void watch_group(int process_group);
 void forget_group(int process_group);
 void watch_folder(const std::string& path);

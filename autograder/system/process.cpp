@@ -18,7 +18,6 @@
 
 #include "autograder/system/interrupt.hpp"
 #include "autograder/system/text.hpp"
-#include "autograder/system/watchdog.hpp"
 
 namespace gpulab {
 namespace {
@@ -177,8 +176,6 @@ ExitStatus Process::kill() {
   return *status_;
 }
 
-double Process::cpu_seconds() const { return usage_of_family(id_).cpu_seconds; }
-
 void drain(Descriptor& pipe, std::string& text) {
   std::array<char, 1 << 16> block;
   for (int reads = 0; reads < 16 && pipe.get() >= 0; ++reads) {
@@ -190,6 +187,11 @@ void drain(Descriptor& pipe, std::string& text) {
 }
 
 std::vector<ToolResult> run_tools(std::vector<Command> commands, std::chrono::seconds limit) {
+  if (commands.size() > 1 && usable_cores() == 1) {  // As quick, in less memory.
+    std::vector<ToolResult> results;
+    for (const Command& command : commands) results.push_back(run_tool(command, limit));
+    return results;
+  }
   const Descriptor nothing = open_file("/dev/null", O_RDONLY);
   std::deque<Process> processes;
   std::vector<Descriptor> pipes;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "autograder/system/files.hpp"
+#include "autograder/system/watchdog.hpp"
 
 namespace gpulab {
 
@@ -54,8 +55,6 @@ struct ExitStatus {
 /// "exited with status 3", "crashed: Segmentation fault".
 std::string describe(const ExitStatus& status);
 
-class Watchdog;
-
 class Process {
  public:
   explicit Process(const Command& command);
@@ -71,7 +70,7 @@ class Process {
   ExitStatus kill();
 
   /// With that of all that it started.
-  [[nodiscard]] double cpu_seconds() const;
+  [[nodiscard]] Usage usage() const { return usage_of_family(id_); }
 
  private:
   int id_ = 0;
@@ -90,7 +89,7 @@ struct ToolResult {
   std::string output;  ///< stdout and stderr together; only the start of a very long one.
 };
 
-/// Runs the commands side by side to their ends, with nothing on stdin.
+/// Runs the commands to their ends, with nothing on stdin; side by side unless there is one core.
 std::vector<ToolResult> run_tools(std::vector<Command> commands, std::chrono::seconds limit);
 ToolResult run_tool(Command command, std::chrono::seconds limit);
 

@@ -59,7 +59,8 @@ Usage usage_of(int process) {
   }
   return {.cpu_seconds = static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK)),
           .resident_bytes = pages * getpagesize(),
-          .threads = static_cast<int>(stat_field(stat, thread_count))};
+          .threads = static_cast<int>(stat_field(stat, thread_count)),
+          .is_busy = !stat.empty() && (stat.front() == "R" || stat.front() == "D")};
 }
 
 Usage usage_of_family(int process) {
@@ -70,6 +71,7 @@ Usage usage_of_family(int process) {
       total.cpu_seconds += part.cpu_seconds;
       total.resident_bytes += part.resident_bytes;
       total.threads += part.threads;
+      total.is_busy |= part.is_busy;
     }
   }
   return total;

@@ -13,6 +13,7 @@ struct Usage {
   double cpu_seconds = 0;
   std::size_t resident_bytes = 0;
   int threads = 0;
+  bool is_busy = false;  ///< It runs, or waits for a core or a disk.
 };
 
 /// Of one process, or of it and its descendants. Zeros for one that has gone.
