@@ -127,7 +127,7 @@ class CaseSession final : public judge::Session {
     if (!collect_activity().timeline.empty()) {
       throw Failure{Status::rejected, "the device was given work before the step was called"};
     }
-    if (device != nullptr && !has_host_arrays()) program_.count_host_writes();
+    if (device != nullptr && !arrays_.empty() && !has_host_arrays()) program_.count_host_writes();
     if (device != nullptr && options_.timed) device->start_stopwatch(head_start_us);
     const std::size_t allocations = device != nullptr ? device->live_program_allocations() : 0;
     const std::size_t pinned = device != nullptr ? loose_ends_of(*device).pinned_buffers : 0;
