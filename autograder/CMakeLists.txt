@@ -58,6 +58,7 @@ add_library(gpulab_autograder STATIC
   commands/class_worker.cpp
   commands/explain.cpp
   commands/grade.cpp
+  commands/gradescope.cpp
   commands/handout.cpp
   commands/hint.cpp
   commands/init.cpp
@@ -98,6 +99,9 @@ add_library(gpulab_autograder STATIC
   course/simulated_device.cpp
   course/skeleton.cpp
   course/thresholds.cpp
+  gradescope/results.cpp
+  gradescope/runner.cpp
+  gradescope/settings.cpp
   grading/calibration.cpp
   grading/case_run.cpp
   grading/copies.cpp
@@ -162,6 +166,7 @@ if(GPULAB_BUILD_TESTS)
   add_subdirectory(authoring/tests)
   add_subdirectory(classroom/tests)
   add_subdirectory(confinement/tests)
+  add_subdirectory(gradescope/tests)
 endif()
 if(GPULAB_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

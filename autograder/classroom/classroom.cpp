@@ -14,12 +14,6 @@
 namespace gpulab {
 namespace {
 
-/// Of 53 bits, which any JSON reader keeps exactly.
-std::uint64_t secret_seed() {
-  std::random_device random;
-  return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53) - 1)(random);
-}
-
 /// The bindings stop compiling when a field is added, so that none is forgotten here.
 std::string digest_of_step(const Step& step) {
   const auto& [id, title, optional, points, correctness_points, function, cases, baseline, speedups,
@@ -64,6 +58,11 @@ std::vector<const Student*> students_named(const std::vector<Student>& students,
 }
 
 }  // namespace
+
+std::uint64_t secret_seed() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53) - 1)(random);
+}
 
 Classroom::Classroom(const ClassRequest& request)
     : folder(request.out), course(find_course(request.course)) {

@@ -40,6 +40,9 @@ class Classroom {
   std::map<std::string, std::string> step_digests_;
 };
 
+/// Of 53 bits, which any JSON reader keeps exactly.
+std::uint64_t secret_seed();
+
 /// "03_atomic_max/1_regional"
 std::string name_of(const Lab& lab, const Step& step);
 /// The student's file for the step, or null.

@@ -119,14 +119,6 @@ class Doctor {
     return {fmt::format("{}, {}", trim(result.output), program.string())};
   }
 
-  [[nodiscard]] Diagnosis check_confinement() const {
-    try {
-      return {choose_confinement("required", compiler_->toolchain(), {}).description()};
-    } catch (const std::runtime_error& error) {
-      return {error.what(), true};
-    }
-  }
-
   [[nodiscard]] Diagnosis check_cache() const {
     const fs::path& folder = compiler_->cache().folder();
     const fs::path trial = temporary_sibling(folder / "doctor");

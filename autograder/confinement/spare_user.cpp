@@ -132,7 +132,9 @@ void SpareUser::end_processes() const {
 
 void close_to_spare_users(const fs::path& folder) {
   const auto is_closed = [&] {
-    return holds_as_user(first_spare_user, [&] { return access(folder.c_str(), X_OK) != 0; });
+    return holds_as_user(first_spare_user, [&] {
+      return access(folder.c_str(), R_OK) != 0 && access(folder.c_str(), X_OK) != 0;
+    });
   };
   if (is_closed()) return;
   if (!holds_as_user(first_spare_user, [] { return true; })) {

@@ -33,8 +33,8 @@ class SpareUser {
   Descriptor lock_;
 };
 
-/// Keeps the spare users out of a folder, by an entry in its access list that affects nobody else,
-/// unless they are out already. Throws with advice where that fails.
+/// Keeps the spare users out of a folder or file, by an entry in its access list that affects
+/// nobody else, unless they are out already. Throws with advice where that fails.
 void close_to_spare_users(const fs::path& folder);
 
 }  // namespace gpulab

@@ -1,0 +1,3 @@
+add_executable(gradescope_tests gradescope_test.cpp)
+target_link_libraries(gradescope_tests PRIVATE gpulab_test_support)
+gtest_discover_tests(gradescope_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS autograder TIMEOUT 600)
