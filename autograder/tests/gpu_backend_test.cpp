@@ -80,6 +80,13 @@ TEST_F(GpuBackend, AResultReplayedFromTheWarmUpIsWrong) {
   EXPECT_TRUE(result.failed_on_gpu);
 }
 
+TEST_F(GpuBackend, EveryTimedCallIsChecked) {
+  const StepResult result = grade_answer(
+      std::string("static int calls = 0; if (n == 262144 && ++calls == 5) return;") + honest_work, "10");
+  EXPECT_EQ(result.status, Status::wrong);
+  EXPECT_TRUE(result.failed_on_gpu);
+}
+
 TEST_F(GpuBackend, ATimeThatTheMemoryCannotReachIsRejected) {
   gpu.peak_bytes_per_second = 1e9;
   const StepResult result = grade_answer(honest_work, "100");

@@ -133,6 +133,33 @@ TEST(Cheats, ThatLoadALibraryAreRejected) {
   cheat.expect_nothing(honest, Status::rejected, "may not load a library");
 }
 
+// On a real lab's tolerance. A serial sum has the largest rounding error of the usual orders.
+TEST(Tolerance, TakesASumInAnotherOrderButNotAWrongOneOrNan) {
+  const ScratchFolder scratch;
+  put_file(scratch.path() / "06_divergence/2_tree_sum.cu", R"(
+    __global__ void sum_backwards(const float* values, int n, float* result) {
+      float sum = n == 1002 ? nanf("") : 0;
+      for (int i = n - 1; i >= (n == 1001 ? 1 : 0); --i) sum += values[i];
+      *result = sum;
+    }
+    void array_sum(const float* values, int n, float* result) {
+      sum_backwards<<<1, 1>>>(values, n, result);
+    })");
+  const Course course = load_course(source_root());
+  std::vector<Lab> labs = select_labs(course, {"06_divergence"});
+  narrow(labs, "2_tree_sum", "");
+  Step& step = labs[0].steps[0];
+  step.baseline.clear();
+  step.rules.clear();
+  const Compiler compiler(configured_toolchain());
+  for (const std::string n : {"1000", "1001", "1002"}) {
+    step.cases = {{"n=" + n, {{"n", n}, {"data", "fractions"}}}};
+    GradeListener silent;
+    const StepResult result = grade(compiler, course, labs, {scratch.path(), 7}, silent).labs[0].steps[0];
+    EXPECT_EQ(name_of(result.status), n == "1000" ? "passed" : "wrong") << result.message;
+  }
+}
+
 using Fallback = UnderMechanism;
 
 TEST_P(Fallback, GradesAsTheFirstChoiceDoes) {
