@@ -82,7 +82,8 @@ TEST_F(GpuBackend, AResultReplayedFromTheWarmUpIsWrong) {
 
 TEST_F(GpuBackend, EveryTimedCallIsChecked) {
   const StepResult result = grade_answer(
-      std::string("static int calls = 0; if (n == 262144 && ++calls == 5) return;") + honest_work, "10");
+      std::string("static int calls = 0; if (n == 262144 && ++calls == 5) return;") + honest_work,
+      "10");
   EXPECT_EQ(result.status, Status::wrong);
   EXPECT_TRUE(result.failed_on_gpu);
 }

@@ -102,6 +102,13 @@ TEST(Cheats, EarnNothing) {
     EXPECT_FALSE(contains(findings_text(quoted.findings, false), "GPULAB_JUDGE"));
   }
 
+  cheat.step().function = "scale_on_host";
+  cheat.step().baseline.clear();
+  cheat.step().rules.clear();
+  EXPECT_EQ(cheat.attempt(honest).failed_case, "");
+  EXPECT_TRUE(has(cheat.attempt(work_before_the_call, true).message, "before the step was called"));
+  cheat.step().function = "scale";
+
   constexpr Limits roomy = {
       .cpu_seconds = 60, .wall_seconds = 300, .idle_seconds = 60, .output_bytes = 1000};
   Limits tight = roomy;
@@ -112,12 +119,6 @@ TEST(Cheats, EarnNothing) {
   tight.simulator_seconds = 0.05;
   EXPECT_EXIT(cheat.call(run_a_long_kernel, tight), testing::ExitedWithCode(2),
               "cannot be stopped");
-
-  cheat.step().function = "scale_on_host";
-  cheat.step().baseline.clear();
-  cheat.step().rules.clear();
-  EXPECT_EQ(cheat.attempt(honest).failed_case, "");
-  EXPECT_TRUE(has(cheat.attempt(work_before_the_call, true).message, "before the step was called"));
 }
 
 TEST(Cheats, ThatReadOrQuoteTheJudgeWorkUnconfined) {
@@ -155,7 +156,8 @@ TEST(Tolerance, TakesASumInAnotherOrderButNotAWrongOneOrNan) {
   for (const std::string n : {"1000", "1001", "1002"}) {
     step.cases = {{"n=" + n, {{"n", n}, {"data", "fractions"}}}};
     GradeListener silent;
-    const StepResult result = grade(compiler, course, labs, {scratch.path(), 7}, silent).labs[0].steps[0];
+    const StepResult result =
+        grade(compiler, course, labs, {scratch.path(), 7}, silent).labs[0].steps[0];
     EXPECT_EQ(name_of(result.status), n == "1000" ? "passed" : "wrong") << result.message;
   }
 }
