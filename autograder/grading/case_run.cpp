@@ -62,8 +62,7 @@ class CaseSession final : public judge::Session {
                                "\nIf other programs can use the GPU, try --confinement none.");
     }
     signature_ = reply.signature;
-    if (program_.device() == nullptr) return;
-    merge_findings(result_.activity.findings, program_.device()->take_activity().findings);
+    has_worked_unasked();
   }
 
   [[nodiscard]] int number(const std::string& name) const override {
@@ -124,7 +123,7 @@ class CaseSession final : public judge::Session {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       std::ranges::copy(arguments[i].bytes, request.arguments.at(i).begin());
     }
-    if (!collect_activity().timeline.empty()) {
+    if (has_worked_unasked()) {
       throw Failure{Status::rejected, "the device was given work before the step was called"};
     }
     if (device != nullptr && !arrays_.empty() && !has_host_arrays()) program_.count_host_writes();
@@ -237,6 +236,14 @@ class CaseSession final : public judge::Session {
   [[nodiscard]] bool output_means_nothing() const { return output_means_nothing_; }
 
  private:
+  /// Since the last call. Only the findings of such work count.
+  bool has_worked_unasked() {
+    if (program_.device() == nullptr) return false;
+    const sim::Activity activity = program_.device()->take_activity();
+    merge_findings(result_.activity.findings, activity.findings);
+    return !activity.timeline.empty();
+  }
+
   void check_signature(const std::vector<judge::Argument>& arguments,
                        std::size_t result_size) const {
     if (arguments.size() != signature_.parameter_count) {
