@@ -37,7 +37,8 @@ FileSet files_of_gpulab() {
   for (const std::string& path : words_of(
            ".devcontainer/Dockerfile .devcontainer/devcontainer.json .gitattributes .gitignore "
            "CMakeLists.txt CMakePresets.json LICENSE gpulab scripts/configure "
-           "docs/colab.ipynb docs/devices.md docs/grading.md docs/memory-tour.md docs/ptx.md "
+           "docs/colab.ipynb docs/confinement.md docs/devices.md docs/grading.md "
+           "docs/memory-tour.md docs/ptx.md "
            "docs/report.md "
            "docs/runtime.md docs/setup.md docs/simulator.md docs/student-guide.md "
            "docs/time-model.md")) {
