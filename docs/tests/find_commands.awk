@@ -11,7 +11,8 @@ function fail(cause) {
 
 function mention(text,    words, count, i, line) {
   sub(/ (#|--( |$)|&&|\| [^-]).*|[;)].*/, "", text)
-  count = split(text, words, /[][ =|]+/)
+  gsub(/=[^] ]*/, "", text)
+  count = split(text, words, /[][ |]+/)
   line = FNR " " (mentioned = words[1])
   for (i = 2; i <= count; i++) if (words[i] ~ /^--[a-z]/) line = line " " words[i]
   print line >(out "/mentions")

@@ -31,7 +31,7 @@ test_commands() {
     '<!-- not run: it fails -->' "$sh" false "$end" \
     '<!-- not run `false`: so does this -->' "$sh" 'false' 'cat file' "$end" \
     '<!-- output -->' "$text" 'took  110 ns' ... "$end" \
-    '<!-- exits 2 -->' "$sh" 'gpulab grade 1 --step 1' 'gpulab grade 1 --step 99' "$end"
+    '<!-- exits 2 -->' "$sh" 'gpulab grade 1 --json=--a.json' 'gpulab grade 1 --step 99' "$end"
   expect 1 "page.md:1: the block exits with 1" check_page "$sh" false true "$end"
   expect 1 "not printed: took 200" check_page "$sh" 'echo took 100' "$end" '<!-- output -->' \
     "$text" 'took 200' "$end"
