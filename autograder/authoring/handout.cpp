@@ -30,18 +30,22 @@ FileSet files_of_gpulab() {
              {"cmake/probe", ".cu"},
              {"common", ".cuh"},
              {"docs/tour", ".cu .cuh .svg"},
+             {"offload", sources},
+             {"offload/support", ".cuh"},
              {"scripts/clang_cuda", ".h"},
              {"scripts/lib", ".sh"},
              {"simulator", sources + " .yaml"},
              {"simulator/profile/microbenchmarks", ".cu .cuh"}});
-  for (const std::string& path : words_of(
-           ".devcontainer/Dockerfile .devcontainer/devcontainer.json .gitattributes .gitignore "
-           "CMakeLists.txt CMakePresets.json LICENSE gpulab scripts/configure "
-           "docs/colab.ipynb docs/confinement.md docs/devices.md docs/grading.md "
-           "docs/memory-tour.md docs/ptx.md "
-           "docs/report.md "
-           "docs/runtime.md docs/setup.md docs/simulator.md docs/student-guide.md "
-           "docs/time-model.md")) {
+  std::vector<std::string> paths = words_of(
+      ".devcontainer/Dockerfile .devcontainer/devcontainer.json .gitattributes .gitignore "
+      "CMakeLists.txt CMakePresets.json LICENSE gpulab scripts/configure");
+  for (const std::string& page :
+       words_of("colab.ipynb confinement.md devices.md grading.md memory-tour.md offload.md ptx.md "
+                "report.md runtime.md setup.md simulator.md student-guide.md time-model.md "
+                "examples/brighten.cu images/report.png")) {
+    paths.push_back("docs/" + page);
+  }
+  for (const std::string& path : paths) {
     if (fs::exists(root / path)) files[path] = read_file(root / path);
   }
   return files;
