@@ -80,7 +80,7 @@ int grade_labs(const GradeArguments& arguments) {
   const Compiler compiler = confining_compiler(course, arguments.confinement, answers);
   std::string note;
   options.gpu = choose_gpu(arguments.backend, compiler, note);
-  if (!note.empty()) write_out(stderr, "gpulab: " + note + '\n');
+  if (!note.empty()) write_note(note);
 
   const bool own_work = !arguments.solutions && arguments.from.empty();
   TextReport text(

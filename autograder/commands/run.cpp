@@ -40,8 +40,6 @@ struct RunArguments {
 
 constexpr std::size_t most_compiler_lines = 200;
 
-void say(const std::string& message) { write_out(stderr, "gpulab: " + message + '\n'); }
-
 Source source_for(const std::string& file, const RunArguments& arguments,
                   const Toolchain& toolchain) {
   if (!fs::exists(file) || fs::is_directory(file))
@@ -67,10 +65,10 @@ class Runner {
     }
     std::string note;
     gpu_ = choose_gpu(arguments.backend, compiler_, note);
-    if (!note.empty()) say(note);
+    if (!note.empty()) write_note(note);
     if (!arguments.nvcc.ignored.empty()) {
-      say("ignoring " + join(arguments.nvcc.ignored, " ") +
-          ": gpulab chooses the target and the output");
+      write_note("ignoring " + join(arguments.nvcc.ignored, " ") +
+                 ": gpulab chooses the target and the output");
     }
     report_.backend = "sim";
     report_.nvcc = compiler_.nvcc_version();
@@ -92,7 +90,7 @@ class Runner {
       status = report_build_failure(failure);
     }
     if (gpu_ && sim::has_refusal(report_.activity.findings) && !arguments_.no_checks) {
-      say("to run it on the GPU without the simulator, add --no-checks");
+      write_note("to run it on the GPU without the simulator, add --no-checks");
     }
     compiler_.cache().trim();
     return status;
@@ -108,7 +106,7 @@ class Runner {
     } catch (const BuildFailure& failure) {
       if (flags_.device_linking || !asks_for_device_linking(failure.output)) throw;
     }
-    say("this program needs -rdc=true; adding it");
+    write_note("this program needs -rdc=true; adding it");
     flags_.device_linking = true;
     return compile_and_link(sources, backend);
   }
@@ -156,7 +154,7 @@ class Runner {
     Command command = command_for(executable);
     std::optional<InputRelay> input;
     if (gpu_) {
-      say("running it on the simulator first, with its output hidden");
+      write_note("running it on the simulator first, with its output hidden");
       command.descriptors = {{input.emplace(STDIN_FILENO, input_read_).descriptor(), STDIN_FILENO}};
     }
     sim::ProgramInfo info = compiler_.program_info(executable, false);
@@ -172,8 +170,8 @@ class Runner {
     const int status = sim::has_refusal(findings) ? 2 : failed ? 1 : 0;
     if (status != 0) write_out(stdout, program.take_output());
     report_simulation();
-    if (!stopped && ending.code != 0) say("the program " + describe(ending));
-    if (gpu_ && status == 1) say("code with an error does not go on to the GPU");
+    if (!stopped && ending.code != 0) write_note("the program " + describe(ending));
+    if (gpu_ && status == 1) write_note("code with an error does not go on to the GPU");
     return status;
   }
 
@@ -190,9 +188,10 @@ class Runner {
     if (warnings > 0) verdict += ", " + sim::counted(warnings, "warning");
     if (arguments_.no_checks) verdict += " (races not checked)";
     if (sim::has_refusal(activity.findings)) verdict = "gpulab cannot simulate all of it";
-    say(fmt::format("simulated {}, nvcc {}: {}, modelled time {}; {}", report_.device, report_.nvcc,
-                    sim::counted(activity.launches.size(), "launch", "launches"),
-                    duration_text(activity.time_us), verdict));
+    write_note(fmt::format("simulated {}, nvcc {}: {}, modelled time {}; {}", report_.device,
+                           report_.nvcc,
+                           sim::counted(activity.launches.size(), "launch", "launches"),
+                           duration_text(activity.time_us), verdict));
   }
 
   int run_on_gpu(const std::vector<Source>& sources) {
@@ -205,7 +204,8 @@ class Runner {
     program.wait();
     const ExitStatus ending = program.finish();
     report_.exit_code = ending.code;
-    say(fmt::format("{}, nvcc {}: the program {}", report_.device, report_.nvcc, describe(ending)));
+    write_note(
+        fmt::format("{}, nvcc {}: the program {}", report_.device, report_.nvcc, describe(ending)));
     return ending.code == 0 ? 0 : 1;
   }
 
@@ -214,7 +214,7 @@ class Runner {
     report_.compiler_output = failure.output;
     write_out(stderr, excerpt(failure.output, "", most_compiler_lines, false) +
                           findings_text(findings, wants_colour(stderr)));
-    say(join(arguments_.files, " ") + ": " + failure.what());
+    write_note(join(arguments_.files, " ") + ": " + failure.what());
     if (findings.empty()) {
       findings.push_back({"build-error", sim::Severity::error, failure.what(), {}, {}, {}});
       if (!failure.output.empty()) findings.back().notes = {failure.output};

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "autograder/compile/installation.hpp"
 #include "autograder/report/layout.hpp"
 
 namespace gpulab {
@@ -33,7 +34,10 @@ namespace {
 
 Subcommand test_command() {
   return {"test", "Run the project's own tests", {}, []() -> int {
-            throw std::runtime_error("the launcher runs the tests: " + program_name() + " test");
+            throw std::runtime_error(
+                installation().is_installed
+                    ? "the tests are not installed: run ./gpulab test in a clone of gpulab"
+                    : "the launcher runs the tests: " + program_name() + " test");
           }};
 }
 
