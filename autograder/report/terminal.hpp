@@ -13,7 +13,7 @@ bool wants_colour(std::FILE* stream);
 /// Writes at once, after wiping the progress line. A reader that has gone is not an error.
 void write_out(std::FILE* stream, std::string_view text);
 
-/// "gpulab: <note>" on stderr, as one line that cannot steer the terminal.
+/// "gpulab: <note>" on stderr, with nothing that could steer the terminal.
 void write_note(std::string_view note);
 
 /// Starts stdout on an empty screen, where it is a terminal.
