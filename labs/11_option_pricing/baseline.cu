@@ -15,12 +15,13 @@ __device__ double root_value(Tree tree, double* values, size_t stride) {
   return values[0];
 }
 
-__global__ void price_alone(Tree tree, double* price, double* scratch) {
-  *price = root_value(tree, scratch, 1);
+// The stride is an argument, so that one option runs the same instructions as a batch.
+__global__ void price_alone(Tree tree, double* price, double* scratch, int stride) {
+  *price = root_value(tree, scratch, stride);
 }
 
 void price_option(Option option, int levels, double* price, double* scratch) {
-  price_alone<<<1, 1>>>(tree_of(option, levels), price, scratch);
+  price_alone<<<1, 1>>>(tree_of(option, levels), price, scratch, 1);
   CUDA_CHECK(cudaGetLastError());
 }
 

@@ -46,7 +46,7 @@ steps:
       - {levels: 256}
       - {levels: 701}  # Several tiles, and a last launch that is not full.
     timed_case: {levels: 2048}
-    speedup: {sim: 60, H100: 60}
+    speedup: {sim: 120, H100: 120}
     rules:
       - counter: [shared_load_requests, warp_collectives]
         per: levels
@@ -87,7 +87,7 @@ steps:
       - {count: 5, levels: 256}
       - {count: 1, levels: 2000}  # More nodes than a block can have threads.
     timed_case: {count: 1000, levels: 200}
-    speedup: {sim: 10, H100: 10}
+    speedup: {sim: 8, H100: 8}
     rules:
       - counter: [shared_load_requests, warp_collectives]
         per: [count, levels]

@@ -116,8 +116,9 @@ void expect_equipartition(Trial& trial, std::span<const float2> positions,
     const Vector velocity = xy(velocities[i]);
     motion.add(velocity);
     across_axes.add(velocity.x - velocity.y);
-    if (i % beads > 0)
+    if (i % beads > 0) {
       springs.add((xy(positions[i]) - xy(positions[i - 1])) * std::sqrt(stiffness));
+    }
     if (i / beads % 2 == 1) across_chains.add(velocity - xy(velocities[i - beads]));
   }
   // A difference has twice the mean square of independent velocities. With the 1,200 beads of this
