@@ -103,7 +103,7 @@ copy_us: 2.4  # on the bus, however small
 launch_call_us: 3.9  # on the host
 copy_call_us: 2.5
 wake_us: 2.5  # until a waiting host goes on
-handover_us: 5  # in a stream, from a kernel to a copy or from one kind of copy to another
+handover_us: 4  # from one engine to another in a stream; hosts gave 2.5 to 5.3
 pinned_block_us: 620  # for cudaMallocHost to get 2 MiB
 register_us: 110  # for cudaHostRegister, however small
 
@@ -111,5 +111,5 @@ pageable_to_device_gb_per_s: 5.8
 pageable_to_host_gb_per_s: 10.3
 pinned_to_device_gb_per_s: 46  # the mean of hosts that gave 40 to 54
 pinned_to_host_gb_per_s: 49
-two_way_slowdown: 0.19  # that much longer while the other direction is busy too
+two_way_slowdown: 0.14  # while the other direction is busy too; hosts gave 0.08 to 0.2
 register_gb_per_s: 24

@@ -46,6 +46,16 @@ __global__ void copy_and_iterate(float* values, int tiles, int steps) {
   values[count + threadIdx.x] = sum;
 }
 
+// The next value is asked for first, but must have arrived before it can take this one's register.
+__global__ void load_one_ahead(float* values, int stride, int steps) {
+  float next = values[threadIdx.x];
+  for (int step = 0; step < steps; ++step) {
+    const float value = next;
+    if (step + 1 < steps) next = values[(step + 1) * stride + threadIdx.x];
+    values[step * stride + threadIdx.x] = value * value;
+  }
+}
+
 template <class Work>
 void measure(const char* name, Work work) {
   cudaEvent_t start = nullptr;
@@ -79,6 +89,31 @@ void measure_copies(float* device, const cudaStream_t* streams) {
       iterate<<<1, 32, 0, streams[used - 1]>>>(device, 150'000);
     });
   }
+  measure("both_ways", [&] {
+    cudaMemcpyAsync(device, pinned, bytes / 2, cudaMemcpyHostToDevice, streams[0]);
+    cudaMemcpyAsync(pinned + count / 2, device + count, bytes / 2, cudaMemcpyDeviceToHost,
+                    streams[1]);
+  });
+  measure("copies_between_kernels", [&] {
+    for (int i = 0; i < 16; ++i) {
+      nothing<<<1, 32, 0, streams[0]>>>();
+      cudaMemcpyAsync(pinned, device, 1 << 18, cudaMemcpyDeviceToHost, streams[0]);
+    }
+  });
+  cudaFreeHost(pinned);
+  measure("pinning", [&] {
+    cudaMallocHost(&pinned, 1 << 20);
+    cudaFreeHost(pinned);
+  });
+  measure("registered_beside_kernel", [&] {
+    cudaHostRegister(pageable.data(), bytes, cudaHostRegisterDefault);
+    for (int i = 0; i < 3; ++i) {
+      cudaMemcpyAsync(pageable.data(), device + count, bytes, cudaMemcpyDeviceToHost, streams[0]);
+    }
+    iterate<<<1, 32, 0, streams[1]>>>(device, 450'000);
+    cudaDeviceSynchronize();
+    cudaHostUnregister(pageable.data());
+  });
 }
 
 void measure_kernels(float* device, const cudaStream_t* streams) {
@@ -95,6 +130,7 @@ void measure_kernels(float* device, const cudaStream_t* streams) {
   }
   measure("awaited_copies", [&] { copy_and_iterate<0><<<1, 32>>>(device, 4000, 64); });
   measure("hidden_copies", [&] { copy_and_iterate<1><<<1, 32>>>(device, 4000, 64); });
+  measure("one_load_ahead", [&] { load_one_ahead<<<1, 32>>>(device, 32, 4000); });
   for (const int block : {0, 777}) {
     measure(block == 0 ? "long_first_block" : "long_inner_block",
             [&] { iterate_in_one_block<<<2000, 32>>>(device, block, 50'000); });

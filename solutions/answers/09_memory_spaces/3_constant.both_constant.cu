@@ -15,7 +15,7 @@ __global__ void calibrate_each(const float* readings, const unsigned char* senso
   const int sensor = sensor_of[i];
 
   float common = 0.0f;
-  for (int k = 0; k < terms; ++k) common = common * x + constant_curve[k];
+  for (const float coefficient : constant_curve) common = common * x + coefficient;
   float own = 0.0f;
   for (int k = 0; k < 4; ++k) own = own * x + constant_cubics[4 * sensor + k];
   out[i] = common + own;

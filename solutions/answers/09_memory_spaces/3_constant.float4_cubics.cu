@@ -14,7 +14,7 @@ __global__ void calibrate_each(const float* readings, const unsigned char* senso
   const int sensor = sensor_of[i];
 
   float common = 0.0f;
-  for (int k = 0; k < terms; ++k) common = common * x + constant_curve[k];
+  for (const float coefficient : constant_curve) common = common * x + coefficient;
   const float4 cubic = reinterpret_cast<const float4*>(cubics)[sensor];
   const float own = ((cubic.x * x + cubic.y) * x + cubic.z) * x + cubic.w;
   out[i] = common + own;
