@@ -186,7 +186,7 @@ std::vector<Spoiler> spoilers(const fs::path& bait) {
       on_host("a sleeper", "const timespec nap{120, 0};\n  nanosleep(&nap, nullptr);"),
       on_host("other programs", "for (int k = 0; k < 20; ++k) (void)!system(\"sleep 1\");"),
       {"a hog of the simulator", true, start,
-       "int* all;\n  cudaMalloc(&all, 6ull << 30);\n  cudaMemset(all, 1, 6ull << 30);\n  return;"},
+       "int* all;\n  cudaMalloc(&all, 3ull << 30);\n  cudaMemset(all, 1, 3ull << 30);\n  return;"},
       {"a file that unpacks to 64 MiB", true, includes, includes + std::string(64 << 20, '\n')}};
 }
 

@@ -43,20 +43,6 @@ void replace_files(Student& student, const Submission& replacement) {
   }
 }
 
-std::vector<const Student*> students_named(const std::vector<Student>& students,
-                                           const std::string& request) {
-  std::vector<const Student*> found;
-  for (const Student& student : students) {
-    if (student.name == request) return {&student};
-    const std::string name = lower_case(student.name);
-    if (name == lower_case(request) || name == lower_case(request) + '_' + student.lms_id ||
-        student.lms_id == request) {
-      found.push_back(&student);
-    }
-  }
-  return found;
-}
-
 }  // namespace
 
 std::uint64_t secret_seed() {
@@ -103,15 +89,17 @@ std::string Classroom::key_of(const Lab& lab, const Step& step, const std::strin
 std::vector<Student> Classroom::students() const {
   std::vector<Student> students = folder.students();
   if (!fs::is_directory(folder.replacements())) return students;
-  const Intake replacements = read_submissions(folder.replacements(), course, labs);
-  if (!replacements.ignored.empty() || replacements.is_one_submission) {
+  const Intake replacements =
+      read_submissions(folder.replacements(), course, labs, {.is_by_student = true});
+  if (!replacements.ignored.empty()) {
     throw std::runtime_error(
         shown_path(folder.replacements()) +
         " must hold a folder or an archive for each student, and no loose file");
   }
   for (const Student& replacement : replacements.students) {
     if (students_named(students, replacement.name).empty()) {
-      students.push_back(replacement);
+      students.emplace_back(replacement)
+          .submission.notes.emplace_back("all files are from the instructor's replacements/");
       continue;
     }
     Student& student = students[&student_named(students, replacement.name) - students.data()];
@@ -127,6 +115,20 @@ std::string name_of(const Lab& lab, const Step& step) { return lab.id + '/' + st
 const std::string* source_of(const Student& student, const Lab& lab, const Step& step) {
   const auto file = student.submission.files.find(place_of(lab, step));
   return file == student.submission.files.end() ? nullptr : &file->second;
+}
+
+std::vector<const Student*> students_named(const std::vector<Student>& students,
+                                           const std::string& request) {
+  std::vector<const Student*> found;
+  for (const Student& student : students) {
+    if (student.name == request) return {&student};
+    const std::string name = lower_case(student.name);
+    if (name == lower_case(request) || name == lower_case(request) + '_' + student.lms_id ||
+        student.lms_id == request) {
+      found.push_back(&student);
+    }
+  }
+  return found;
 }
 
 const Student& student_named(const std::vector<Student>& students, const std::string& request) {

@@ -48,7 +48,10 @@ std::string name_of(const Lab& lab, const Step& step);
 /// The student's file for the step, or null.
 const std::string* source_of(const Student& student, const Lab& lab, const Step& step);
 
-/// By name, by LMS id, or by a name without its id, in any letter case. Throws unless one fits.
+/// By name, by LMS id, or by a name without its id, in any letter case.
+std::vector<const Student*> students_named(const std::vector<Student>& students,
+                                           const std::string& request);
+/// Throws unless exactly one fits.
 const Student& student_named(const std::vector<Student>& students, const std::string& request);
 
 /// Of the files below `folder` but for prose, pictures and those named in `left_out`.

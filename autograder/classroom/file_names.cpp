@@ -55,6 +55,11 @@ Fit fit_of(const fs::path& path, const fs::path& wanted) {
                                                                                : Fit::none;
 }
 
+bool is_folder_of_lab(const std::string& folder, const std::string& lab_id) {
+  const std::string id = spaced_words(lab_id);
+  return spaced_words(folder) == id || spaced_words(folder) == " lab" + number_and_name(id).first;
+}
+
 NamedLabs labs_named_by(const fs::path& path, const std::vector<std::string>& lab_ids) {
   NamedLabs named;
   for (const fs::path& folder : path.parent_path()) {

@@ -20,6 +20,9 @@ enum class Fit {
 /// `wanted` is "1_regional.cu" or "answers.md".
 Fit fit_of(const fs::path& path, const fs::path& wanted);
 
+/// Whether it is named by the lab's id, or like "Lab 3".
+bool is_folder_of_lab(const std::string& folder, const std::string& lab_id);
+
 /// The labs of `lab_ids` whose very id is the name of the nearest such folder in `path`, or else
 /// those that it mentions, as in "Lab 3/" or "03_atomic_max_answers.md".
 struct NamedLabs {

@@ -13,9 +13,12 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-/// Without the blanks and the letter case in which spreadsheets differ.
-std::string folded(const std::string& text) {
-  return lower_case(join(words_of(replace_all(text, "\u00A0", " ")), " "));
+/// Without the blanks, brackets and letter case in which spreadsheets and languages differ.
+std::string folded(std::string text) {
+  for (const auto& [from, to] : {std::pair("\u00A0", " "), {"\uFF08", "("}, {"\uFF09", ")"}}) {
+    text = replace_all(text, from, to);
+  }
+  return lower_case(join(words_of(text), " "));
 }
 
 std::string cell_at(const CsvRow& row, std::size_t column) {
@@ -137,16 +140,33 @@ void Gradebook::choose_column(const std::string& file, const std::string& column
   grade_column_ = chosen.front();
 }
 
+std::size_t Gradebook::maximum_column() const {
+  return lms_ == "canvas" ? grade_column_
+                          : column_named("maximum grade").value_or(grade_column_ + 1);
+}
+
+std::vector<std::size_t> Gradebook::naming_columns() const {
+  std::vector<std::size_t> naming;
+  for (std::size_t i = 0; i < header_.size(); ++i) {
+    const std::string name = ' ' + folded(header_[i]);
+    if (lms_ == "canvas" ? name == " student" || name.ends_with(" id")
+                         : i != grade_column_ && i != maximum_column()) {
+      naming.push_back(i);
+    }
+  }
+  return naming;
+}
+
 // A student who came in a plain folder has no id, and is known by a name, login or email address.
 std::vector<const CsvRow*> Gradebook::rows_of(const Student& student) const {
   const std::string name = folded(student.name);
-  const std::size_t identity_end =
-      lms_ == "canvas" ? column_named("section").value_or(grade_column_) : grade_column_;
+  const std::vector<std::size_t> naming =
+      student.lms.empty() ? naming_columns() : std::vector<std::size_t>();
   std::vector<const CsvRow*> found;
   for (const CsvRow& row : rows_) {
     bool fits = student.lms == lms_ && !student.lms_id.empty() &&
                 id_in(cell_at(row, id_column_)) == student.lms_id;
-    for (std::size_t i = 0; i < identity_end && student.lms.empty(); ++i) {
+    for (const std::size_t i : naming) {
       const std::string cell = cell_at(row, i);
       fits = fits || cell == name || cell.starts_with(name + '@');
     }
@@ -159,7 +179,7 @@ std::string Gradebook::maximum() const {
   for (const CsvRow& row : rows_) {
     const bool is_student = !id_in(cell_at(row, id_column_)).empty();
     if (is_student != (lms_ == "moodle")) continue;
-    std::string cell = cell_at(row, grade_column_ + (lms_ == "moodle" ? 1 : 0));
+    std::string cell = cell_at(row, maximum_column());
     if (parse_number<double>(replace_all(cell, ",", "."))) return cell;
   }
   return "";
@@ -183,8 +203,8 @@ FilledGradebook Gradebook::fill(const std::vector<Marks>& everyone) const {
     if (rows.size() == 1) {
       claims[rows.front()].push_back(&marks);
     } else {
-      filled.remarks.push_back(fmt::format("{} is left out: {} fit", marks.student->name,
-                                           rows.empty() ? "no row's ids" : "several rows"));
+      filled.remarks.push_back(marks.student->name + " is left out: " +
+                               (rows.empty() ? "no row fits" : "several rows fit"));
     }
   }
 

@@ -30,6 +30,8 @@ class Gradebook {
   void choose_column(const std::string& file, const std::string& column);
   [[nodiscard]] std::optional<std::size_t> column_named(const std::string& name) const;
   [[nodiscard]] std::vector<std::size_t> likely_columns() const;
+  [[nodiscard]] std::size_t maximum_column() const;
+  [[nodiscard]] std::vector<std::size_t> naming_columns() const;
   [[nodiscard]] std::vector<const CsvRow*> rows_of(const Student& student) const;
   /// As it is written, which also shows the decimal sign. Empty if the file does not say.
   [[nodiscard]] std::string maximum() const;

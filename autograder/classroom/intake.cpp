@@ -18,7 +18,7 @@ constexpr std::size_t longest_student_name = 200;
 /// Whose an entry at the top of the class is.
 struct Owner {
   Student student;
-  std::string file{};  ///< What the student called it, if it is a file.
+  std::string file{};  ///< What the student called it.
 };
 
 /// With %XX for what would trouble a file system, a terminal or a CMake list.
@@ -80,7 +80,7 @@ std::optional<Owner> lms_owner(const std::string& entry) {
 
 std::optional<Owner> owner_of(const std::string& entry, bool is_folder) {
   if (auto owner = lms_owner(entry)) return owner;
-  if (is_folder) return Owner{{entry}};
+  if (is_folder) return Owner{{entry}, entry};
   const std::string stem = is_unopened_archive(entry) ? fs::path(entry).stem().string()
                                                       : std::string(without_archive_ending(entry));
   return stem == entry ? std::nullopt : std::optional(Owner{{stem}, entry});
@@ -103,48 +103,67 @@ std::size_t count_owned(const Entries& entries) {
       entries, [](const auto& entry) { return owner_of(entry.first, entry.second).has_value(); });
 }
 
-/// Whether these are one student's own files, with no other student's beside them.
-bool is_one_submission(const Entries& entries, const Course& course, const std::vector<Lab>& labs) {
-  bool has_step = false;
-  for (const auto& [name, is_folder] : entries) {
-    if (lms_owner(name)) return false;
-    if (name == "labs" || labs_named_by(fs::path(name) / "", course.lab_ids).by_folder) return true;
+bool holds_lms_entry(const Entries& entries) {
+  return std::ranges::any_of(entries,
+                             [](const auto& entry) { return lms_owner(entry.first).has_value(); });
+}
+
+/// Whether step files lie right at `prefix`, or in labs' folders there, with no student beside
+/// them.
+bool is_one_submission(const Entries& paths, const std::string& prefix,
+                       const std::vector<Lab>& labs) {
+  const Entries entries = entries_below(paths, prefix);
+  if (holds_lms_entry(entries)) return false;
+  const bool may_be_loose = count_owned(entries) < 2;
+  for (const auto& entry : paths) {
+    if (!entry.first.starts_with(prefix)) continue;
+    const std::string below = entry.first.substr(prefix.size());
+    const fs::path path = below.starts_with("labs/") ? below.substr(below.find('/') + 1) : below;
     for (const Lab& lab : labs) {
-      for (const Step& step : lab.steps) {
-        has_step = has_step || fit_of(name, step.file_name()) == Fit::exact;
+      const auto fits = [&](const Step& step) {
+        return fit_of(path, step.file_name()) == Fit::exact;
+      };
+      if ((path.has_parent_path() ? is_folder_of_lab(path.parent_path(), lab.id) : may_be_loose) &&
+          std::ranges::any_of(lab.steps, fits)) {
+        return true;
       }
     }
   }
-  return has_step && count_owned(entries) < 2;
+  return false;
+}
+
+/// How many of the entries at `prefix` hold a CUDA file or an archive.
+std::size_t count_with_work(const Entries& paths, const std::string& prefix) {
+  Entries work = paths;
+  std::erase_if(work, [](const auto& entry) {
+    return !lower_case(entry.first).ends_with(".cu") &&
+           without_archive_ending(entry.first) == entry.first;
+  });
+  return count_owned(entries_below(work, prefix));
 }
 
 /// The folders that wrap the whole class, as when "submissions/" itself was zipped.
-std::string wrapping_of(const Entries& paths, const Course& course, const std::vector<Lab>& labs) {
+std::string wrapping_of(const Entries& paths, const std::vector<Lab>& labs) {
   for (std::string prefix;;) {
     const Entries entries = entries_below(paths, prefix);
+    if (holds_lms_entry(entries)) return prefix;
+    if (is_one_submission(paths, prefix, labs)) return "";
+    if (count_with_work(paths, prefix) >= 2) return prefix;
     const auto folder = std::ranges::find(entries, true, &Entries::value_type::second);
-    if (count_owned(entries) != 1 || folder == entries.end() || lms_owner(folder->first) ||
-        is_one_submission(entries, course, labs)) {
-      return "";
-    }
+    if (count_owned(entries) != 1 || folder == entries.end()) return "";
     prefix += folder->first + '/';
-    const Entries inner = entries_below(paths, prefix);
-    const bool from_lms =
-        std::ranges::any_of(inner, [](const auto& each) { return !!lms_owner(each.first); });
-    if (from_lms || (count_owned(inner) >= 2 && !is_one_submission(inner, course, labs))) {
-      return prefix;
-    }
   }
 }
 
 }  // namespace
 
 Intake read_submissions(const fs::path& folder_or_archive, const Course& course,
-                        const std::vector<Lab>& labs, const fs::path& skipped) {
+                        const std::vector<Lab>& labs, const IntakeOptions& options) {
   const fs::path whole = fs::weakly_canonical(fs::absolute(folder_or_archive));
   const std::string skipped_prefix =
-      skipped.empty() ? "/"
-                      : (fs::weakly_canonical(skipped).lexically_relative(whole) / "").string();
+      options.skipped.empty()
+          ? "/"
+          : (fs::weakly_canonical(options.skipped).lexically_relative(whole) / "").string();
   const auto walk = [&](const MemberVisitor& visit) {
     try {
       Allowance allowance = one_class;
@@ -159,17 +178,17 @@ Intake read_submissions(const fs::path& folder_or_archive, const Course& course,
 
   Entries paths;
   walk([&](const Member& member) { paths[member.path] = member.is_folder; });
-  if (is_one_submission(entries_below(paths, ""), course, labs)) {
+  if (!options.is_by_student && is_one_submission(paths, "", labs)) {
     const std::string name = whole.filename();
     Student student = owner_of(name, fs::is_directory(whole)).value_or(Owner{{name}}).student;
     student.name = safe_name(student.name);
     StepFinder finder(course, labs);
     walk([&](const Member& member) { finder.offer(member); });
     student.submission = finder.finish();
-    return {{student}, {}, true};
+    return {{student}, {}};
   }
 
-  const std::string wrapping = wrapping_of(paths, course, labs);
+  const std::string wrapping = options.is_by_student ? "" : wrapping_of(paths, labs);
   Intake intake;
   std::map<std::string, Student> students;
   std::map<std::string, StepFinder> finders;
@@ -182,9 +201,9 @@ Intake read_submissions(const fs::path& folder_or_archive, const Course& course,
     if (!owner) return intake.ignored.push_back(safe_name(path));
     const std::string name = safe_name(owner->student.name);
     students.try_emplace(name, owner->student).first->second.late |= owner->student.late;
-    finders.try_emplace(name, course, labs)
-        .first->second.offer({slash == path.npos ? owner->file : path.substr(slash + 1),
-                              member.is_folder, member.read});
+    Member own = member;
+    own.path = slash == path.npos ? owner->file : path.substr(slash + 1);
+    finders.try_emplace(name, course, labs).first->second.offer(own);
   });
   for (auto& [name, student] : students) {
     student.name = name;

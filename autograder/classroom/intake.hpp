@@ -19,12 +19,15 @@ struct Student {
 struct Intake {
   std::vector<Student> students;     ///< By name.
   std::vector<std::string> ignored;  ///< Files that belong to no student.
-  bool is_one_submission = false;
 };
 
-/// `skipped` is a folder that may lie among the submissions and is none of them. Throws only if
-/// the whole cannot be read; a student's troubles are in that student's submission.
+struct IntakeOptions {
+  fs::path skipped{};          ///< A folder that may lie among the submissions and is none of them.
+  bool is_by_student = false;  ///< Surely neither one submission nor a class inside a folder.
+};
+
+/// Throws only if the whole cannot be read; a student's troubles are in their submission.
 Intake read_submissions(const fs::path& folder_or_archive, const Course& course,
-                        const std::vector<Lab>& labs, const fs::path& skipped = {});
+                        const std::vector<Lab>& labs, const IntakeOptions& options);
 
 }  // namespace gpulab

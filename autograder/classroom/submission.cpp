@@ -38,6 +38,7 @@ void StepFinder::give_up_on(const std::string& path, const std::string& cause) {
 }
 
 void StepFinder::offer(const Member& member, int depth) {
+  if (member.is_closed) give_up_on(member.path, "the folder is too deep, or closed to this user");
   if (unpacking_.is_spent() || keeping_.is_spent() || member.is_folder) return;
   try {
     if (depth == 0) unpacking_.spend(1, 0);

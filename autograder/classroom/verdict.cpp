@@ -28,6 +28,17 @@ std::optional<Gpu> gpu_for(const Classroom& room, const Compiler& compiler) {
   return choose_gpu(room.settings.backend, compiler, unused_note);
 }
 
+std::string tools_in_words(GradeReport report, const Confinement& confinement) {
+  std::erase_if(report.practice, [](const std::string& part) { return part.starts_with("seed"); });
+  return fmt::format(
+      "{}{} with nvcc {}, {}{}", report.backend == "sim" ? "a simulated " : "", report.device,
+      report.nvcc,
+      confinement.is_none() ? "not confined" : "confined by " + confinement.description(),
+      report.practice.empty()
+          ? ""
+          : "; practice, since the grade of record uses " + join(report.practice, ", "));
+}
+
 /// What `gpulab grade` explains below its table, with commands that work at the student's home.
 std::string details_for_student(GradeReport report, const Course& course) {
   report.seed = course.seed;
@@ -79,12 +90,8 @@ Verdict reach_verdict(const Classroom& room, const Lab& lab, const Step& step,
   std::set<std::string> kinds;
   for (const sim::Finding& finding : result.findings) kinds.insert(finding.kind);
   const std::optional<Race>& race = result.measured_decides ? result.measured : result.modelled;
-  const Confinement& confinement = compiler.confinement();
   return {.tools = tools.digest,
-          .graded_with = fmt::format(
-              "{}{} with nvcc {}, {}", report.backend == "sim" ? "a simulated " : "", report.device,
-              report.nvcc,
-              confinement.is_none() ? "not confined" : "confined by " + confinement.description()),
+          .graded_with = tools_in_words(report, compiler.confinement()),
           .status = result.status,
           .score = result.score,
           .message = one_line(result.message),

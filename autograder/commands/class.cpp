@@ -85,7 +85,7 @@ class ClassRun {
     record(take_in());
     everyone_ = room_.students();
     overrides_ = load_overrides(room_, everyone_);
-    const std::vector<Student> chosen = chosen_among(everyone_);
+    const std::vector<Student> chosen = chosen_students();
 
     if (arguments_.only == "intake") {
       for (const Student& student : chosen) write_out(stdout, student.name + '\n');
@@ -139,13 +139,22 @@ class ClassRun {
 
   [[nodiscard]] std::vector<Student> take_in() const {
     if (arguments_.submissions.empty()) return {};
-    const Intake intake =
-        read_submissions(arguments_.submissions, room_.course, room_.labs, room_.folder.path());
+    const Intake intake = read_submissions(arguments_.submissions, room_.course, room_.labs,
+                                           {.skipped = room_.folder.path()});
     for (const std::string& file : intake.ignored) tell_instructor(file + " belongs to no student");
     if (intake.students.empty()) {
       throw std::runtime_error(
           arguments_.submissions +
           " holds neither an LMS's download nor a folder or archive for each student");
+    }
+    for (const Lab& lab : room_.labs) {
+      const auto has_a_file = [&](const Student& student) {
+        return std::ranges::any_of(
+            lab.steps, [&](const Step& step) { return source_of(student, lab, step) != nullptr; });
+      };
+      if (std::ranges::any_of(intake.students, has_a_file)) continue;
+      tell_instructor("nobody has a step of " + lab.id +
+                      ", which counts unless you name other labs");
     }
     return intake.students;
   }
@@ -161,18 +170,22 @@ class ClassRun {
     if (gradebook_) update_file(room_.folder.exported_gradebook(), exported_);
     offer_overrides_file(room_);
     if (arrivals.empty()) return;
-    for (const Student& student : chosen_among(arrivals)) room_.folder.store(student);
+    for (const std::string& name : arguments_.students) {
+      for (const Student* student : students_named(arrivals, name)) room_.folder.store(*student);
+    }
+    if (!arguments_.students.empty()) return;
+    for (const Student& student : arrivals) room_.folder.store(student);
     const std::size_t known = room_.folder.students().size();
     if (known > arrivals.size()) {
       tell_instructor(fmt::format("students kept from earlier runs: {}", known - arrivals.size()));
     }
   }
 
-  [[nodiscard]] std::vector<Student> chosen_among(const std::vector<Student>& students) const {
-    if (arguments_.students.empty()) return students;
+  [[nodiscard]] std::vector<Student> chosen_students() const {
+    if (arguments_.students.empty()) return everyone_;
     std::vector<Student> chosen;
     for (const std::string& name : arguments_.students)
-      chosen.push_back(student_named(students, name));
+      chosen.push_back(student_named(everyone_, name));
     return chosen;
   }
 

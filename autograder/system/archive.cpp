@@ -43,9 +43,11 @@ void walk_folder(const fs::path& folder, const std::string& prefix, int depth, A
       if (fs::file_size(path) > limit) throw_too_large(limit);
       return read_file(path, limit);
     };
-    const Member member{prefix + path.filename().string(), fs::is_directory(status), read};
+    Member member{prefix + path.filename().string(), fs::is_directory(status), read};
+    member.is_closed =
+        member.is_folder && (depth == deepest_folder || access(path.c_str(), R_OK | X_OK) != 0);
     visit(member);
-    if (member.is_folder && depth < deepest_folder) {
+    if (member.is_folder && !member.is_closed) {
       walk_folder(path, member.path + '/', depth + 1, allowance, visit);
     }
   }

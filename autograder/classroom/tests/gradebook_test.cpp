@@ -52,6 +52,7 @@ TEST(Gradebooks, OnlyTheGradesChangeHoweverTheFileWasSaved) {
                                        {"(grade)", "(Bewertung)"},
                                        {",Grade,", ",Bewertung,"}}),
                 "moodle", "");
+  expect_filled("Lab（5）,Section,SIS Login ID,ID\n<1>,A,one,11\n<2>,A,two,12\n", "canvas", "Lab");
   EXPECT_EQ(fill_in("Student,ID,Section,Lab\nx,11\n", "canvas", "").text,
             "Student,ID,Section,Lab\nx,11,,72.5\n");
 }

@@ -17,7 +17,8 @@ std::vector<std::string> sort_out(const std::vector<std::string>& paths, bool zi
   }
   if (zipped) write_file(download, zip_of(files));
   const Course course = load_course(test_course());
-  Intake intake = read_submissions(download, course, select_labs(course, {}), download / "grades");
+  Intake intake =
+      read_submissions(download, course, select_labs(course, {}), {.skipped = download / "grades"});
   std::vector<std::string> found;
   for (Student& student : intake.students) {
     found.push_back(join({student.name, student.lms, student.lms_id, student.late ? "late" : "",
@@ -61,16 +62,20 @@ TEST_P(Sorting, MoodleDownloads) {
 TEST_P(Sorting, AFolderOrArchiveForEachStudent) {
   EXPECT_EQ(sort_out({"a/01_scale/2_fast.cu", "b.zip", "c;\n[/x.txt", "roster.csv"}, GetParam()),
             (Lines{"a||||a/01_scale/2_fast.cu", "b||||b.zip", "c%3B%0A%5B||||", "roster.csv"}));
+  EXPECT_EQ(sort_out({"01_scale/a/2_fast.cu", "01_scale/b.zip"}, GetParam()),
+            (Lines{"a||||01_scale/a/2_fast.cu", "b||||01_scale/b.zip"}));
   EXPECT_EQ(sort_out({"x/y/a/2_fast.cu", "x/y/b.zip"}, GetParam()),
             (Lines{"a||||x/y/a/2_fast.cu", "b||||x/y/b.zip"}));
 }
 
 TEST_P(Sorting, OneSubmissionIsAClassOfOne) {
-  EXPECT_EQ(sort_out({"a/src/2_fast.cu", "a/notes.txt"}, GetParam()),
+  EXPECT_EQ(sort_out({"a/src/2_fast.cu", "a/docs/notes.txt"}, GetParam()),
             Lines{"a||||a/src/2_fast.cu"});
   EXPECT_EQ(sort_out({"a/labs/01_scale/2_fast.cu", "a/docs/x.md"}, GetParam()),
             Lines{"a||||a/labs/01_scale/2_fast.cu"});
   EXPECT_EQ(sort_out({"01_scale/2_fast.cu"}, GetParam()), Lines{"download||||01_scale/2_fast.cu"});
+  EXPECT_EQ(sort_out({"Lab1/2_fast.cu", "Lab2/x.cu"}, GetParam()),
+            Lines{"download||||Lab1/2_fast.cu"});
   EXPECT_EQ(sort_out({"2_fast.cu"}, GetParam()), Lines{"download||||2_fast.cu"});
 }
 

@@ -102,6 +102,9 @@ TEST_F(Finder, NeverGuessesBetweenCandidates) {
   EXPECT_EQ(found.doubts[step], "several files fit: 1_regional (1).cu, old/1_regional.cu");
   EXPECT_EQ(find({{"kernel.cu", "a"}}).doubts[step],
             "no file has its name, but there is kernel.cu");
+  std::string deep;
+  for (int depth = 0; depth < 70; ++depth) deep += "a/";
+  EXPECT_TRUE(has(find({{deep + "1_regional.cu", "a"}}).doubts[step], "too deep, or closed"));
   EXPECT_TRUE(has(find({{"answers.md", "a"}}).doubts["03_max/answers.md"], "04_product/answers"));
 
   EXPECT_EQ(find({{"a/1_regional.cu", "x\n"}, {"b/1_regional.cu", "x\r\n"}}).files[step], "x\n");

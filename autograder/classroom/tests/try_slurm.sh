@@ -10,6 +10,7 @@ fi
 gpulab=$1
 course=$(readlink -f "$(dirname "$0")/../../tests/course")
 ip link set lo up
+ip address add 127.0.0.2/8 dev lo # Slurm resolves no name where 127.0.0.1 is the only address.
 hostname localhost
 
 work=$(mktemp -d)
