@@ -44,6 +44,7 @@ add_library(gpulab_autograder STATIC
   classroom/intake.cpp
   classroom/marks.cpp
   classroom/overrides.cpp
+  classroom/progress.cpp
   classroom/reports.cpp
   classroom/slurm.cpp
   classroom/submission.cpp

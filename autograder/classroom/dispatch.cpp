@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "autograder/classroom/progress.hpp"
 #include "autograder/classroom/worker.hpp"
 #include "autograder/compile/installation.hpp"
 
@@ -40,10 +41,11 @@ class Dispatcher {
       if (needs_grading(job)) waiting_.push_back(&job);
     }
     const std::size_t total = waiting_.size();
+    ClassProgress progress;
     while (!waiting_.empty() || !running_.empty()) {
       while (!waiting_.empty() && running_.size() < most_workers_ && start_next()) {
       }
-      options_.progress(total - waiting_.size() - running_.size(), total);
+      progress.show(total - waiting_.size() - running_.size(), total);
       if (running_.remove_if([&](Running& each) { return has_finished(each); }) == 0) {
         std::this_thread::sleep_for(polling_interval);
       }

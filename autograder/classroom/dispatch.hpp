@@ -1,7 +1,6 @@
 // Has every distinct file of a class graded once, on all cores.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,7 +23,6 @@ struct DispatchOptions {
   ClassTools tools;
   std::size_t most_workers = 0;  ///< 0 for one on each core, as far as the memory goes.
   bool force = false;            ///< Also what has a verdict from these tools.
-  std::function<void(std::size_t done, std::size_t total)> progress;
 };
 
 /// Stores a verdict for each job, and returns how many had none that still holds. Other processes

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
@@ -108,8 +107,7 @@ bool holds_lms_entry(const Entries& entries) {
                              [](const auto& entry) { return lms_owner(entry.first).has_value(); });
 }
 
-/// Whether step files lie right at `prefix`, or in labs' folders there, with no student beside
-/// them.
+/// Whether step files lie in labs' folders at `prefix`, or right there beside no student.
 bool is_one_submission(const Entries& paths, const std::string& prefix,
                        const std::vector<Lab>& labs) {
   const Entries entries = entries_below(paths, prefix);

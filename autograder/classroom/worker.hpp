@@ -10,10 +10,10 @@
 
 namespace gpulab {
 
-/// On the simulator's own work. A step's program and its compiler have their own.
+/// On the simulator's work for a whole file. They lie above those on one call of a step.
 struct WorkerLimits {
-  double cpu_seconds = 300;
-  std::size_t resident_bytes = std::size_t{4} << 30;
+  double cpu_seconds = 600;
+  std::size_t resident_bytes = std::size_t{8} << 30;
   std::chrono::seconds waiting = std::chrono::hours(1);
 };
 

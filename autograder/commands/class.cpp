@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
@@ -32,36 +31,10 @@ struct ClassArguments {
   std::vector<std::string> sbatch;
 };
 
-void tell_instructor(const std::string& text) { write_out(stderr, "gpulab: " + text + '\n'); }
-
-/// One line that changes at a terminal, and a line for each tenth of the work elsewhere.
-class GradingProgress {
- public:
-  void operator()(std::size_t done, std::size_t total) {
-    if (done == shown_) return;
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
-    std::string line = fmt::format("{} of {} files graded", done, total);
-    if (done > 0 && done < total) {
-      const double left =
-          spent.count() * static_cast<double>(total - done) / static_cast<double>(done);
-      line += left < 90 ? fmt::format(", about {:.0f} s left", left)
-                        : fmt::format(", about {:.0f} min left", left / 60);
-    }
-    const bool is_next_tenth = !shown_ || 10 * done / total > 10 * *shown_ / total;
-    if (is_next_tenth && isatty(STDERR_FILENO) == 0) tell_instructor(line);
-    show_progress(line);
-    shown_ = done;
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::optional<std::size_t> shown_;
-};
-
 std::string backend_of_this_machine() {
   std::string note;
   const bool has_gpu = choose_gpu("auto", Compiler(configured_toolchain()), note).has_value();
-  if (!note.empty()) tell_instructor(note);
+  if (!note.empty()) write_note(note);
   return has_gpu ? "gpu" : "sim";
 }
 
@@ -71,6 +44,11 @@ class ClassRun {
       : arguments_(arguments), room_(arguments.request) {}
 
   int run() {
+    if (arguments_.slurm ? arguments_.shard || !arguments_.only.empty()
+                         : !arguments_.sbatch.empty()) {
+      throw std::runtime_error(
+          "--sbatch needs --slurm, which goes with neither --only nor --shard");
+    }
     if (arguments_.submissions.empty() && !room_.folder.settings()) {
       throw std::runtime_error(shown_path(room_.folder.path()) +
                                " holds no class yet: name the folder or zip of submissions");
@@ -98,8 +76,9 @@ class ClassRun {
     int status = 0;
     for (const Marks& marks : marks_for(chosen)) {
       status = std::max(status, marks.exit_status);
-      if (!arguments_.students.empty())
+      if (!arguments_.students.empty()) {
         write_out(stdout, feedback_text(room_.course, marks) + '\n');
+      }
     }
     if (arguments_.only != "grading") write_reports();
     return grades_here || status == 2 ? status : 0;
@@ -141,7 +120,7 @@ class ClassRun {
     if (arguments_.submissions.empty()) return {};
     const Intake intake = read_submissions(arguments_.submissions, room_.course, room_.labs,
                                            {.skipped = room_.folder.path()});
-    for (const std::string& file : intake.ignored) tell_instructor(file + " belongs to no student");
+    for (const std::string& file : intake.ignored) write_note(file + " belongs to no student");
     if (intake.students.empty()) {
       throw std::runtime_error(
           arguments_.submissions +
@@ -153,8 +132,7 @@ class ClassRun {
             lab.steps, [&](const Step& step) { return source_of(student, lab, step) != nullptr; });
       };
       if (std::ranges::any_of(intake.students, has_a_file)) continue;
-      tell_instructor("nobody has a step of " + lab.id +
-                      ", which counts unless you name other labs");
+      write_note("nobody has a step of " + lab.id + ", which counts unless you name other labs");
     }
     return intake.students;
   }
@@ -177,15 +155,16 @@ class ClassRun {
     for (const Student& student : arrivals) room_.folder.store(student);
     const std::size_t known = room_.folder.students().size();
     if (known > arrivals.size()) {
-      tell_instructor(fmt::format("students kept from earlier runs: {}", known - arrivals.size()));
+      write_note(fmt::format("students kept from earlier runs: {}", known - arrivals.size()));
     }
   }
 
   [[nodiscard]] std::vector<Student> chosen_students() const {
     if (arguments_.students.empty()) return everyone_;
     std::vector<Student> chosen;
-    for (const std::string& name : arguments_.students)
+    for (const std::string& name : arguments_.students) {
       chosen.push_back(student_named(everyone_, name));
+    }
     return chosen;
   }
 
@@ -201,13 +180,11 @@ class ClassRun {
     std::erase_if(jobs, [&](const GradingJob& job) {
       return !is_in_shard(job, arguments_.shard.value_or(Shard{}));
     });
-    const std::size_t graded = grade_jobs(room_, jobs,
-                                          {.tools = tools,
-                                           .most_workers = arguments_.jobs.value_or(0),
-                                           .force = arguments_.force,
-                                           .progress = GradingProgress()});
-    tell_instructor(fmt::format("distinct files: {} graded now, {} graded before", graded,
-                                jobs.size() - graded));
+    const std::size_t graded = grade_jobs(
+        room_, jobs,
+        {.tools = tools, .most_workers = arguments_.jobs.value_or(0), .force = arguments_.force});
+    write_note(fmt::format("distinct files: {} graded now, {} graded before", graded,
+                           jobs.size() - graded));
   }
 
   [[nodiscard]] std::vector<Marks> marks_for(const std::vector<Student>& students) const {

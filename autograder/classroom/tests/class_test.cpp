@@ -6,6 +6,7 @@
 
 #include "autograder/classroom/classroom.hpp"
 #include "autograder/compile/installation.hpp"
+#include "autograder/confinement/tests/machine.hpp"
 #include "autograder/system/process.hpp"
 #include "autograder/tests/support.hpp"
 
@@ -216,9 +217,17 @@ TEST_F(WholeClass, RefusesBeforeItHarmsAnything) {
   EXPECT_TRUE(has(refusal({"nowhere"}, "out"), "cannot read nowhere: there is no such folder"));
   EXPECT_TRUE(has(refusal({}, "out"), "holds no class yet"));
   EXPECT_TRUE(has(refusal({"in", "--shard", "3/2"}, "out"), "not like 2/8"));
+  EXPECT_TRUE(has(refusal({"in", "--sbatch=-N1"}, "out"), "--sbatch needs --slurm"));
   EXPECT_FALSE(fs::exists(root / "out"));
 
-  EXPECT_EQ(run({"in", "--seed", "5", "--confinement", "none"}).status, 1);
+  std::thread([&] {
+    forbid_call(landlock_create_ruleset);
+    forbid_call(SYS_mount);
+    forbid_call(SYS_setresuid);
+    EXPECT_TRUE(has(refusal({"in"}, "out"), "cannot be confined on this machine"));
+    EXPECT_TRUE(has(refusal({"in", "--confinement", "auto"}, "out"), "cannot be confined"));
+    EXPECT_EQ(run({"in", "--seed", "5", "--confinement", "none"}).status, 1);
+  }).join();
   EXPECT_TRUE(has(output("summary.txt"), "not confined"));
   EXPECT_TRUE(has(refusal({"in", "--seed", "6"}, "out"), "made with another seed"));
   EXPECT_TRUE(has(refusal({"--student", "b"}, "out"), "there is no student 'b'"));

@@ -1,8 +1,4 @@
 // Which mechanism is chosen, and what it is given to read.
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,19 +11,7 @@
 namespace gpulab::test {
 namespace {
 
-/// For this thread and what it starts, as a container's runtime would.
-void forbid_call(unsigned call) {
-  std::array<sock_filter, 4> program = {{{BPF_LD | BPF_W | BPF_ABS, 0, 0, 0},
-                                         {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, call},
-                                         {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EPERM},
-                                         {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}}};
-  const sock_fprog filter = {program.size(), program.data()};
-  ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
-  ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
-}
-
 TEST(Choice, FallsBackThroughWhatAContainerAllows) {
-  constexpr unsigned landlock_create_ruleset = 444;
   const OpenCourse course;
   std::thread([&] {
     for (const auto& [name, call] :

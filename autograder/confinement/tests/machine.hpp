@@ -1,10 +1,30 @@
 // What the tests of confinement share.
 #pragma once
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <array>
+
 #include "autograder/confinement/confinement.hpp"
 #include "autograder/tests/support.hpp"
 
 namespace gpulab::test {
+
+inline constexpr unsigned landlock_create_ruleset = 444;
+
+/// For this thread and what it starts, as a container's runtime would.
+inline void forbid_call(unsigned call) {
+  std::array<sock_filter, 4> program = {{{BPF_LD | BPF_W | BPF_ABS, 0, 0, 0},
+                                         {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, call},
+                                         {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EPERM},
+                                         {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}}};
+  const sock_fprog filter = {program.size(), program.data()};
+  ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+  ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
+}
 
 /// A folder that any user may read, as a checkout usually is, with a secret in it. It stands in for
 /// gpulab's own, since the separate user's mechanism changes the permissions of that.
