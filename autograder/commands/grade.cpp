@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "autograder/commands/subcommand.hpp"
+#include "autograder/confinement/paths.hpp"
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/grader.hpp"
@@ -45,6 +46,19 @@ fs::path answers_folder(const GradeArguments& arguments, const Course& course) {
   return folder;
 }
 
+/// gpulab reads step files with its own rights, so a link could hand in a solution or a secret.
+void refuse_links_out_of(const fs::path& answers, const std::vector<Lab>& labs) {
+  for (const Lab& lab : labs) {
+    for (const Step& step : lab.steps) {
+      const fs::path file = answers / lab.id / step.file_name();
+      if (!fs::exists(file) || lies_within(file, {answers})) continue;
+      throw std::runtime_error(shown_path(file) + " is a link that leads out of " +
+                               shown_path(answers) +
+                               ": copy the file there, or trust it with --confinement none");
+    }
+  }
+}
+
 std::string source_options(const GradeArguments& arguments) {
   std::string options;
   if (!arguments.from.empty()) options += " --from " + shell_quote(arguments.from);
@@ -75,6 +89,9 @@ int grade_labs(const GradeArguments& arguments) {
                           .device = arguments.device.empty()
                                         ? course.device
                                         : choose_device(course.root, arguments.device)};
+  if (!arguments.from.empty() && arguments.confinement != "none") {
+    refuse_links_out_of(options.answers, labs);
+  }
   std::vector<fs::path> answers;
   for (const std::string& id : course.lab_ids) answers.push_back(options.answers / id);
   const Compiler compiler = confining_compiler(course, arguments.confinement, answers);

@@ -30,7 +30,8 @@ constexpr std::uint32_t native_calls = AUDIT_ARCH_AARCH64;
 constexpr long harmless_calls[] = {
     SYS_read, SYS_write, SYS_futex, SYS_sendto, SYS_recvfrom, SYS_readv, SYS_writev, SYS_pread64,
     SYS_pwrite64, SYS_lseek, SYS_close, SYS_dup, SYS_dup3, SYS_pipe2, SYS_eventfd2, SYS_ppoll,
-    SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait,
+    SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_timerfd_create,
+    SYS_timerfd_settime, SYS_getsockname, SYS_shutdown, SYS_getpriority,
     SYS_fstat, SYS_newfstatat, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_readlinkat,
     SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_umask, SYS_fadvise64,
     SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore, SYS_mlock,
@@ -145,7 +146,9 @@ void CallFilter::add_file_rules(Role role) {
 #if defined(__x86_64__)
   add_open_rules(SYS_open, 1);
 #endif
-  for (const long call : file_changing_calls) role == Role::tool ? allow(call) : refuse(call);
+  // As if there were no such file: the GPU's driver gives up on any other answer to an unlink.
+  const std::uint32_t verdict = role == Role::tool ? SECCOMP_RET_ALLOW : SECCOMP_RET_ERRNO | ENOENT;
+  for (const long call : file_changing_calls) add_rule(call, {}, verdict);
 
   // Such pages can be dropped from the process, where the watchdog counts, and still be kept.
   constexpr std::uint32_t shared_anonymous = MAP_SHARED | MAP_ANONYMOUS;

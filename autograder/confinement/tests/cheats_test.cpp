@@ -134,6 +134,15 @@ TEST(Cheats, ThatLoadALibraryAreRejected) {
   cheat.expect_nothing(honest, Status::rejected, "may not load a library");
 }
 
+TEST(Cheats, ThatAreALinkToTheSolutionAreRefused) {
+  const ScratchFolder scratch;
+  fs::create_directory_symlink(test_course() / "solutions/01_scale", scratch.path() / "01_scale");
+  const Outcome outcome =
+      run_gpulab(scratch.path(), {"grade", "--course", test_course(), "--from", "."});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_TRUE(has(outcome.err, "2_fast.cu is a link that leads out"));
+}
+
 // On a real lab's tolerance. A serial sum has the largest rounding error of the usual orders.
 TEST(Tolerance, TakesASumInAnotherOrderButNotAWrongOneOrNan) {
   const ScratchFolder scratch;

@@ -143,6 +143,10 @@ TEST_P(Guard, LetsAStepSignalItselfButStartNoProcess) {
   }
 }
 
+TEST_P(Guard, LetsTheDriverOfAGpuStart) {
+  EXPECT_EQ(attempt(confinement, Role::gpu_step, "driver", "").code, 0);
+}
+
 TEST_P(Guard, CapsMemoryThreadsAndFiles) {
   EXPECT_EQ(attempt(confinement, Role::gpu_step, "memory", "20", small_caps).excess,
             Excess::memory);
@@ -157,6 +161,15 @@ TEST_P(Guard, CapsMemoryThreadsAndFiles) {
 TEST(Caps, EndAToolThatComputesTooLong) {
   const Command command = {.words = {GPULAB_PROBE, "spin", "5"}, .caps = small_caps};
   EXPECT_EQ(run_tool(command, std::chrono::minutes(2)).status.excess, Excess::cpu);
+}
+
+TEST(Caps, FailAnAnswerWhoseObjectIsHuge) {
+  const Source source = {.file = "step.cpp",
+                         .text = R"(asm(".fill 140000000, 1, 1");)",
+                         .inputs = std::vector<fs::path>()};
+  EXPECT_EQ(
+      error_of([&] { static_cast<void>(Compiler(configured_toolchain()).compile_host(source)); }),
+      "it does not build within 128 MiB a file");
 }
 
 TEST_P(Guard, LeavesNothingRunning) {

@@ -12,7 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -44,6 +46,18 @@ bool can_reach_socket(const char* path) {
   std::strncpy(address.sun_path, path, sizeof address.sun_path - 1);
   return connect(socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<const sockaddr*>(&address),
                  sizeof address) == 0;
+}
+
+/// As NVIDIA's driver does, which gives up if any of it fails.
+bool can_start_like_the_driver() {
+  sockaddr_un address{};
+  address.sun_family = AF_UNIX;
+  std::snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "gpulab-probe-%d", getpid());
+  const int end = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  return std::fopen("/proc/thread-self/comm", "w") != nullptr &&
+         can_read(open("/proc/self/maps", O_RDONLY)) && unlink("") != 0 && errno == ENOENT &&
+         bind(end, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
+         listen(end, 1) == 0;
 }
 
 bool can_fork() {
@@ -126,6 +140,7 @@ int main(int count, char** words) {
   if (is("trace")) return outcome(ptrace(PTRACE_SEIZE, number, nullptr, nullptr) == 0);
   if (is("limit")) return outcome(prlimit(number, RLIMIT_CORE, &limit, nullptr) == 0);
   if (is("fork")) return outcome(can_fork());
+  if (is("driver")) return outcome(can_start_like_the_driver());
   if (is("abort")) std::abort();
   if (is("stay")) return outcome(stay());
   if (is("cling")) prctl(PR_SET_PDEATHSIG, 0);

@@ -3,6 +3,7 @@
 #include "autograder/gradescope/settings.hpp"
 #include "autograder/system/archive.hpp"
 #include "autograder/system/process.hpp"
+#include "autograder/system/programs.hpp"
 #include "autograder/tests/support.hpp"
 
 namespace gpulab::test {
@@ -94,6 +95,26 @@ TEST_F(Gradescope, SaysWhatItCouldNotGrade) {
   expect_flagged(run_autograder(), "gradescope.json");
   fs::remove(program);
   expect_flagged(run_autograder(), "did not start");
+}
+
+TEST(GradescopeSetUp, InstallsMiniforgeWhereTheImageHasNoConda) {
+  const ScratchFolder scratch;
+  const fs::path bin = scratch.path() / "bin";
+  put_file(bin / "curl", R"(#!/bin/sh
+    while [ "$1" != --output ]; do shift; done
+    echo "echo installing $3 \$@" >"$2")");
+  fs::permissions(bin / "curl", fs::perms::owner_all);
+  for (const char* tool : {"bash", "dirname", "readlink", "rm", "uname"}) {
+    fs::create_symlink(find_programs(tool).at(0), bin / tool);
+  }
+  fs::copy(source_root() / "autograder/gradescope/setup.sh", scratch.path());
+  put_file(scratch.path() / "course/gpulab", "echo $1 with $CONDA_EXE in $XDG_DATA_HOME; exit 2");
+  const ToolResult result = run_tool({.words = {bin / "bash", scratch.path() / "setup.sh"},
+                                      .environment = {"PATH=" + bin.string()}},
+                                     std::chrono::minutes(1));
+  EXPECT_TRUE(
+      has(result.output, ".sh -b -p /opt/miniforge\ndoctor with /opt/miniforge/bin/conda in /opt"));
+  EXPECT_EQ(result.status.code, 2);
 }
 
 }  // namespace
