@@ -62,6 +62,7 @@ endif()
 
 add_subdirectory(simulator)
 add_subdirectory(autograder)
+add_subdirectory(offload)
 if(EXISTS ${PROJECT_SOURCE_DIR}/docs/CMakeLists.txt) # A handout has only the pages.
   add_subdirectory(docs)
 endif()

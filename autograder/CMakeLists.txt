@@ -53,7 +53,6 @@ add_library(gpulab_autograder STATIC
   classroom/worker.cpp
   commands/calibrate.cpp
   commands/candidates.cpp
-  commands/completion.cpp
   commands/doctor.cpp
   commands/class.cpp
   commands/class_worker.cpp
@@ -68,7 +67,6 @@ add_library(gpulab_autograder STATIC
   commands/option.cpp
   commands/reset.cpp
   commands/run.cpp
-  commands/subcommand.cpp
   commands/submit.cpp
   commands/update.cpp
   commands/verify.cpp
@@ -154,8 +152,13 @@ if(LibArchive_FOUND)
   set_property(SOURCE system/archive.cpp PROPERTY COMPILE_DEFINITIONS GPULAB_HAS_LIBARCHIVE)
 endif()
 
+# Only these know every command, so that the autograder does not depend on offload/.
+add_library(gpulab_commands STATIC commands/completion.cpp commands/subcommand.cpp)
+target_link_libraries(gpulab_commands PUBLIC gpulab_autograder PRIVATE gpulab_offload)
+target_compile_options(gpulab_commands PRIVATE -O0)
+
 add_executable(gpulab main.cpp)
-target_link_libraries(gpulab PRIVATE gpulab_autograder CLI11::CLI11)
+target_link_libraries(gpulab PRIVATE gpulab_commands CLI11::CLI11)
 target_compile_options(gpulab PRIVATE -O0)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(gpulab gpulab_harness gpulab_runtime)

@@ -10,6 +10,7 @@ namespace gpulab {
 // Each is defined in the file of its name. Declared here alone, a new one rebuilds no other.
 Subcommand grade_command();
 Subcommand run_command();
+Subcommand offload_command();  // In offload/command.cpp.
 Subcommand list_command();
 Subcommand watch_command();
 Subcommand hint_command();
@@ -47,6 +48,7 @@ std::vector<Subcommand> all_subcommands() {
   return {
       grade_command(),         //
       run_command(),           //
+      offload_command(),       //
       list_command(),          //
       watch_command(),         //
       hint_command(),          //

@@ -1,6 +1,6 @@
 # For any test that runs the gpulab program.
 add_library(gpulab_test_support STATIC support.cpp)
-target_link_libraries(gpulab_test_support PUBLIC gpulab_autograder GTest::gtest_main
+target_link_libraries(gpulab_test_support PUBLIC gpulab_commands GTest::gtest_main
                                           PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(gpulab_test_support PUBLIC -O0) # Such tests only wait for gpulab.
 add_dependencies(gpulab_test_support gpulab)

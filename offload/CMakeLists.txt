@@ -1,0 +1,77 @@
+# The support files are copied into generated programs, so gpulab carries them as text.
+foreach(name arrays.cuh choices.cuh grid.cuh launch.cuh reduction.cuh rows.cuh unfused.cuh
+             stopwatch.cpp)
+  file(READ support/${name} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/${name})
+  cmake_path(GET name STEM stem)
+  string(APPEND support_texts "inline constexpr std::string_view ${stem} = R\"text(${text})text\";\n")
+endforeach()
+configure_file(support_files.hpp.in support_files.hpp @ONLY)
+
+add_library(gpulab_offload STATIC
+  command.cpp
+  conversion.cpp
+  plan.cpp
+  plan_file.cpp
+  report.cpp
+  tune/comparison.cpp
+  tune/search.cpp
+  tune/tuner.cpp
+  tune/workbench.cpp
+)
+target_include_directories(gpulab_offload PUBLIC ${PROJECT_BINARY_DIR})
+target_link_libraries(gpulab_offload PUBLIC gpulab_autograder PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(gpulab_offload PRIVATE -O0) # It waits for compilers and trials.
+
+# Debian keeps each version of Clang in a folder of its own.
+file(GLOB clang_folders /usr/lib/llvm-*)
+list(SORT clang_folders COMPARE NATURAL ORDER DESCENDING)
+find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h PATHS ${clang_folders} PATH_SUFFIXES include)
+if(LIBCLANG_INCLUDE_DIR)
+  find_library(LIBCLANG_LIBRARY clang HINTS ${LIBCLANG_INCLUDE_DIR}/../lib)
+endif()
+if(LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
+  add_library(gpulab_analysis STATIC
+    convert/allocations.cpp
+    convert/candidate.cpp
+    convert/converter.cpp
+    convert/dependence.cpp
+    convert/edits.cpp
+    convert/expressions.cpp
+    convert/footprint.cpp
+    convert/host_access.cpp
+    convert/interpreter.cpp
+    convert/kernel_writer.cpp
+    convert/library.cpp
+    convert/parser.cpp
+    convert/places.cpp
+    convert/polynomial.cpp
+    convert/porting.cpp
+    convert/ranges.cpp
+    convert/reductions.cpp
+    convert/residency.cpp
+    convert/syntax.cpp
+    convert/tree_reader.cpp
+    convert/type_reader.cpp
+    convert/variables.cpp
+  )
+  target_include_directories(gpulab_analysis SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
+  target_link_libraries(gpulab_analysis PUBLIC gpulab_offload PRIVATE ${LIBCLANG_LIBRARY})
+  target_compile_options(gpulab_analysis PUBLIC -O0) # Most of its time is Clang's.
+
+  add_executable(gpulab_convert convert/main.cpp)
+  target_link_libraries(gpulab_convert PRIVATE gpulab_analysis)
+  set_target_properties(gpulab_convert PROPERTIES OUTPUT_NAME gpulab-convert
+                                                  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(gpulab gpulab_convert)
+else()
+  message(STATUS "No libclang: `gpulab offload` will take only plans")
+endif()
+
+if(GPULAB_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(GPULAB_BUILD_BENCHMARKS)
+  add_executable(offload_benchmark benchmarks/offload_benchmark.cpp)
+  target_link_libraries(offload_benchmark PRIVATE gpulab_offload benchmark::benchmark)
+endif()

@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <memory>
+
+#include "autograder/commands/subcommand.hpp"
+#include "autograder/course/simulated_device.hpp"
+#include "autograder/report/json_report.hpp"
+#include "autograder/report/layout.hpp"
+#include "autograder/report/terminal.hpp"
+#include "autograder/system/text.hpp"
+#include "offload/conversion.hpp"
+#include "offload/report.hpp"
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t most_compiler_lines = 40;
+
+struct OffloadArguments {
+  std::string file, out, json, plan, input;
+  std::string backend = "auto";
+  offload::SourceOptions source;
+  std::vector<std::string> program_arguments;
+  bool all = false;
+  bool ignores_start_up = false;
+  std::optional<std::uint64_t> seed, trials, budget;
+  double tolerance = offload::default_tolerance;
+};
+
+void check_destinations(const OffloadArguments& arguments) {
+  std::vector<fs::path> files;
+  for (const std::string& file :
+       {arguments.file, arguments.input, arguments.out, arguments.json, arguments.plan}) {
+    if (file.empty()) continue;
+    for (const fs::path& earlier : files) {
+      std::error_code ignored;
+      if (fs::weakly_canonical(fs::absolute(file)) == earlier ||
+          fs::equivalent(file, earlier, ignored)) {
+        throw std::runtime_error(file + " is named twice, and would be overwritten");
+      }
+    }
+    files.push_back(fs::weakly_canonical(fs::absolute(file)));
+  }
+  const fs::path out = fs::absolute(arguments.out);
+  if (fs::is_directory(out) || !fs::is_directory(out.parent_path())) {
+    throw std::runtime_error("--out: " + arguments.out + " is not a file in an existing folder");
+  }
+  if (fs::is_regular_file(out) && fs::file_size(out) > 0 &&
+      !offload::is_generated(read_file(out))) {
+    throw std::runtime_error("--out: gpulab offload did not write " + arguments.out +
+                             ", and will not replace it");
+  }
+}
+
+/// Runs take place in a scratch folder, so it gets copies of the files that the program names.
+offload::ProgramInput input_for(const OffloadArguments& arguments, const offload::Plan& plan) {
+  offload::ProgramInput input = {arguments.program_arguments};
+  if (!arguments.input.empty()) {
+    if (!fs::is_regular_file(arguments.input))
+      throw std::runtime_error("--input: there is no file " + arguments.input);
+    input.standard_input = arguments.input;
+  }
+  std::set<fs::path> names(input.arguments.begin(), input.arguments.end());
+  const std::string& text = plan.original;
+  for (std::size_t quote = text.find('"'); quote != std::string::npos;) {
+    const std::size_t next = text.find('"', quote + 1);
+    if (next - quote < 256) names.insert(text.substr(quote + 1, next - quote - 1));
+    quote = next;
+  }
+  std::set<fs::path> files;
+  for (const fs::path& name : names) {
+    std::error_code ignored;
+    const fs::path file = name.lexically_normal();
+    if (file.empty() || file.is_absolute() || *file.begin() == ".." || file == ".") continue;
+    if (fs::is_regular_file(file, ignored) || fs::is_directory(file, ignored)) files.insert(file);
+    if (fs::is_directory(file.parent_path(), ignored)) files.insert(file.parent_path());
+  }
+  input.files.assign(files.begin(), files.end());
+  for (std::string& argument : input.arguments) {
+    std::error_code ignored;
+    if (argument.starts_with("../") && fs::exists(argument, ignored))
+      argument = fs::absolute(argument);
+  }
+  return input;
+}
+
+offload::TuningSettings settings_for(const OffloadArguments& arguments) {
+  offload::TuningSettings settings;
+  settings.seed = arguments.seed.value_or(settings.seed);
+  if (arguments.trials)
+    settings.most_trials = static_cast<int>(std::min<std::uint64_t>(*arguments.trials, 1'000'000));
+  if (arguments.budget)
+    settings.budget_seconds = std::min(static_cast<double>(*arguments.budget), 1e6);
+  settings.tolerance = arguments.tolerance;
+  settings.counts_start_up = !arguments.ignores_start_up;
+  return settings;
+}
+
+int offload_file(const OffloadArguments& arguments) {
+  check_destinations(arguments);
+  const JsonFile json(arguments.json);
+  const JsonFile plan_file(arguments.plan);
+  const Compiler compiler(configured_toolchain());
+  std::string note;
+  const std::optional<Gpu> gpu = choose_gpu(arguments.backend, compiler, note);
+  if (!note.empty() && !arguments.all) write_out(stderr, "gpulab: " + note + '\n');
+
+  bool is_converted = false;
+  try {
+    const offload::Plan plan =
+        offload::plan_for(arguments.file, arguments.source, compiler.toolchain());
+    is_converted = true;
+    offload::Report report = {plan,
+                              offload::Choice(plan.kernels.size(), offload::default_block_size),
+                              arguments.out,
+                              compiler.nvcc_version(),
+                              gpu ? "gpu" : "sim",
+                              gpu ? gpu->name : SimulatedDevice().name(),
+                              settings_for(arguments),
+                              std::nullopt};
+    if (!arguments.all && !plan.kernels.empty()) {
+      report.tuning =
+          tune(plan, {compiler, gpu, plan, input_for(arguments, plan)}, report.settings);
+      report.choice = report.tuning->choice;
+    }
+    const std::string cuda = cuda_for(plan, report.choice);
+    if (!report.tuning || !report.tuning->chosen_seconds)
+      offload::check_that_it_compiles(compiler, arguments.out, cuda);
+    fs::is_regular_file(fs::symlink_status(arguments.out)) ? replace_file(arguments.out, cuda)
+                                                           : write_file(arguments.out, cuda);
+    plan_file.write(to_json(plan));
+    json.write(to_json(report));
+    write_out(stdout, to_text(report));
+  } catch (const BuildFailure& failure) {
+    write_out(stderr, excerpt(failure.output, "", most_compiler_lines, false));
+    write_out(stderr, "gpulab: " + arguments.file + (is_converted ? ", as CUDA: " : ": ") +
+                          failure.what() + '\n');
+    return is_converted ? 2 : 1;
+  }
+  compiler.cache().trim();
+  return 0;
+}
+
+Option tolerance_option(double& tolerance) {
+  return {.name = "--tolerance",
+          .placeholder = "X",
+          .help = "By what share a printed number may differ; default 1e-4",
+          .take = [&tolerance](const std::string& text) {
+            tolerance = parse_number<double>(text).value_or(-1);
+            if (!(tolerance >= 0 && tolerance < 1))
+              throw std::invalid_argument("it must be from 0 to below 1");
+          }};
+}
+
+}  // namespace
+
+Subcommand offload_command() {
+  const auto arguments = std::make_shared<OffloadArguments>();
+  return {
+      .name = "offload",
+      .summary = "Turn the loops of a C or C++ program into CUDA, where that is faster",
+      .options =
+          {required(text_option("FILE", arguments->file, "", "The program, or a plan of it")),
+           required(text_option("--out", arguments->out, "FILE", "Write the CUDA program here")),
+           flag_option("--all", arguments->all, "Convert every loop that can be, and run nothing"),
+           backend_option(arguments->backend), json_option(arguments->json),
+           text_option("--plan", arguments->plan, "FILE",
+                       "Also write a plan, to search on a machine without Clang"),
+           list_option("-D", arguments->source.definitions, "NAME[=VALUE]", "Define a macro"),
+           list_option("-I", arguments->source.include_folders, "DIR", "Look for headers here too"),
+           text_option("--input", arguments->input, "FILE", "The program's standard input"),
+           number_option("--seed", arguments->seed, 0, "Of the genetic search; default 7"),
+           number_option("--trials", arguments->trials, 1, "The most variants to run; default 150"),
+           number_option("--budget", arguments->budget, 1, "Seconds for the search; default 120"),
+           tolerance_option(arguments->tolerance),
+           flag_option("--ignore-start-up", arguments->ignores_start_up,
+                       "Choose as if CUDA were already running")},
+      .run = [arguments] { return offload_file(*arguments); },
+      .footer = "Whatever follows -- goes to the program as its arguments.",
+      .take_words =
+          [arguments](std::vector<std::string>& words) {
+            const auto dashes = std::ranges::find(words, "--");
+            if (dashes != words.end()) arguments->program_arguments.assign(dashes + 1, words.end());
+            words.erase(dashes, words.end());
+          }};
+}
+
+}  // namespace gpulab

@@ -1,0 +1,86 @@
+#include "offload/conversion.hpp"
+
+#include "autograder/compile/compiler.hpp"
+#include "autograder/compile/installation.hpp"
+#include "autograder/system/process.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab::offload {
+namespace {
+
+constexpr std::chrono::seconds conversion_limit(300);
+
+std::string language_of(const fs::path& file) {
+  const std::string extension = file.extension();
+  if (extension == ".c") return "c";
+  for (const char* known : {".cpp", ".cc", ".cxx", ".C"}) {
+    if (extension == known) return "c++";
+  }
+  throw std::runtime_error(file.string() +
+                           " is neither C (.c), C++ (.cpp, .cc, .cxx) nor a plan (.json)");
+}
+
+/// Clang should read the same headers as the compiler that will build the result.
+std::vector<std::string> system_folders_of(const fs::path& compiler) {
+  const ToolResult result =
+      run_tool({.words = {compiler, "-xc++", "-E", "-v", "/dev/null"}, .environment = {"LC_ALL=C"}},
+               conversion_limit);
+  std::vector<std::string> folders;
+  bool is_listing = false;
+  for (const std::string_view line : lines_of(result.output)) {
+    is_listing = (is_listing && line.starts_with(' ')) || line.starts_with("#include <...>");
+    if (is_listing && line.starts_with(' ')) folders.emplace_back(trim(line));
+  }
+  return folders;
+}
+
+}  // namespace
+
+Plan plan_for(const fs::path& file, const SourceOptions& options, const Toolchain& toolchain) {
+  if (!fs::is_regular_file(file)) throw std::runtime_error("there is no file " + file.string());
+  if (file.extension() == ".json") {
+    if (!options.definitions.empty() || !options.include_folders.empty()) {
+      throw std::runtime_error("-D and -I come too late for a plan: give them when it is made");
+    }
+    try {
+      return plan_from_json(read_file(file));
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(file.string() + ": " + error.what());
+    }
+  }
+
+  const std::string language = language_of(file);
+  read_source(file, {});  // Refuses what is too large, or is not text.
+  const fs::path converter = installation().executable.parent_path() / "gpulab-convert";
+  if (!fs::exists(converter)) {
+    throw std::runtime_error(
+        "this gpulab was built without libclang, which reads C and C++. Install libclang-dev (on "
+        "conda-forge, clangdev) and build again, or bring a plan that `gpulab offload --all "
+        "--plan` "
+        "made on another machine");
+  }
+  const ScratchFolder scratch;
+  const std::string path = file.string().starts_with('-') ? "./" + file.string() : file.string();
+  Command command = {.words = {converter, language, path, scratch.path() / "plan.json"}};
+  for (const std::string& definition : options.definitions)
+    command.words.push_back("-D" + definition);
+  for (const std::string& folder : options.include_folders) {
+    if (!fs::is_directory(folder)) throw std::runtime_error("-I: there is no folder " + folder);
+    command.words.push_back("-I" + folder);
+  }
+  for (const std::string& folder : system_folders_of(toolchain.nvcc_host_compiler)) {
+    command.words.push_back("-S" + folder);
+  }
+  const ToolResult result = run_tool(command, conversion_limit);
+  const std::string output(trim(result.output));
+  if (result.status.code == 1) throw BuildFailure("it does not compile", output + '\n');
+  if (result.status.code != 0) {
+    throw std::runtime_error(file.string() + ": " +
+                             (result.status.code == 2
+                                  ? output
+                                  : "its analysis " + describe(result.status) + '\n' + output));
+  }
+  return plan_from_json(read_file(scratch.path() / "plan.json"));
+}
+
+}  // namespace gpulab::offload

@@ -1,0 +1,161 @@
+#include "offload/convert/reductions.hpp"
+
+#include <algorithm>
+
+#include "offload/convert/library.hpp"
+
+namespace gpulab::offload {
+namespace {
+
+/// A choice between two values, such as `a > b ? a : b`.
+struct Selection {
+  Operation operation;
+  const Node* one;
+  const Node* another;
+};
+
+/// `taken` is the value where the comparison holds, and `otherwise` where it does not.
+std::optional<Selection> selection_of(const Node& condition, const Node& taken,
+                                      const Node& otherwise) {
+  const Node& test = bare(condition);
+  if (test.kind != Node::binary || !is_one_of(test.op, "< <= > >=")) return std::nullopt;
+  const bool takes_left =
+      same_expression(test.child(0), taken) && same_expression(test.child(1), otherwise);
+  if (!takes_left &&
+      !(same_expression(test.child(1), taken) && same_expression(test.child(0), otherwise))) {
+    return std::nullopt;
+  }
+  const bool is_maximum = takes_left == test.op.starts_with('>');
+  return Selection{is_maximum ? Operation::maximum : Operation::minimum, &taken, &otherwise};
+}
+
+std::optional<Selection> selection_of(const Node& expression) {
+  const Node& node = bare(expression);
+  if (node.kind == Node::conditional) {
+    return selection_of(node.child(0), node.child(1), node.child(2));
+  }
+  const auto operation = choice_made_by(node);
+  if (!operation) return std::nullopt;
+  return Selection{*operation, &node.child(0), &node.child(1)};
+}
+
+bool has_effects(const Node& expression) {
+  return any_node(expression, [](const Node& node) {
+    const bool may_write =
+        node.kind == Node::call && !node.function->is_from_library &&
+        std::ranges::any_of(node.function->parameter_types, [](const Type* type) {
+          return type->kind == Type::pointer ? !type->element->is_const
+                                             : type->is_reference && !type->is_const;
+        });
+    return node.kind == Node::assignment || node.is_step() || may_write;
+  });
+}
+
+/// Whether the order of values is the same after they are converted to `to`.
+bool keeps_order(const Type& from, const Type& to) {
+  if (to.kind == Type::floating) return true;
+  return from.kind == Type::integer &&
+         (from.is_signed == to.is_signed ? from.bytes <= to.bytes
+                                         : to.is_signed && from.bytes < to.bytes);
+}
+
+/// Whether each implicit cast around the expression keeps order.
+bool is_converted_in_order(const Node& node) {
+  if (node.kind != Node::parentheses && !node.is_implicit) return true;
+  return keeps_order(*node.child(0).type, *node.type) && is_converted_in_order(node.child(0));
+}
+
+/// Finds the target in a chain such as `a + total - b`, and notes the other operands.
+bool split_chain(const Node& expression, const Node& target, Gathering& gathering) {
+  const Node& node = bare(expression);
+  if (node.type->kind != target.type->kind || node.type->bytes < target.type->bytes) return false;
+  if (same_expression(node, target)) return true;
+  const bool is_sum = gathering.operation == Operation::sum;
+  if (node.kind != Node::binary || !is_one_of(node.op, is_sum ? "+ -" : "*")) return false;
+  for (std::size_t side = 0; side < (node.op == "-" ? 1 : 2); ++side) {
+    if (!split_chain(node.child(side), target, gathering)) continue;
+    gathering.operands.push_back(&node.child(1 - side));
+    return true;
+  }
+  return false;
+}
+
+bool take_selection(const Selection& selection, const Node& target, Gathering& gathering) {
+  const bool is_first = same_expression(*selection.one, target);
+  const Node& kept = is_first ? *selection.one : *selection.another;
+  const Node& offered = is_first ? *selection.another : *selection.one;
+  gathering.operation = selection.operation;
+  gathering.operands = {&offered};
+  const bool keeps_target = bare(kept).type->bytes <= kept.type->bytes;
+  return same_expression(kept, target) && keeps_target && !has_effects(offered) &&
+         is_converted_in_order(offered) && is_converted_in_order(kept) &&
+         keeps_order(*bare(offered).type, *target.type);
+}
+
+bool take_statement(const Node& statement, const Node& change, Gathering& gathering) {
+  const Node& target = bare(change.child(0));
+  if (statement.kind == Node::branch) {
+    const auto selection =
+        change.op == "=" ? selection_of(statement.child(0), change.child(1), target) : std::nullopt;
+    return selection && take_selection(*selection, target, gathering);
+  }
+  if (change.is_step()) return true;
+  if (is_one_of(change.op, "+= -= *=")) {
+    gathering.operation = change.op == "*=" ? Operation::product : Operation::sum;
+    gathering.operands = {&change.child(1)};
+    // A whole number that fractions are added to is rounded at each step.
+    return target.type->kind == Type::floating || change.child(1).type->kind == Type::integer;
+  }
+  if (change.op != "=") return false;
+  const Node& value = bare(change.child(1));
+  if (const auto selection = selection_of(value)) {
+    if (value.kind == Node::call) gathering.call = &value;
+    return take_selection(*selection, target, gathering);
+  }
+  gathering.operation = value.op == "*" ? Operation::product : Operation::sum;
+  return split_chain(value, target, gathering);
+}
+
+}  // namespace
+
+std::optional<Operation> choice_made_by(const Node& call) {
+  if (call.kind != Node::call || call.children.size() != 2 || call.has_object) return std::nullopt;
+  const Function& function = *call.function;
+  if (is_standard_choice(call) || call.calls_library("fmin fminf fmax fmaxf")) {
+    return function.name.find("max") == std::string::npos ? Operation::minimum : Operation::maximum;
+  }
+  if (function.body == nullptr || function.parameters.size() != 2) return std::nullopt;
+  const Node& only = unbraced(*function.body);
+  if (!only.is(Node::leave, "return") || only.children.empty() ||
+      bare(only.child(0)).kind != Node::conditional) {
+    return std::nullopt;
+  }
+  const auto selection = selection_of(only.child(0));
+  const auto is_parameter = [&](const Node* node) {
+    const Variable* const variable = bare(*node).variable;
+    return bare(*node).kind == Node::name && variable->storage == Variable::parameter &&
+           variable->type->name == function.result->name;
+  };
+  const bool chooses = selection && is_parameter(selection->one) &&
+                       is_parameter(selection->another) &&
+                       !same_expression(*selection->one, *selection->another);
+  return chooses ? std::optional(selection->operation) : std::nullopt;
+}
+
+std::optional<Gathering> as_gathering(const Node& statement) {
+  const bool is_test = statement.kind == Node::branch && statement.children.size() == 2;
+  const Node& change = bare(is_test ? unbraced(statement.child(1)) : statement);
+  if (change.kind != Node::assignment && !change.is_step()) return std::nullopt;
+  const Node& target = bare(change.child(0));
+  const std::optional<Path> path = path_of(target);
+  if (!path || !target.type->is_number() || target.type->name == "bool") return std::nullopt;
+
+  Gathering gathering = {&statement, *path, Operation::sum, {}, {}};
+  if (!take_statement(statement, change, gathering)) return std::nullopt;
+  for_each_node(statement, [&](const Node& node) {
+    if (&node == &bare(node) && same_expression(node, target)) gathering.mentions.push_back(&node);
+  });
+  return gathering;
+}
+
+}  // namespace gpulab::offload

@@ -1,0 +1,155 @@
+// In programs/, a comment on each loop's line says what must become of it: "map", "reduction", or
+// "no:" and some words of the reason.
+#include "autograder/compile/installation.hpp"
+#include "autograder/tests/support.hpp"
+#include "offload/conversion.hpp"
+#include "offload/tune/tuner.hpp"
+
+namespace gpulab::test {
+namespace {
+
+fs::path programs_folder() { return source_root() / "offload/tests/programs"; }
+
+std::vector<std::string> program_names() {
+  std::vector<std::string> names;
+  for (const fs::path& file : sorted_contents(programs_folder())) names.push_back(file.filename());
+  return names;
+}
+
+class Offload : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!fs::exists(installation().executable.parent_path() / "gpulab-convert")) {
+      GTEST_SKIP() << "needs libclang";
+    }
+    fs::create_directory(folder);
+  }
+
+  [[nodiscard]] Outcome offload(std::vector<std::string> words) const {
+    words.insert(words.begin(),
+                 {"offload", "--out", "out.cu", "--backend", "sim", "--json", "report.json"});
+    return run_gpulab(folder, words);
+  }
+
+  ScratchFolder scratch;
+  fs::path folder = scratch.path() / odd_name;
+};
+
+class OffloadProgram : public Offload, public testing::WithParamInterface<std::string> {};
+
+TEST_P(OffloadProgram, KeepsItsOutputAndPassesTheChecks) {
+  const fs::path file = programs_folder() / GetParam();
+  const Compiler compiler(configured_toolchain());
+  const offload::Plan plan = offload::plan_for(file, {}, compiler.toolchain());
+  const std::string source = read_file(file);
+  for (const offload::Loop& loop : plan.loops) {
+    const std::string_view line = lines_of(source).at(loop.line - 1);
+    const std::string_view wanted = line.substr(line.rfind("// ") + 3);
+    if (wanted.starts_with("no:")) {
+      EXPECT_FALSE(loop.reason.empty()) << line;
+      EXPECT_TRUE(has(loop.reason, std::string(trim(wanted.substr(3))))) << line;
+    } else {
+      EXPECT_EQ(loop.pattern, wanted) << line << '\n' << loop.reason;
+    }
+  }
+
+  const offload::Workbench workbench(compiler, std::nullopt, plan, {});
+  const std::size_t kernels = plan.kernels.size();
+  const offload::Run original =
+      workbench.run(workbench.build_original(), {.choices = {offload::Choice(kernels, 0)}});
+  ASSERT_FALSE(original.outputs.at("").empty());
+  const Executable trials = workbench.build_trials();
+  // All loops, then patterns that put each beside neighbours on the CPU.
+  for (const unsigned pattern : {0xFFFFU, 0x5555U, 0xAAAAU, 0x3333U, 0xCCCCU}) {
+    offload::Choice choice;
+    for (std::size_t i = 0; i < kernels; ++i) choice.push_back((pattern >> i & 1) * 128);
+    const offload::Run run = workbench.run(trials, {.choices = {choice}, .checks = true});
+    ASSERT_EQ(run.problem, "");
+    EXPECT_EQ(
+        offload::first_difference(original.outputs.at(""), run.outputs.at(""), 1e-9).value_or(""),
+        "")
+        << pattern;
+    if (pattern == 0xFFFFU) {
+      EXPECT_GT(run.timings[0].launches[0], 0);
+    }
+    // Fifty sweeps, and only the first is sent its arrays.
+    if (GetParam() == "jacobi.c") {
+      EXPECT_LT(run.bytes_copied->first, 3 * 40 * 40 * sizeof(double));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, OffloadProgram, testing::ValuesIn(program_names()), test_name);
+
+TEST_F(Offload, SearchesFromAPlanAndKeepsOnlyWhatIsFasterAndRight) {
+  put_file(folder / "shape.h",
+           "#pragma once\r\n#include <math.h>\r\nstatic double shape(double x) { return sin(x) * "
+           "exp(-x); }\r\n");
+  const std::string source = "\xEF\xBB\xBF// Caf\xE9\r\n" + replace_all(R"(#include <stdio.h>
+#include <time.h>
+#include "shape.h"
+int main(void) {
+  int n = 0;
+  double area = 0, table[8];
+  float lossy = 1e8f;
+  clock_t start = clock();
+  if (scanf("%d", &n) != 1) return 1;
+  for (int i = 0; i < n; i++) area += shape(i * WIDTH) * WIDTH;
+  for (int i = 0; i < 8; i++) table[i] = area * i;
+  for (int i = 0; i < n; i++) lossy += sinf(i) * sinf(i);
+  printf("%.9f %.1f in %ld ticks\n", table[7], lossy, (long)(clock() - start));
+}
+)",
+                                                                        "\n", "\r\n");
+  put_file(folder / "area.c", source);
+  put_file(folder / "size.txt", "300000\n");
+
+  const Outcome all = offload({"area.c", "--all", "--plan", "plan.json", "-DWIDTH=1e-5"});
+  ASSERT_EQ(all.status, 0) << all.err;
+  EXPECT_EQ(all.at("/format"), "1");
+  EXPECT_EQ(all.at("/loops/0/line"), "11");
+  EXPECT_EQ(all.at("/loops/0/pattern"), "reduction");
+  EXPECT_EQ(all.at("/loops/1/offloaded"), "true");
+  EXPECT_EQ(read_file(folder / "area.c"), source);
+  fs::remove(folder / "area.c");
+  fs::remove(folder / "shape.h");
+
+  const Outcome searched = offload({"plan.json", "--input", "size.txt", "--trials", "9"});
+  ASSERT_EQ(searched.status, 0) << searched.err;
+  EXPECT_EQ(searched.at("/loops/0/offloaded"), "true") << searched.out;
+  EXPECT_GT(searched.number("/loops/0/cpu_time_us"), searched.number("/loops/0/gpu_time_us"));
+  EXPECT_LT(searched.number("/loops/1/cpu_time_us"), searched.number("/loops/1/gpu_time_us"));
+  // The CPU's float sum loses every term, and the GPU's does not.
+  EXPECT_EQ(searched.at("/loops/2/offloaded"), "false");
+  EXPECT_GT(searched.number("/search/rejected"), 0);
+  EXPECT_TRUE(has(searched.out, "device time is modelled and host time is measured"));
+  EXPECT_FALSE(contains(read_file(folder / "out.cu"), "main_line_13"));
+}
+
+TEST_F(Offload, RefusesBadInputAndOverwritesNothing) {
+  const auto refusal = [&](const std::vector<std::string>& words, int status) {
+    const Outcome outcome = offload(words);
+    EXPECT_EQ(outcome.status, status) << outcome.err;
+    EXPECT_FALSE(fs::exists(folder / "out.cu"));
+    return outcome.err;
+  };
+  put_file(folder / "broken.c", "int main(void) {\n  return missing;\n}\n");
+  put_file(folder / "notes.txt", "words");
+  put_file(folder / "newer.json", R"({"format": 2})");
+  put_file(folder / "other.json", "[]");
+  EXPECT_TRUE(has(refusal({"broken.c"}, 1), "broken.c:2: use of undeclared identifier"));
+  EXPECT_TRUE(has(refusal({"absent.c"}, 2), "there is no file absent.c"));
+  EXPECT_TRUE(has(refusal({"notes.txt"}, 2), "is neither C"));
+  EXPECT_TRUE(has(refusal({"newer.json"}, 2), "has format 2"));
+  EXPECT_TRUE(has(refusal({"other.json"}, 2), "is not a plan"));
+  EXPECT_TRUE(has(refusal({"broken.c", "--tolerance", "nan"}, 2), "--tolerance"));
+
+  EXPECT_TRUE(
+      has(run_gpulab(folder, {"offload", "broken.c", "--out", "./broken.c"}).err, "named twice"));
+  EXPECT_TRUE(has(run_gpulab(folder, {"offload", "broken.c", "--out", "notes.txt"}).err,
+                  "will not replace"));
+  EXPECT_EQ(read_file(folder / "notes.txt"), "words");
+}
+
+}  // namespace
+}  // namespace gpulab::test
