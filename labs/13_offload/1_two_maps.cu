@@ -1,0 +1,15 @@
+// Lab 13, step 1: fuse the two maps.
+// Set *area to the area under 4 / (1 + x²) by the midpoint rule, storing only the heights.
+// Check: ./gpulab grade 13 --step 1
+#include <algorithm>
+
+#include "block_sum.cuh"
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+// TODO: Start from baseline.cu. Let one kernel find each middle and its height.
+
+void midpoint_area(double from, double to, int steps, double* scratch, double* area) {
+  // TODO: Clear *area, launch your map and the sum, then check the launches.
+  LAB_TODO("13.1");  // Delete this line when you begin.
+}

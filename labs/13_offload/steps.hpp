@@ -1,0 +1,11 @@
+// Lab 13: the functions that you write. Every pointer comes from cudaMalloc, and starts as garbage.
+// Both cut the stretch from `from` to `to` into `steps` equal steps, and steps is at least 1.
+#pragma once
+
+// Steps 1 and 2. Sets *area to the area under 4 / (1 + x²), by the midpoint rule.
+// `scratch` has room for 2 * steps doubles.
+void midpoint_area(double from, double to, int steps, double* scratch, double* area);
+
+// Step 3. Sets *length to the length of the curve y = √(1 - x²), taken as straight across each
+// step.
+void arc_length(double from, double to, int steps, double* length);
