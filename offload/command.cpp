@@ -102,7 +102,7 @@ int offload_file(const OffloadArguments& arguments) {
   const Compiler compiler(configured_toolchain());
   std::string note;
   const std::optional<Gpu> gpu = choose_gpu(arguments.backend, compiler, note);
-  if (!note.empty() && !arguments.all) write_out(stderr, "gpulab: " + note + '\n');
+  if (!note.empty() && !arguments.all) write_note(note);
 
   bool is_converted = false;
   try {
@@ -132,8 +132,7 @@ int offload_file(const OffloadArguments& arguments) {
     write_out(stdout, to_text(report));
   } catch (const BuildFailure& failure) {
     write_out(stderr, excerpt(failure.output, "", most_compiler_lines, false));
-    write_out(stderr, "gpulab: " + arguments.file + (is_converted ? ", as CUDA: " : ": ") +
-                          failure.what() + '\n');
+    write_note(arguments.file + (is_converted ? ", as CUDA: " : ": ") + failure.what());
     return is_converted ? 2 : 1;
   }
   compiler.cache().trim();
