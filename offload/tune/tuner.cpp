@@ -17,8 +17,6 @@ constexpr double worthwhile_share = 0.95;
 /// What takes less than this is timed three times.
 constexpr double quick_seconds = 2;
 constexpr int finalists = 3;
-/// Turns the budget into a limit on one simulated run.
-constexpr double simulated_instructions_per_second = 40e6;
 
 class Tuner {
  public:
@@ -104,8 +102,7 @@ class Tuner {
   Run run_variant(const Executable& executable, RunOptions options) {
     options.most_seconds =
         3 * fastest_ + 2 * start_up() + (start_ups_.empty() && workbench_.gpu() ? 20 : 1);
-    options.most_instructions =
-        static_cast<std::uint64_t>(settings_.budget_seconds * simulated_instructions_per_second);
+    options.simulator_seconds = settings_.budget_seconds;
     Run run = workbench_.run(executable, options);
     if (run.start_up > 0) start_ups_.push_back(run.start_up);
     if (run.ending == Run::finished)

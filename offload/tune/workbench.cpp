@@ -15,6 +15,8 @@ namespace gpulab::offload {
 namespace {
 
 constexpr std::size_t largest_output = std::size_t{256} << 20;
+/// A limit in instructions gives the same verdict on every machine.
+constexpr double simulated_instructions_per_second = 40e6;
 constexpr int lifeline_descriptor = 100;
 
 bool calls(const std::string& text, const std::string& function) {
@@ -152,15 +154,18 @@ Run Workbench::run(const Executable& executable, const RunOptions& options) cons
   std::optional<sim::Device> device;
   if (!gpu_) {
     device.emplace().configure(
-        {.checks = options.checks, .instruction_limit = options.most_instructions});
+        {.checks = options.checks,
+         .instruction_limit = static_cast<std::uint64_t>(options.simulator_seconds *
+                                                         simulated_instructions_per_second)});
   }
   const auto start = std::chrono::steady_clock::now();
   Program program(command, device ? &*device : nullptr, compiler_.program_info(executable, false),
                   false);
   lifeline.theirs.close();
   // Beside a simulator, or on a busy machine, a program waits for much of its time.
-  const Limits limits = {options.most_seconds, options.most_seconds * (gpu_ ? 1 : 20),
-                         largest_output};
+  const double waiting = options.most_seconds * (gpu_ ? 1 : 20);
+  Limits limits = {options.most_seconds, waiting, waiting, largest_output};
+  limits.simulator_seconds += options.simulator_seconds;
   const Program::Event event = program.wait(lifeline.ours.get(), limits);
   const std::chrono::duration<double> lifetime = std::chrono::steady_clock::now() - start;
   const ExitStatus status = program.finish();
@@ -172,6 +177,9 @@ Run Workbench::run(const Executable& executable, const RunOptions& options) cons
   if (event == Program::Event::too_much_cpu || event == Program::Event::too_much_waiting) {
     run.ending = Run::too_slow;
     run.problem = "did not end within " + duration_text(1e6 * options.most_seconds);
+  } else if (event != Program::Event::exited && event != Program::Event::stopped) {
+    run.ending = Run::too_large;
+    run.problem = "is too large for the simulator";
   } else if (status.signal != 0 || run.timings.empty() ||
              contains(complaint, "CUDA error at line")) {
     run.ending = Run::failed;

@@ -27,7 +27,7 @@ struct RunOptions {
   bool times_loops = false;
   bool checks = false;  ///< The simulator's.
   double most_seconds = 600;
-  std::uint64_t most_instructions = 0;  ///< On the simulator; 0 for no limit.
+  double simulator_seconds = 120;  ///< Roughly the most that its kernels may take to simulate.
 };
 
 /// In seconds. On the simulator, device time is modelled and host time is measured.
