@@ -85,7 +85,7 @@ steps:
       - {count: 1, levels: 1}
       - {count: 133, levels: 2}
       - {count: 5, levels: 256}
-      - {count: 1, levels: 2000}  # More nodes than a block can have threads.
+      - {count: 1, levels: 1024}  # More nodes than a block can have threads.
     timed_case: {count: 1000, levels: 200}
     speedup: {sim: 8, H100: 8}
     rules:

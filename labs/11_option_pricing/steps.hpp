@@ -8,7 +8,7 @@
 // `scratch` has room for two levels: 2 * (levels + 1) doubles.
 void price_option(Option option, int levels, double* price, double* scratch);
 
-constexpr int most_batch_levels = 2000;
+constexpr int most_batch_levels = 1024;
 
 // Step 3. Sets prices[i] to the value of the root of the tree of options[i], for `count` options.
 // `count` may be 0, and `levels` is at most most_batch_levels.
