@@ -79,7 +79,7 @@ std::vector<int> own_cores() {
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &usable)) cores.push_back(core);
   }
-  std::ranges::rotate(cores, std::ranges::find(cores, sched_getcpu()));
+  std::rotate(cores.begin(), std::ranges::find(cores, sched_getcpu()), cores.end());
   return cores;
 }
 
