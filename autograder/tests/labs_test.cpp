@@ -139,7 +139,8 @@ TEST_P(EveryLab, TheBaselineFailsEverySpeedStep) {
     }
     const Outcome outcome = grade_step(step, lab.folder / step.baseline);
     EXPECT_EQ(outcome.step("status"), "too-slow") << outcome.out;
-    EXPECT_EQ(outcome.step("speedup"), "1.0");
+    // After the small cases its arrays lie elsewhere, and so meet other slices of L2.
+    EXPECT_NEAR(std::stod(outcome.step("speedup")), 1, 0.015);
     EXPECT_EQ(outcome.step("score"), std::to_string(step.correctness_points));
   }
   if (runs.empty()) GTEST_SKIP() << "this lab has no speed step";

@@ -176,8 +176,10 @@ TEST_P(EverySolution, FailsWithoutAnyOneSafeguard) {
   for (std::size_t i = 0; i < mutants.size(); ++i) {
     const Mutant& mutant = mutants[i];
     setenv("MUTANT", std::to_string(i).c_str(), 1);
-    const Outcome outcome =
-        run_on_simulator(scratch.path(), {"grade", lab.id, "--step", step.id, "--from", "."});
+    // A confined step would not see that variable.
+    const Outcome outcome = run_on_simulator(
+        scratch.path(),
+        {"grade", lab.id, "--step", step.id, "--from", ".", "--confinement", "none"});
     SCOPED_TRACE(testing::Message() << file << ":" << mutant.line << ": " << mutant.before << " -> "
                                     << mutant.after << "\n"
                                     << outcome.out);
