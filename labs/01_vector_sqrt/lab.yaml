@@ -72,11 +72,15 @@ steps:
         per: n
         at_most: 0.32
         reason: >-
-          Neighbouring threads should read neighbouring elements, so that all 4 doubles of a sector
-          are used.
+          Only one thread should read each element, and neighbouring threads should read neighbouring
+          elements, so that all 4 doubles of a sector are used.
     hints:
       - Start each thread at its element of step 1. Which is the first element that no thread has then?
       - The grid has gridDim.x blocks of blockDim.x threads.
+      - when: global_load_sectors
+        text: >-
+          Write down the first two elements of threads 0 and 1. Are theirs side by side in each trip?
+          Does any other thread take them too?
       - when: too-slow
         text: >-
           If it is right but slow, count your blocks. An H100 has room for 132 x 8 blocks of 256

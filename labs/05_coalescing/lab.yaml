@@ -70,6 +70,8 @@ steps:
       - A tick reads three fields. Each gets n of the 3 n floats in scratch.
       - Build the Rope on the host, from scratch plus offsets, and pass it to the kernels by value.
       - beads[i].height becomes rope.height[i]. Keep the split and the merge outside the loop of ticks.
+      - when: wrong
+        text: Which fields does a tick change? The merge must bring each of them back.
 
   - id: 3_tile
     title: Transpose through a shared tile

@@ -21,8 +21,11 @@ steps:
       - Bandwidth is the bus's width in bytes times 2 times the memory's clock.
       - Count for one thread. How many floats does it load and store, and how many flops are in a round?
       - Flops over GFLOP/s, and bytes over GB/s, are both in nanoseconds. The larger is the least time.
-      - when: n=2000000000
-        text: An int ends at 2,147,483,647. Begin each product with a double, such as 2.0.
+      - An int ends at 2,147,483,647. Begin each product with a double, such as 2.0.
+      - when: gpu=H100
+        text: >-
+          Two things are new in this case. Capability 9.0 is later than 8.6, although its minor is less.
+          And n times anything is too large for an int.
 
   - id: 2_registers
     title: From local memory to registers

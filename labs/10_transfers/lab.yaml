@@ -74,7 +74,7 @@ steps:
       - >-
         Keep two pointers, `current` and `next`. Smooth from the first to the second, and then
         std::swap them, so that `current` always has the sound.
-      - when: uninitialized
+      - when: [uninitialized, invalid-pointer]
         text: raise_peak only raises. The peak starts as garbage, until you cudaMemset it to 0.
       - when: race
         text: smooth reads a sample's neighbours while other threads write. It needs two arrays.
@@ -104,6 +104,8 @@ steps:
         reason: A real plug-in may use any sample, so all of them must go there and back in every round.
     hints:
       - Only the buffer changes. Where the baseline has a std::vector, have a float* from cudaMallocHost.
+      - when: api-error
+        text: Each way to pin memory has its own call to give it back, and cudaFree is neither.
       - when: too-slow
         text: Pin once, before the first round, and give the memory back after the last.
       - when: race
