@@ -52,5 +52,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It needs nvcc 12 or newer, from NVIDIA, the distribution or conda-forge.")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12) | g++-12, binutils")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bubblewrap)
+if(TARGET gpulab_convert) # For Clang's own headers, such as stddef.h.
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libclang-dev")
+endif()
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)
