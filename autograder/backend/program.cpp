@@ -112,7 +112,7 @@ Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
 
     // Calls come first: the program may have sent one that needs no answer before its message.
     if (call.revents != 0) {
-      const State state = serve();
+      const State state = server_->serve();
       if (state == State::stopped) return end_with(Event::stopped);
       serving_ = state == State::open;
       leaving = !serving_;
@@ -145,17 +145,17 @@ void Program::count_host_writes() {
     if (inherited.in_program != sim::protocol::memory_descriptor) continue;
     host_writes_.emplace(inherited.here, sim::protocol::staging_bytes);
   }
+  server_->watch_calls(
+      [this] {
+        if (host_writes_) host_writes_->after_host_ran();
+      },
+      [this] {
+        if (host_writes_) host_writes_->before_host_runs();
+      });
 }
 
 std::uint64_t Program::take_host_writes() {
   return host_writes_ ? std::exchange(host_writes_, std::nullopt)->bytes() : 0;
-}
-
-State Program::serve() {
-  if (host_writes_) host_writes_->after_host_ran();
-  const State state = server_->serve();
-  if (host_writes_) host_writes_->before_host_runs();
-  return state;
 }
 
 Program::Event Program::end_with(Event event) {

@@ -51,7 +51,6 @@ class Program {
   std::uint64_t take_host_writes();
 
  private:
-  sim::RuntimeServer::State serve();
   Event end_with(Event event);
 
   std::unique_ptr<sim::RuntimeServer> server_;

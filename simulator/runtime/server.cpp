@@ -59,6 +59,9 @@ class RuntimeServer::Connection {
     return state;
   }
 
+  std::function<void()> before_call = [] {};
+  std::function<void()> after_call = [] {};
+
  private:
   State serve_one() {
     if (session_.is_stopped) return State::stopped;
@@ -73,7 +76,9 @@ class RuntimeServer::Connection {
     payload_.append(reinterpret_cast<const char*>(session_.file.staging()), request.payload_bytes);
     Exchange call(session_, request, payload_);
     if (request.call != protocol::Call::extend_payload) {
+      before_call();
       answer(call, request.call);
+      after_call();
       payload_.clear();
     }
     if (session_.is_stopped) return State::stopped;
@@ -104,6 +109,11 @@ std::vector<InheritedDescriptor> RuntimeServer::inherited_descriptors() const {
 void RuntimeServer::program_started() { connection_->close_far_end(); }
 
 int RuntimeServer::descriptor() const { return connection_->descriptor(); }
+
+void RuntimeServer::watch_calls(std::function<void()> before, std::function<void()> after) {
+  connection_->before_call = std::move(before);
+  connection_->after_call = std::move(after);
+}
 
 RuntimeServer::State RuntimeServer::serve() { return connection_->serve(); }
 

@@ -1,6 +1,7 @@
 // Serves the CUDA runtime calls of one program that is linked against the gpulab_runtime library.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -33,6 +34,9 @@ class RuntimeServer {
   [[nodiscard]] std::vector<InheritedDescriptor> inherited_descriptors() const;
   void program_started();
   [[nodiscard]] int descriptor() const;
+
+  /// `before` and `after` then run around each call, while its caller waits for the reply.
+  void watch_calls(std::function<void()> before, std::function<void()> after);
 
   /// Reads what has arrived and answers it if it is a whole call; a launch runs to its end. It
   /// waits for the program only after a kernel that cannot finish, and then for two seconds.
