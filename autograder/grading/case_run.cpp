@@ -112,6 +112,12 @@ class CaseSession final : public judge::Session {
                                 copies.to_host.time_us};
   }
 
+  [[nodiscard]] bool warned_about(const std::string& text) const override {
+    return std::ranges::any_of(result_.activity.findings, [&](const sim::Finding& finding) {
+      return finding.severity == sim::Severity::warning && contains(finding.message, text);
+    });
+  }
+
   void call(const std::vector<judge::Argument>& arguments, std::span<std::byte> returned) override {
     sim::Device* const device = program_.device();
     harness::Request request;

@@ -136,6 +136,12 @@ class Trial {
     return session_.modelled_times();
   }
 
+  /// Whether the simulator has given a warning with this text in its message, for a step whose very
+  /// lesson is to avoid that. False on a real GPU.
+  [[nodiscard]] bool warned_about(const std::string& text) const {
+    return session_.warned_about(text);
+  }
+
   /// Every element must equal `expected(index)`. NaN equals nothing.
   template <typename T, typename Reference>
   void expect_equal(const Array<T>& array, Reference expected) {

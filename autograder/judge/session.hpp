@@ -60,6 +60,7 @@ class Session {
   virtual void fail_allocation(int nth) = 0;
   [[nodiscard]] virtual bool allocation_failed() const = 0;
   [[nodiscard]] virtual std::optional<ModelledTimes> modelled_times() const { return {}; }
+  [[nodiscard]] virtual bool warned_about(const std::string& /*text*/) const { return false; }
   virtual void checked() = 0;
   [[noreturn]] virtual void fail(const std::string& message,
                                  const std::vector<std::string>& notes) = 0;

@@ -15,7 +15,7 @@ steps:
     timed_case: {n: 320}
     hints:
       - Four events mark off three spans. Each span is between an event and the next.
-      - when: api-error
+      - when: [api-error, n=1]
         text: cudaEventElapsedTime needs two events that were created, recorded and then waited for.
       - when: n=0
         text: A grid of no blocks is an error. With n = 0, return before you do anything.

@@ -34,6 +34,8 @@ void expect_time(Trial& trial, const std::string& field, float reported_ms, cons
 }
 
 void expect_times(Trial& trial, const Times& times) {
+  trial.expect(!trial.warned_about("cudaEventElapsedTime"),
+               "a time is read before its events are waited for");
   if (const auto modelled = trial.modelled_times()) {
     expect_time(trial, "to_device_ms", times.to_device_ms, "the copies to the device",
                 modelled->to_device_us);
