@@ -79,13 +79,21 @@ StepProgram::StepProgram(const fs::path& executable, const Confinement& confinem
   control_ = std::move(control.ours);
 }
 
+StepProgram::~StepProgram() {
+  if (turn_folder_.empty()) return;
+  try {
+    const Descriptor turn = take_turn(turn_folder_, Turn::shared);
+    program_.reset();
+  } catch (const std::exception&) {
+    // The folder is gone, and with it anyone to wait for.
+  }
+}
+
 harness::Reply StepProgram::request(const harness::Request& request) {
   if (request.operation == Operation::call || request.operation == Operation::timed_call) {
     for (PlacedArray& array : arrays_) array.copy_is_current = !is_on_gpu(array);
   }
   if (turn_folder_.empty()) return exchange(request);
-  // CUDA is slow to start, and nobody else need wait for that.
-  if (!std::exchange(started_, true)) exchange({.operation = Operation::describe});
   const bool timed =
       request.operation == Operation::timed_call || request.operation == Operation::time_copies;
   const Descriptor turn = take_turn(turn_folder_, timed ? Turn::alone : Turn::shared);

@@ -29,8 +29,12 @@ class StepProgram {
   StepProgram(const fs::path& executable, const Confinement& confinement,
               const std::optional<sim::ProgramInfo>& simulation,
               const sim::DeviceOptions& device_options = {});
+  ~StepProgram();
+  StepProgram(const StepProgram&) = delete;
+  StepProgram& operator=(const StepProgram&) = delete;
 
-  /// From now on, each request takes a turn on `folder`, and a timed one takes it alone.
+  /// From now on, each request takes a turn on `folder`, and a timed one takes it alone. CUDA's
+  /// start and end take turns too, since they hold up other programs' allocations in the driver.
   void share_gpu(const fs::path& folder) { turn_folder_ = folder; }
 
   /// Null on the GPU.
@@ -83,7 +87,6 @@ class StepProgram {
   std::optional<Program> program_;
   std::vector<PlacedArray> arrays_;
   fs::path turn_folder_;
-  bool started_ = false;
   bool has_replied_ = false;
 };
 

@@ -118,8 +118,6 @@ void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& r
   std::optional<Descriptor> whole_turn;
   if (job.options.gpu->exclusive) {
     whole_turn = take_turn(job.compiler.cache().folder(), Turn::alone);
-  } else if (baseline) {
-    baseline->program();  // CUDA is slow to start, so both start at once.
   }
 
   for (const Case& which : job.step.cases) {

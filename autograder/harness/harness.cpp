@@ -126,7 +126,6 @@ cudaError_t wrapped_malloc(void** memory, std::size_t size) {
 
 int serve(const Signature& signature, Invoker invoke) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);  // What it printed before a crash is wanted most.
-  if (start_stopwatch != nullptr) cudaFree(nullptr);  // Starts a real GPU while the grader works.
   for (Request request;;) {
     const ssize_t received = recv(control_descriptor, &request, sizeof request, 0);
     if (received < 0 && errno == EINTR) continue;
