@@ -207,11 +207,13 @@ Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bo
   const double pinned = to_device ? spec.pinned_to_device_gb_per_s : spec.pinned_to_host_gb_per_s;
   const double pageable =
       to_device ? spec.pageable_to_device_gb_per_s : spec.pageable_to_host_gb_per_s;
-  const bool goes_with_the_call = is_asynchronous && to_device && bytes <= most_bytes_in_a_call;
+  // Such a copy arrives among the commands, and starts as quickly as a memset.
+  const bool goes_with_the_call = !is_pinned && to_device && bytes <= most_bytes_in_a_call;
+  const double start_us = goes_with_the_call ? spec.memset_us : spec.copy_us;
   return {.engine = to_device ? Job::Engine::to_device : Job::Engine::to_host,
-          .duration = spec.copy_us + real(bytes) / (is_pinned ? pinned : pageable) * per_thousand,
+          .duration = start_us + real(bytes) / (is_pinned ? pinned : pageable) * per_thousand,
           .call_time = spec.copy_call_us,
-          .holds_host = !is_pinned && !goes_with_the_call,
+          .holds_host = !is_pinned && !(goes_with_the_call && is_asynchronous),
           .wake_time = spec.wake_us,
           .bytes = bytes,
           .is_pageable = !is_pinned,
