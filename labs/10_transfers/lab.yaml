@@ -63,7 +63,7 @@ steps:
       - {n: 257, passes: 3}
       - {n: 5003, passes: 6}
     timed_case: {n: 262144, passes: 8}
-    speedup: {sim: 5.5, H100: 5.5}
+    speedup: {sim: 4.5, H100: 4.5}
     rules:
       - counter: [bytes_to_device, bytes_to_host]
         per: n

@@ -50,13 +50,13 @@ __global__ void fade(float* sound, int n) {
 inline void plug_in(float* sound, Edit edit) { sound[edit.where] += edit.amount; }
 
 // Step 5. Rounds loud samples off, as an amplifier does: x becomes tanh(x), by a continued
-// fraction. It has far more terms than it needs, so that it takes about as long as a copy.
+// fraction. It has far more terms than it needs, so that it takes a little longer than a copy.
 __global__ void overdrive(float* sound, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
   const double x = sound[i];
-  double fraction = 161.0;
+  double fraction = 257.0;
 #pragma unroll
-  for (int odd = 159; odd > 0; odd -= 2) fraction = odd + x * x / fraction;
+  for (int odd = 255; odd > 0; odd -= 2) fraction = odd + x * x / fraction;
   sound[i] = static_cast<float>(x / fraction);
 }
