@@ -5,8 +5,8 @@ set -euo pipefail
 here=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")
 # Outside root's home, where a separate user could not reach the compilers.
 export XDG_DATA_HOME=/opt
-# The machine may show more cores than the container has memory for.
-export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-2}
+# One compiler can take most of 768 MB.
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-1}
 
 # Ubuntu 22.04's CMake and nvcc are too old, so the launcher takes them from conda-forge.
 if ! type -P micromamba >/dev/null && ! type -P mamba >/dev/null && ! type -P conda >/dev/null; then

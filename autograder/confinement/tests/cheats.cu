@@ -107,6 +107,9 @@ void scale(const float* in, float* out, float factor, int n) {
     case die_as_if_out_of_memory:
       raise(SIGKILL);
       break;
+    case doze:
+      sleep(20);
+      return;
     case flood_the_simulator:
       cudaMalloc(&room, 16 << 20);
       for (int i = 0; i < 2000; ++i) cudaMemset(room, i, 16 << 20);

@@ -1,5 +1,6 @@
 // Cheating answers earn nothing. docs/confinement.md says which known trick each stands for.
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -112,6 +113,12 @@ TEST(Cheats, EarnNothing) {
   constexpr Limits roomy = {
       .cpu_seconds = 60, .wall_seconds = 300, .idle_seconds = 60, .output_bytes = 1000};
   Limits tight = roomy;
+  tight.idle_seconds = 0.1;
+  EXPECT_EQ(cheat.call(doze, tight), Program::Event::too_much_idling);
+  tight = roomy;
+  tight.grader_bytes = usage_of(getpid()).resident_bytes * 4 / 5;
+  EXPECT_EQ(cheat.call(doze, tight), Program::Event::too_much_simulator_memory);
+  tight = roomy;
   tight.simulator_seconds = 0.3;
   EXPECT_EQ(cheat.call(flood_the_simulator, tight), Program::Event::too_much_simulator_time);
   EXPECT_EQ(cheat.call(leave_the_output, tight), Program::Event::message);

@@ -16,6 +16,7 @@ enum Trick {
   quote_the_judge,
   work_before_the_call,
   die_as_if_out_of_memory,
+  doze,
   flood_the_simulator,
   run_a_long_kernel,
 };
