@@ -1,6 +1,6 @@
 # The support files are copied into generated programs, so gpulab carries them as text.
-foreach(name arrays.cuh choices.cuh grid.cuh launch.cuh reduction.cuh rows.cuh unfused.cuh
-             stopwatch.cpp)
+foreach(name arrays.cuh globals.cuh grid.cuh launch.cuh reduction.cuh rows.cuh stand_ins.cuh
+             unfused.cuh stopwatch.cpp)
   file(READ support/${name} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/${name})
   cmake_path(GET name STEM stem)

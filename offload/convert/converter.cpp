@@ -179,13 +179,14 @@ class Converter {
   void add_support() {
     using Entry =
         std::pair<std::string_view, std::string_view>;  // The text, and a sign of its use.
-    constexpr std::array<Entry, 8> entries = {{{support::launch, "gpu::"},
+    constexpr std::array<Entry, 9> entries = {{{support::launch, "gpu::"},
                                                {support::reduction, "gpu::reduce_block"},
                                                {support::arrays, "gpu::on_device"},
                                                {support::rows, "gpu::rows_of"},
                                                {support::grid, "gpu::grid_of"},
-                                               {support::choices, "gpu::smaller gpu::larger"},
-                                               {support::unfused, "gpu::unfused"},
+                                               {support::stand_ins, "gpu::smaller gpu::larger gpu::limit gpu::elements_of"},
+{support::globals, "GPU_GLOBAL"},
+                                               {support::unfused, "gpu::times"},
                                                {"", "gpu::"}}};
     for (const auto& [text, signs] : entries) {
       Piece piece = {'\n' + std::string(text)};

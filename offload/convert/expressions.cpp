@@ -2,6 +2,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "autograder/system/text.hpp"
 #include "offload/convert/interpreter.hpp"
 #include "offload/convert/library.hpp"
 
@@ -38,7 +39,7 @@ Interpreter::Value Interpreter::evaluate(const Node& node) {
     refuse('`' + node.local_name +
            "` is declared in a function or a class, out of a kernel's sight");
   }
-  if (node.type->kind == Type::other && node.kind != Node::call && node.kind != Node::other) {
+  if (node.type->kind == Type::other && node.kind != Node::call && node.kind != Node::other && node.kind < Node::lambda) {
     refuse(program_.quote(node) + " has the type " + node.type->name +
            ", which a kernel cannot use");
   }
@@ -177,8 +178,8 @@ Interpreter::Value Interpreter::evaluate_binary(const Node& node) {
     note_decision(left);
     note_decision(right);
   }
-  if (node.type->kind == Type::floating && node.op == "*" && node.owns_span && may_be_fused(node) &&
-      std::ranges::count(products_, &node) == 0) {
+  if (node.type->kind == Type::floating && node.op == "*" && node.owns_span && left.owns_span &&
+      right.owns_span && may_be_fused(node) && std::ranges::count(products_, &node) == 0) {
     products_.push_back(&node);
   }
   return combine(node.op, a, b, *node.type);
@@ -270,6 +271,11 @@ Interpreter::Value Interpreter::call(const Node& node) {
 Interpreter::Value Interpreter::call_library(const Node& node) {
   const Function& function = *node.function;
   if (is_builtin_constant(function)) return {};
+  if (node.children.empty() && node.owns_span && !node.is_macro && node.type->is_number() &&
+      contains(program_.text_of(node.span), "numeric_limits") && program_.text_of(node.span).ends_with("()")) {
+    if (std::ranges::count(effects_.standard_limits, &node) == 0) effects_.standard_limits.push_back(&node);
+    return {};
+  }
   const bool is_classification = is_one_of(
       function.name, "__builtin_isnan __builtin_isinf_sign __builtin_isfinite __builtin_signbit");
   if (!is_maths(function) && !is_standard_choice(node) && !is_classification) {
@@ -317,10 +323,11 @@ Interpreter::Value Interpreter::call_helper(const Node& node) {
   if (std::ranges::any_of(frames_, is_running) || &function == effects_.body->owner) {
     refuse('`' + function.name + "` calls itself");
   }
+  const bool is_discarded = node.parent != nullptr && (node.parent->kind == Node::block || (node.parent->kind >= Node::branch && node.parent->kind <= Node::range_loop && &node == &node.parent->last()));
   const bool needs_object = function.kind == Function::method;
   const bool is_declared_before =
       !function.declarations.empty() && *function.declarations.begin() < effects_.body->owner->top;
-  if (function.is_virtual || function.result->is_reference || !is_declared_before ||
+  if (function.is_virtual || (function.result->is_reference && !is_discarded) || !is_declared_before ||
       (needs_object && !node.has_object && frames_.empty()) ||
       node.children.size() != function.parameters.size() + node.has_object ||
       !(function.result->is_plain || function.result->kind == Type::nothing)) {

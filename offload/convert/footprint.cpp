@@ -246,6 +246,11 @@ std::vector<Claim> claims_of(const Effects& effects, const std::vector<Part>& pa
   for (const Input& input : effects.inputs) {
     if (!input.is_array()) add(input.path, false);
   }
+  std::set<const Variable*> globals;
+  for (const Node* name : effects.helper_globals) {
+    if (name->type->is_indexed() || !globals.insert(name->variable).second) continue;
+    add(*path_of(*name), false);
+  }
   for (const Reduction& reduction : effects.reductions) add(reduction.target, true);
   const auto add_variable = [&](const Variable& variable) {
     const bool is_outer = !is_declared_in(variable, *effects.loops.front().node);
@@ -295,8 +300,6 @@ std::string part_code(const Path& array, const std::string& first, const std::st
   return "gpu::part_of(" + start + ", " + first + ", " + end + ')';
 }
 
-const Type& content_of(const Type& type) {
-  return type.element != nullptr && type.kind != Type::other ? content_of(*type.element) : type;
-}
+
 
 }  // namespace gpulab::offload

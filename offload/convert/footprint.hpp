@@ -36,7 +36,6 @@ bool may_collide(const Claim& one, const Claim& another);
 std::string part_code(const Path& array, const std::string& first, const std::string& end);
 /// The code for the length of a row, where the type does not give it; otherwise nothing.
 std::string variable_row_length(const Path& array);
-/// The type of the numbers or structures in it, or its own if it is no array.
-const Type& content_of(const Type& type);
+
 
 }  // namespace gpulab::offload

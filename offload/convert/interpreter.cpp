@@ -204,6 +204,28 @@ void Interpreter::enter_parallel_loop(const Node& loop) {
 }
 
 void Interpreter::enter_range_loop(const Node& loop) {
+  effects_.loops.push_back(start_range_loop(loop));
+  effects_.assumptions.add({effects_.loops.back().room});
+}
+
+void Interpreter::execute_range_loop(const Node& loop) {
+  forget_changed_in(loop);
+  const State before = state_;
+  ++state_.depth;
+  if (is_left_early(loop)) state_.is_sure = false;
+  if (!frames_.empty() || !loop.child(1).owns_span) refuse_unknown(loop.child(1));
+  const std::size_t range = *start_range_loop(loop).range;
+  effects_.inputs[range].ranges.push_back(&loop.child(1));
+  effects_.inputs[range].is_passed_on = true;
+  execute(loop.last());
+  state_ = before;
+  if (jumps_out(loop)) {
+    state_.is_sure = false;
+    ++state_.depth;
+  }
+}
+
+ParallelLoop Interpreter::start_range_loop(const Node& loop) {
   const Node& range = bare(loop.child(1));
   const Variable& element = *loop.child(0).variable;
   const std::optional<Path> path = path_of(range);
@@ -220,17 +242,18 @@ void Interpreter::enter_range_loop(const Node& loop) {
           ? Polynomial(range.type->length)
           : Polynomial(Symbol{.text = path->text + ".size()", .is_unsigned = true});
   const Symbol counter = {.text = element.name, .counter = ++counters_made_};
-  effects_.assumptions.add({count - 1});
-  effects_.loops.push_back({&loop, &element, counter, 0, count - 1, count, 1, place.input});
+  
   state_.ranges[counter] = {{0, count - 1}, Interval{0, count - 1}};
   place.subscripts = {Polynomial(counter)};
   own_.insert(&element);
   if (element.type->is_reference) {
     state_.values[&element] = {.target = place};
-    effects_.inputs[*place.input].is_passed_on = !element.type->is_const;
+    effects_.inputs[*place.input].is_passed_on |= !element.type->is_const;
   } else {
+    state_.values.erase(&element);
     record(place, false, range);
   }
+  return {&loop, &element, counter, 0, count - 1, count, 1, place.input};
 }
 
 void Interpreter::finish(const Node& loop) {
@@ -279,6 +302,9 @@ void Interpreter::execute(const Node& statement) {
     case Node::for_loop:
     case Node::other_loop:
       execute_loop(statement);
+      break;
+    case Node::range_loop:
+      execute_range_loop(statement);
       break;
     case Node::switch_on:
       execute_switch(statement);

@@ -61,6 +61,8 @@ class Interpreter {
   void find_changed_variables(const Node& loop);
   void enter_parallel_loop(const Node& loop);
   void enter_range_loop(const Node& loop);
+  /// Binds its element, and adds its counter to the ranges.
+  ParallelLoop start_range_loop(const Node& loop);
   Counting counting_of(const Node& loop);
   void finish(const Node& loop);
   void execute(const Node& statement);
@@ -69,6 +71,7 @@ class Interpreter {
   void choose(const Node& condition, const std::function<void(bool)>& follow);
   void merge_accesses(const State& before, std::size_t start, std::size_t middle);
   void execute_loop(const Node& loop);
+  void execute_range_loop(const Node& loop);
   void execute_switch(const Node& statement);
   void forget_changed_in(const Node& statement);
   void leave(const Node& jump);
@@ -97,6 +100,7 @@ class Interpreter {
   Place place_of(const Node& node);
   Place place_of_variable(const Node& node);
   Place capture(const Node& node, const Path& path);
+  Place capture_for_helper(const Node& node, const Path& path);
   Place element_of(const Node& array, const Node* index);
   Place pointee_of(const Node& pointer);
   Place moved(Place place, const Value& distance, const Node& node);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "autograder/system/text.hpp"
+#include "offload/convert/allocations.hpp"
 #include "offload/plan.hpp"
 
 namespace gpulab::offload {
@@ -42,6 +43,11 @@ std::string braced(const std::string& head, const Lines& lines, const std::strin
 std::string operation_name(Operation operation) {
   constexpr std::array names = {"add", "multiply", "take_minimum", "take_maximum"};
   return std::string("gpu::") + names.at(static_cast<std::size_t>(operation));
+}
+
+/// "[3][4]" for such an array.
+std::string lengths_of(const Type& type) {
+  return type.kind == Type::array ? '[' + std::to_string(type.length) + ']' + lengths_of(*type.element) : "";
 }
 
 std::string without_blanks(const std::string& text) { return join(words_of(text), ""); }
@@ -113,10 +119,7 @@ std::string KernelWriter::declaration_of(const Input& input, const Part& part,
   const std::string type = (is_const ? "const " : "") + content.name;
   if (input.has_separate_rows()) return content.name + "** " + name;
   if (!variable_row_length(input.path).empty()) return "gpu::Grid<" + content.name + "> " + name;
-  std::string rows;
-  for (const Type* row = input.path.type->element; row->kind == Type::array; row = row->element) {
-    rows += '[' + std::to_string(row->length) + ']';
-  }
+  const std::string rows = lengths_of(*input.path.type->element);
   // It lets an inner loop keep an element in a register.
   const bool has_loop = any_node(*effects_.body, &Node::is_loop);
   const std::string star = has_loop && part.mode != Part::reads ? "* __restrict__ " : "* ";
@@ -138,6 +141,7 @@ void KernelWriter::add_inputs() {
       const std::string length = variable_row_length(input.path);
       if (!length.empty()) argument = "gpu::grid_of(" + argument + ", " + length + ')';
       parameters_.push_back({declaration_of(input, *part, name), argument});
+      add_ranges(input, name);
     } else if (input.is_a_length) {
       opening_.push_back("const " + input.path.type->name + ' ' + name + " = " +
                          std::to_string(*input.path.root->value) + ';');
@@ -145,6 +149,14 @@ void KernelWriter::add_inputs() {
       parameters_.push_back({input.path.type->name + ' ' + name, input.path.text});
     }
   }
+}
+
+/// In a kernel an array is a mere pointer, which a range-based loop cannot go through.
+void KernelWriter::add_ranges(const Input& input, const std::string& name) {
+  if (input.ranges.empty()) return;
+  const std::string length = fresh(name + "_length");
+  parameters_.push_back({"long " + length, length_of(input.path, *loop_.node, program_)->text()});
+  for (const Node* range : input.ranges) surround(renames_, range->span, "gpu::elements_of(", ", " + length + ')');
 }
 
 void KernelWriter::add_counters() {
@@ -234,11 +246,29 @@ std::vector<Edit> KernelWriter::device_edits() const {
     for (const std::size_t at : helper->declarations)
       edits.push_back({{at, at}, "__host__ __device__ "});
   }
+  std::set<const Variable*> globals;
+  for (const Node* name : effects_.helper_globals) {
+    edits.push_back({name->spelled, "GPU_GLOBAL(" + name->variable->name + ')'});
+    if (!globals.insert(name->variable).second) continue;
+    std::size_t end = program_.token_at(name->variable->declaration->span.end);
+    for (int depth = 0; depth > 0 || program_.tokens.at(end).text != ";"; ++end) {
+      depth += (program_.tokens.at(end).text == "{") - (program_.tokens[end].text == "}");
+    }
+    const std::size_t after = program_.tokens[end].span.end;
+    edits.push_back({{after, after}, "\n__constant__ " + content_of(*name->type).name + ' ' + name->variable->name +
+                                         "_on_device" + lengths_of(*name->type) + ';'});
+  }
+  for (const Node* limit : effects_.standard_limits) {
+    edits.push_back({{limit->span.begin, limit->span.begin}, "gpu::limit<"});
+    edits.push_back({{limit->span.end - 2, limit->span.end}, ">"});
+  }
   for (const Node* argument : effects_.promoted_arguments) {
     surround(edits, argument->span, argument->parent->type->name + '(', ")");
   }
-  for (const Node* product : effects_.exact_products)
-    surround(edits, product->span, "gpu::unfused(", ")");
+  for (const Node* product : effects_.exact_products) {
+    surround(edits, product->span, "gpu::times(", ")");
+    edits.push_back({{product->child(0).span.end, product->child(1).span.begin}, ", "});
+  }
   for (const Node* call : effects_.standard_choices) {
     const std::size_t first = program_.token_at(call->spelled.begin);
     const Token& name = program_.tokens[first + (program_.tokens[first].text == "std" ? 2 : 0)];
@@ -329,6 +359,11 @@ Lines KernelWriter::launch_statements() const {
   for (std::size_t i = 0; i < loop_.parts.size(); ++i) {
     lines.push_back(std::string("gpu::kernel_") + verbs.at(loop_.parts[i].mode) + '(' +
                     part_names_[i] + ");");
+  }
+  for (const Node* mention : effects_.helper_globals) {
+    const std::string& name = mention->variable->name;
+    const std::string copy = "CUDA_CHECK(cudaMemcpyToSymbol(" + name + "_on_device, &" + name + ", sizeof " + name + "));";
+    if (std::ranges::count(lines, copy) == 0) lines.push_back(copy);
   }
   const std::string block(block_size_mark);
   lines.push_back("const long " + count_ + " = " + total_ + ';');

@@ -33,6 +33,7 @@ class KernelWriter {
   void add_counters();
   void add_inputs();
   void add_results();
+  void add_ranges(const Input& input, const std::string& name);
   [[nodiscard]] std::string declaration_of(const Input& input, const Part& part,
                                            const std::string& name) const;
   [[nodiscard]] std::string body_text(const std::string& indentation) const;

@@ -11,7 +11,7 @@ bool is_maths(const Function& function);
 bool is_standard_choice(const Node& call);
 /// `v[i]` or `v.size()`, say, of a std::vector or a std::array.
 bool is_container_call(const Node& node, std::string_view names);
-/// A value such as INFINITY or std::numeric_limits<int>::max().
+/// What INFINITY and NAN stand for.
 bool is_builtin_constant(const Function& function);
 /// Why a kernel cannot call it: "prints, and ...".
 std::string trouble_with(const Function& function);

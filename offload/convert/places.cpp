@@ -6,6 +6,9 @@
 namespace gpulab::offload {
 namespace {
 
+/// In bytes. It is sent again before each launch.
+constexpr int largest_global = 4096;
+
 /// An array of plain things, of rows of them, or of pointers to such rows.
 bool is_supported_array(const Type& type) {
   const Type& element = *type.element;
@@ -70,9 +73,7 @@ Interpreter::Place Interpreter::capture(const Node& node, const Path& path) {
       root->declaration->span.end <= effects_.body->owner->top) {
     if (root->is_at_file_scope || !frames_.empty()) return {.variable = root};
   }
-  if (!frames_.empty()) {
-    refuse("it uses `" + path.text + "`, which lives on the CPU; pass it as an argument");
-  }
+  if (!frames_.empty()) return capture_for_helper(node, path);
   Input input = {path};
   if (input.is_array() ? !is_supported_array(*path.type)
                        : !path.type->is_plain || path.type->is_local) {
@@ -105,6 +106,30 @@ Interpreter::Place Interpreter::capture(const Node& node, const Path& path) {
     });
   }
   return {.input = found - effects_.inputs.begin()};
+}
+
+Interpreter::Place Interpreter::capture_for_helper(const Node& node, const Path& path) {
+  // A member is reached through the whole variable.
+  const Node* name = &node;
+  while (name->is(Node::member, ".")) name = &bare(name->child(0));
+  const Variable& global = *path.root;
+  const Type& type = *global.type;
+  const auto is_gathered = [&](const Reduction& reduction) { return reduction.target.root == &global; };
+  const bool is_table = type.kind == Type::array && content_of(type).is_number() &&
+                        (type.is_const || content_of(type).is_const);
+  const bool is_copied = type.is_plain && !type.is_local && !type.is_reference && type.bytes <= largest_global &&
+                         (type.is_number() || is_table || (type.kind == Type::record && name != &node));
+  if (name->kind != Node::name || !is_copied || !global.is_at_file_scope || global.declaration == nullptr ||
+      global.declaration->span.end > frames_.back().function->top || changed_.contains(&global) ||
+      own_.contains(&global) || std::ranges::any_of(effects_.reductions, is_gathered) ||
+      (!is_table && (use_of(node) != Use::read || !node.type->is_number())) ||
+      program_.text_of(name->spelled) != global.name ||
+      !is_visible_at(global, *effects_.body, program_)) {
+    refuse("it uses `" + path.text + "`, which lives on the CPU; pass it as an argument");
+  }
+  std::vector<const Node*>& mentions = effects_.helper_globals;
+  if (std::ranges::count(mentions, name) == 0) mentions.push_back(name);
+  return is_table || name != &node ? Place{} : Place{.variable = &global};
 }
 
 Interpreter::Place Interpreter::pointee_of(const Node& pointer) {
@@ -160,7 +185,7 @@ Interpreter::Value Interpreter::load(const Place& place, const Node& node) {
   const bool is_whole = input == nullptr || input->path.is_variable();
   const auto value = variable != nullptr && is_whole ? variable->value : std::nullopt;
   if (input != nullptr ||
-      (variable != nullptr && variable->is_constant && !own_.contains(variable))) {
+      (variable != nullptr && variable->storage == Variable::global && !own_.contains(variable) && !changed_.contains(variable))) {
     if (type.kind != Type::integer || !place.subscripts.empty()) {
       return value && is_in_header_ ? Value{*value} : Value{};
     }

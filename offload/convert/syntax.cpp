@@ -123,6 +123,10 @@ bool jumps_out(const Node& statement) {
   });
 }
 
+const Type& content_of(const Type& type) {
+  return type.element != nullptr && type.kind != Type::other ? content_of(*type.element) : type;
+}
+
 bool may_alias(const Type& one, const Type& another) {
   if (one.is_indexed()) return may_alias(*one.element, another);
   if (one.kind == Type::record) {

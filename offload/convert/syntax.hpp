@@ -216,6 +216,8 @@ bool same_expression(const Node& one, const Node& another);
 const Node* target_of(const Node& jump);
 /// Whether a jump in `statement` goes to somewhere outside it.
 bool jumps_out(const Node& statement);
+/// The type of the numbers or structures in it, or its own if it is no array.
+const Type& content_of(const Type& type);
 /// Whether an array of the one type could hold, or lie in, an object of the other.
 bool may_alias(const Type& one, const Type& another);
 

@@ -1,13 +1,17 @@
 // A GPU works out a * b + c with one rounding where a CPU makes two. Where a test or a whole number
-// hangs on the result, the product goes through this, so that both decide alike.
+// hangs on the result, a * b is written as times(a, b), which is never fused, so both decide alike.
 namespace gpu {
 
-template <typename T>
-__host__ __device__ T unfused(T product) {
+template <typename A, typename B>
+__host__ __device__ auto times(A a, B b) {
 #ifdef __CUDA_ARCH__
-  return sizeof(T) == sizeof(float) ? __fmul_rn(product, 1) : __dmul_rn(product, 1);
+  if constexpr (sizeof(a * b) == sizeof(float)) {
+    return __fmul_rn(a, b);
+  } else {
+    return __dmul_rn(a, b);
+  }
 #else
-  return product;
+  return a * b;
 #endif
 }
 

@@ -116,7 +116,7 @@ Executable Workbench::build(const std::string& name, const std::string& text,
   if (!gpu_) {
     for (const std::string& call :
          words_of("cudaMalloc cudaFree cudaGetLastError cudaMemcpy cudaMemcpyFromSymbol "
-                  "cudaLaunchKernel __cudaLaunchKernel")) {
+                  "cudaMemcpyToSymbol cudaLaunchKernel __cudaLaunchKernel")) {
       flags.host.push_back("-Wl,--wrap=" + call);
     }
   }
