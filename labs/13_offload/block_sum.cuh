@@ -6,9 +6,9 @@
 __device__ inline void add_block_sum(double value, double* total) {
   __shared__ double values[1024];
   values[threadIdx.x] = value;
-  for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+  for (unsigned gap = 1; gap < blockDim.x; gap *= 2) {
     __syncthreads();  // The values of the round before are all there.
-    if (threadIdx.x < half) values[threadIdx.x] += values[threadIdx.x + half];
+    if (threadIdx.x % (2 * gap) == 0) values[threadIdx.x] += values[threadIdx.x + gap];
   }
   if (threadIdx.x == 0) atomicAdd(total, values[0]);
 }

@@ -38,7 +38,6 @@ steps:
     title: Fuse the maps into the sum
     points: 45
     speedup: {sim: 4, H100: 4}
-    compare_with_cpu: true
     rules:
       - counter: [global_load_sectors, global_store_sectors]
         per: steps

@@ -112,6 +112,8 @@ class Tracer {
     if (variable.storage == Variable::parameter) {
       memory = of_arguments(variable);
     } else if (variable.declaration == nullptr ||
+               (variable.declaration->parent != nullptr &&
+                variable.declaration->parent->kind == Node::range_loop) ||
                (!is_pointer && variable.declaration->op != "=")) {
       memory = unknown_memory;
     } else if (variable.declaration->op == "=") {
@@ -200,8 +202,9 @@ class Tracer {
       return {true, {&node}, count && each ? std::optional(*count * *each) : std::nullopt};
     }
     if (node.kind == Node::call && node.function->body != nullptr) return of_result(node);
-    if (!is_container_call(node, "data") && !node.is(Node::binary, "+")) return unknown_memory;
-    Memory memory = node.child(0).type->is_number() ? unknown_memory : of_expression(node.child(0));
+    // Not through a vector's data(), since vectors can exchange their buffers.
+    if (!node.is(Node::binary, "+") || node.child(0).type->is_number()) return unknown_memory;
+    Memory memory = of_expression(node.child(0));
     memory.bytes.reset();
     return memory.origins.empty() ? unknown_memory : memory;
   }

@@ -95,17 +95,16 @@ class Converter {
     site.pieces.push_back({program_.text_of(span), {}, "", index});
     changes_.push_back(site);
 
-    const std::size_t earlier = changes_.size();
     for (const Edit& edit : writer.device_edits()) {
       if (span.holds(edit.span)) continue;
       code += edit.text;
-      // Several kernels may share a helper.
+      // Several kernels may share a helper, and a macro may use its argument twice.
       const auto is_same = [&](const Change& change) {
         return change.span == edit.span && change.pieces[0].text == edit.text &&
-               !change.pieces[0].kernels.contains(index);
+               (edit.span.begin < edit.span.end || !change.pieces[0].kernels.contains(index));
       };
-      const auto same = std::find_if(changes_.begin(), changes_.begin() + earlier, is_same);
-      if (same != changes_.begin() + earlier) {
+      const auto same = std::ranges::find_if(changes_, is_same);
+      if (same != changes_.end()) {
         same->pieces[0].kernels.insert(index);
       } else {
         changes_.push_back(
@@ -179,15 +178,16 @@ class Converter {
   void add_support() {
     using Entry =
         std::pair<std::string_view, std::string_view>;  // The text, and a sign of its use.
-    constexpr std::array<Entry, 9> entries = {{{support::launch, "gpu::"},
-                                               {support::reduction, "gpu::reduce_block"},
-                                               {support::arrays, "gpu::on_device"},
-                                               {support::rows, "gpu::rows_of"},
-                                               {support::grid, "gpu::grid_of"},
-                                               {support::stand_ins, "gpu::smaller gpu::larger gpu::limit gpu::elements_of"},
-{support::globals, "GPU_GLOBAL"},
-                                               {support::unfused, "gpu::times"},
-                                               {"", "gpu::"}}};
+    constexpr std::array<Entry, 9> entries = {
+        {{support::launch, "gpu::"},
+         {support::reduction, "gpu::reduce_block"},
+         {support::arrays, "gpu::on_device"},
+         {support::rows, "gpu::rows_of"},
+         {support::grid, "gpu::grid_of"},
+         {support::stand_ins, "gpu::smaller gpu::larger gpu::limit gpu::elements_of"},
+         {support::globals, "GPU_GLOBAL"},
+         {support::unfused, "gpu::times"},
+         {"", "gpu::"}}};
     for (const auto& [text, signs] : entries) {
       Piece piece = {'\n' + std::string(text)};
       for (std::size_t i = 0; i < codes_.size(); ++i) {

@@ -18,7 +18,7 @@ struct Input {
   bool is_always_used = false;
   bool is_passed_on = false;  ///< The body makes a pointer or a reference to it.
   bool is_a_length = false;   ///< Of an array that the body declares.
-  
+
   std::vector<const Node*> ranges{};  ///< The mentions that an inner range-based loop goes through.
 
   [[nodiscard]] bool is_array() const {
@@ -76,7 +76,7 @@ struct Effects {
   std::vector<Reduction> reductions;
   std::vector<Temporary> temporaries;
   std::vector<const Function*> helpers;
-  std::vector<const Node*> helper_globals;  ///< Where they read global variables.
+  std::vector<const Node*> helper_globals;    ///< Where they read global variables.
   std::vector<const Node*> standard_choices;  ///< Calls of std::min and std::max.
   std::vector<const Node*> standard_limits;   ///< Such as std::numeric_limits<int>::max().
   /// Arguments of std::cos and the like, which a kernel must first convert to the result's type.

@@ -39,7 +39,8 @@ Interpreter::Value Interpreter::evaluate(const Node& node) {
     refuse('`' + node.local_name +
            "` is declared in a function or a class, out of a kernel's sight");
   }
-  if (node.type->kind == Type::other && node.kind != Node::call && node.kind != Node::other && node.kind < Node::lambda) {
+  if (node.type->kind == Type::other && node.kind != Node::call && node.kind != Node::other &&
+      node.kind < Node::lambda) {
     refuse(program_.quote(node) + " has the type " + node.type->name +
            ", which a kernel cannot use");
   }
@@ -179,7 +180,8 @@ Interpreter::Value Interpreter::evaluate_binary(const Node& node) {
     note_decision(right);
   }
   if (node.type->kind == Type::floating && node.op == "*" && node.owns_span && left.owns_span &&
-      right.owns_span && may_be_fused(node) && std::ranges::count(products_, &node) == 0) {
+      right.owns_span && !node.owner->is_instance && may_be_fused(node) &&
+      std::ranges::count(products_, &node) == 0) {
     products_.push_back(&node);
   }
   return combine(node.op, a, b, *node.type);
@@ -271,9 +273,11 @@ Interpreter::Value Interpreter::call(const Node& node) {
 Interpreter::Value Interpreter::call_library(const Node& node) {
   const Function& function = *node.function;
   if (is_builtin_constant(function)) return {};
-  if (node.children.empty() && node.owns_span && !node.is_macro && node.type->is_number() &&
-      contains(program_.text_of(node.span), "numeric_limits") && program_.text_of(node.span).ends_with("()")) {
-    if (std::ranges::count(effects_.standard_limits, &node) == 0) effects_.standard_limits.push_back(&node);
+  if (node.children.empty() && node.owns_span && !node.is_macro && !node.owner->is_instance &&
+      node.type->is_number() && contains(program_.text_of(node.span), "numeric_limits") &&
+      program_.text_of(node.span).ends_with("()")) {
+    if (std::ranges::count(effects_.standard_limits, &node) == 0)
+      effects_.standard_limits.push_back(&node);
     return {};
   }
   const bool is_classification = is_one_of(
@@ -294,7 +298,8 @@ Interpreter::Value Interpreter::call_library(const Node& node) {
         std::ranges::count(effects_.promoted_arguments, argument) > 0) {
       continue;
     }
-    if (!argument->owns_span || node.type->kind != Type::floating) refuse_unknown(node);
+    if (!argument->owns_span || node.owner->is_instance || node.type->kind != Type::floating)
+      refuse_unknown(node);
     effects_.promoted_arguments.push_back(argument);
   }
   if (is_one_of(function.name, "floor floorf ceil ceilf round roundf trunc lround rint fmod")) {
@@ -323,12 +328,15 @@ Interpreter::Value Interpreter::call_helper(const Node& node) {
   if (std::ranges::any_of(frames_, is_running) || &function == effects_.body->owner) {
     refuse('`' + function.name + "` calls itself");
   }
-  const bool is_discarded = node.parent != nullptr && (node.parent->kind == Node::block || (node.parent->kind >= Node::branch && node.parent->kind <= Node::range_loop && &node == &node.parent->last()));
+  const bool is_discarded = node.parent != nullptr && (node.parent->kind == Node::block ||
+                                                       (node.parent->kind >= Node::branch &&
+                                                        node.parent->kind <= Node::range_loop &&
+                                                        &node == &node.parent->last()));
   const bool needs_object = function.kind == Function::method;
   const bool is_declared_before =
       !function.declarations.empty() && *function.declarations.begin() < effects_.body->owner->top;
-  if (function.is_virtual || (function.result->is_reference && !is_discarded) || !is_declared_before ||
-      (needs_object && !node.has_object && frames_.empty()) ||
+  if (function.is_virtual || (function.result->is_reference && !is_discarded) ||
+      !is_declared_before || (needs_object && !node.has_object && frames_.empty()) ||
       node.children.size() != function.parameters.size() + node.has_object ||
       !(function.result->is_plain || function.result->kind == Type::nothing)) {
     refuse_unknown(node);

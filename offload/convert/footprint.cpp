@@ -300,6 +300,4 @@ std::string part_code(const Path& array, const std::string& first, const std::st
   return "gpu::part_of(" + start + ", " + first + ", " + end + ')';
 }
 
-
-
 }  // namespace gpulab::offload

@@ -37,5 +37,4 @@ std::string part_code(const Path& array, const std::string& first, const std::st
 /// The code for the length of a row, where the type does not give it; otherwise nothing.
 std::string variable_row_length(const Path& array);
 
-
 }  // namespace gpulab::offload

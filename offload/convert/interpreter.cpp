@@ -242,7 +242,7 @@ ParallelLoop Interpreter::start_range_loop(const Node& loop) {
           ? Polynomial(range.type->length)
           : Polynomial(Symbol{.text = path->text + ".size()", .is_unsigned = true});
   const Symbol counter = {.text = element.name, .counter = ++counters_made_};
-  
+
   state_.ranges[counter] = {{0, count - 1}, Interval{0, count - 1}};
   place.subscripts = {Polynomial(counter)};
   own_.insert(&element);

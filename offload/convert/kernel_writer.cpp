@@ -47,7 +47,9 @@ std::string operation_name(Operation operation) {
 
 /// "[3][4]" for such an array.
 std::string lengths_of(const Type& type) {
-  return type.kind == Type::array ? '[' + std::to_string(type.length) + ']' + lengths_of(*type.element) : "";
+  return type.kind == Type::array
+             ? '[' + std::to_string(type.length) + ']' + lengths_of(*type.element)
+             : "";
 }
 
 std::string without_blanks(const std::string& text) { return join(words_of(text), ""); }
@@ -156,7 +158,8 @@ void KernelWriter::add_ranges(const Input& input, const std::string& name) {
   if (input.ranges.empty()) return;
   const std::string length = fresh(name + "_length");
   parameters_.push_back({"long " + length, length_of(input.path, *loop_.node, program_)->text()});
-  for (const Node* range : input.ranges) surround(renames_, range->span, "gpu::elements_of(", ", " + length + ')');
+  for (const Node* range : input.ranges)
+    surround(renames_, range->span, "gpu::elements_of(", ", " + length + ')');
 }
 
 void KernelWriter::add_counters() {
@@ -242,10 +245,10 @@ std::string KernelWriter::pattern() const {
 
 std::vector<Edit> KernelWriter::device_edits() const {
   std::vector<Edit> edits;
-  for (const Function* helper : effects_.helpers) {
-    for (const std::size_t at : helper->declarations)
-      edits.push_back({{at, at}, "__host__ __device__ "});
-  }
+  std::set<std::size_t> starts;  // The instances of a template share theirs.
+  for (const Function* helper : effects_.helpers)
+    starts.insert(helper->declarations.begin(), helper->declarations.end());
+  for (const std::size_t at : starts) edits.push_back({{at, at}, "__host__ __device__ "});
   std::set<const Variable*> globals;
   for (const Node* name : effects_.helper_globals) {
     edits.push_back({name->spelled, "GPU_GLOBAL(" + name->variable->name + ')'});
@@ -255,8 +258,9 @@ std::vector<Edit> KernelWriter::device_edits() const {
       depth += (program_.tokens.at(end).text == "{") - (program_.tokens[end].text == "}");
     }
     const std::size_t after = program_.tokens[end].span.end;
-    edits.push_back({{after, after}, "\n__constant__ " + content_of(*name->type).name + ' ' + name->variable->name +
-                                         "_on_device" + lengths_of(*name->type) + ';'});
+    edits.push_back({{after, after},
+                     "\n__constant__ " + content_of(*name->type).name + ' ' + name->variable->name +
+                         "_on_device" + lengths_of(*name->type) + ';'});
   }
   for (const Node* limit : effects_.standard_limits) {
     edits.push_back({{limit->span.begin, limit->span.begin}, "gpu::limit<"});
@@ -362,7 +366,8 @@ Lines KernelWriter::launch_statements() const {
   }
   for (const Node* mention : effects_.helper_globals) {
     const std::string& name = mention->variable->name;
-    const std::string copy = "CUDA_CHECK(cudaMemcpyToSymbol(" + name + "_on_device, &" + name + ", sizeof " + name + "));";
+    const std::string copy = "CUDA_CHECK(cudaMemcpyToSymbol(" + name + "_on_device, &" + name +
+                             ", sizeof " + name + "));";
     if (std::ranges::count(lines, copy) == 0) lines.push_back(copy);
   }
   const std::string block(block_size_mark);

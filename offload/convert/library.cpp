@@ -50,7 +50,8 @@ std::string trouble_with(const Function& function) {
   if (is_one_of(name, "malloc calloc realloc free push_back emplace_back resize vector")) {
     return "allocates or frees host memory";
   }
-  if (is_one_of(name, "memcpy memset memmove operator= swap copy fill")) return "moves memory in ways that are not followed";
+  if (is_one_of(name, "memcpy memset memmove operator= swap copy fill"))
+    return "moves memory in ways that are not followed";
   if (name == "at") return "can throw an exception; [] cannot";
   if (!function.is_from_library) return "is not defined in this file, so its effects are unknown";
   return "is not one of the maths functions that are known to be safe on a GPU";

@@ -114,12 +114,16 @@ Interpreter::Place Interpreter::capture_for_helper(const Node& node, const Path&
   while (name->is(Node::member, ".")) name = &bare(name->child(0));
   const Variable& global = *path.root;
   const Type& type = *global.type;
-  const auto is_gathered = [&](const Reduction& reduction) { return reduction.target.root == &global; };
+  const auto is_gathered = [&](const Reduction& reduction) {
+    return reduction.target.root == &global;
+  };
   const bool is_table = type.kind == Type::array && content_of(type).is_number() &&
                         (type.is_const || content_of(type).is_const);
-  const bool is_copied = type.is_plain && !type.is_local && !type.is_reference && type.bytes <= largest_global &&
-                         (type.is_number() || is_table || (type.kind == Type::record && name != &node));
-  if (name->kind != Node::name || !is_copied || !global.is_at_file_scope || global.declaration == nullptr ||
+  const bool is_copied =
+      type.is_plain && !type.is_local && !type.is_reference && type.bytes <= largest_global &&
+      (type.is_number() || is_table || (type.kind == Type::record && name != &node));
+  if (name->kind != Node::name || !is_copied || !global.is_at_file_scope ||
+      global.declaration == nullptr ||
       global.declaration->span.end > frames_.back().function->top || changed_.contains(&global) ||
       own_.contains(&global) || std::ranges::any_of(effects_.reductions, is_gathered) ||
       (!is_table && (use_of(node) != Use::read || !node.type->is_number())) ||
@@ -184,8 +188,8 @@ Interpreter::Value Interpreter::load(const Place& place, const Node& node) {
   const Variable* const variable = input != nullptr ? input->path.root : place.variable;
   const bool is_whole = input == nullptr || input->path.is_variable();
   const auto value = variable != nullptr && is_whole ? variable->value : std::nullopt;
-  if (input != nullptr ||
-      (variable != nullptr && variable->storage == Variable::global && !own_.contains(variable) && !changed_.contains(variable))) {
+  if (input != nullptr || (variable != nullptr && variable->storage == Variable::global &&
+                           !own_.contains(variable) && !changed_.contains(variable))) {
     if (type.kind != Type::integer || !place.subscripts.empty()) {
       return value && is_in_header_ ? Value{*value} : Value{};
     }

@@ -109,6 +109,11 @@ Use use_of(const Node& place) {
   if (parent->kind == Node::call) return use_as_argument(*parent, place);
   if (parent->kind == Node::declaration && parent->type->is_reference) return Use::escape;
   if (parent->is(Node::leave, "return") && parent->owner->result->is_reference) return Use::escape;
+  if (parent->kind == Node::list &&
+      std::ranges::none_of(parent->type->fields, &Type::is_reference) &&
+      parent->type->kind != Type::other && place.type->is_scalar()) {
+    return Use::read;
+  }
   if (place.is_loaded || parent->kind == Node::constant || parent->is(Node::member, "->")) {
     return Use::read;
   }

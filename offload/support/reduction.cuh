@@ -19,10 +19,10 @@ template <typename T>
 __device__ void reduce_block(T value, Operation operation, T* block_results) {
   __shared__ T values[1024];
   values[threadIdx.x] = value;
-  for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+  for (unsigned gap = 1; gap < blockDim.x; gap *= 2) {
     __syncthreads();  // The values of the round before are all there.
-    if (threadIdx.x < half) {
-      values[threadIdx.x] = combine(values[threadIdx.x], values[threadIdx.x + half], operation);
+    if (threadIdx.x % (2 * gap) == 0) {
+      values[threadIdx.x] = combine(values[threadIdx.x], values[threadIdx.x + gap], operation);
     }
   }
   if (threadIdx.x == 0) block_results[blockIdx.x] = values[0];

@@ -126,7 +126,8 @@ GPULAB_UNCOUNTED(cudaMemcpyFromSymbol,
                  (void* to, const void* from, size_t size, size_t offset, cudaMemcpyKind kind),
                  (to, from, size, offset, kind))
 GPULAB_UNCOUNTED(cudaMemcpyToSymbol,
-                 (const void* to, const void* from, size_t size, size_t offset, cudaMemcpyKind kind),
+                 (const void* to, const void* from, size_t size, size_t offset,
+                  cudaMemcpyKind kind),
                  (to, from, size, offset, kind))
 GPULAB_UNCOUNTED_LAUNCH(cudaLaunchKernel)
 GPULAB_UNCOUNTED_LAUNCH(__cudaLaunchKernel)

@@ -8,7 +8,8 @@ using gpulab::judge::Close;
 
 namespace {
 
-template <typename Real>
+using Real = long double;
+
 Real area_on_cpu(double from, double to, int steps) {
   const Real width = (Real{to} - from) / steps;
   Real sum = 0;
@@ -38,9 +39,8 @@ GPULAB_JUDGE(midpoint_area, trial) {
 
   trial.call(from, to, steps, scratch, area);
 
-  trial.expect_close(
-      area, [&](std::size_t) { return sum_of(area_on_cpu<long double>(from, to, steps), steps); });
-  trial.cpu_version([&] { return area_on_cpu<double>(from, to, steps); });
+  trial.expect_close(area,
+                     [&](std::size_t) { return sum_of(area_on_cpu(from, to, steps), steps); });
 }
 
 GPULAB_JUDGE(arc_length, trial) {

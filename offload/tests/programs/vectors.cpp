@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,10 @@ class Rod {
   double rate_ = 0.25;
 };
 
+double gain = 1, weights[80];
+const double offsets[] = {0.5, 0.25};
+double amplified(double x) { return gain * x + offsets[1]; }
+
 int main() {
   Matrix a(5, std::vector<double>(7));
   for (int i = 0; i < 5; ++i)                                   // map
@@ -46,7 +51,13 @@ int main() {
   double total = 0;
   const double& running = total;
   for (int j = 0; j < 9; ++j) total += column[j] + running;  // reduction
+  gain = 3;
+  for (double& x : weights) {  // map
+    double nearest = std::numeric_limits<double>::max();
+    for (double y : column) nearest = y > 0 && y < nearest ? y : nearest;  // no: each thread
+    x = amplified(nearest);
+  }
   Rod rod(50);
   for (int t = 0; t < 9; ++t) rod.step();  // no:
-  std::printf("%g %.9f\n", total, rod.at(2));
+  std::printf("%g %g %.9f\n", total, weights[79], rod.at(2));
 }
