@@ -29,7 +29,7 @@ std::string speed_text(const Step& step) {
     thresholds.insert(simulated ? thresholds.begin() : thresholds.end(),
                       fmt::format("{:g}x on {}", speedup, simulated ? "the simulator" : device));
   }
-  return fmt::format("at least {}, against {} on {}", join(thresholds, " and "), step.baseline,
+  return fmt::format("at least {}; against {} on {}", join(thresholds, ", "), step.baseline,
                      step.cases.back().name);
 }
 

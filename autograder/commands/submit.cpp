@@ -35,7 +35,7 @@ std::string pack_lab(const Lab& lab, FileSet& files) {
       files[fs::path(lab.id) / name] = text;
       const bool is_begun =
           name == answers_file_name || scan_source(plain_text(text)).todo_lines.empty();
-      state = is_begun ? "packed" : "packed, but it still has a LAB_TODO and earns nothing";
+      state = is_begun ? "packed" : "packed, but not started: it still has a LAB_TODO";
     }
     receipt += fmt::format("  {:<24} {}\n", name, state);
   }

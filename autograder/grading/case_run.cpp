@@ -137,9 +137,9 @@ class CaseSession final : public judge::Session {
     const std::size_t allocations = device != nullptr ? device->live_program_allocations() : 0;
     const std::size_t pinned = device != nullptr ? loose_ends_of(*device).pinned_buffers : 0;
 
-    expects_api_errors_ = request.failing_allocation > 0;
+    expects_api_error_ = request.failing_allocation > 0;
     const harness::Reply reply = program_.request(request);
-    allocation_failed_ = expects_api_errors_ = reply.allocation_failed != 0;
+    allocation_failed_ = expects_api_error_ = reply.allocation_failed != 0;
     const sim::Activity activity = collect_activity();
     result_.activity.time_us += device == nullptr ? reply.time_us : 0;
     std::copy_n(reply.result.begin(), returned.size(), returned.begin());
@@ -222,8 +222,12 @@ class CaseSession final : public judge::Session {
   sim::Activity collect_activity() {
     if (program_.device() == nullptr) return {};
     sim::Activity more = program_.device()->take_activity();
-    if (expects_api_errors_) {
-      std::erase_if(more.findings, [](const sim::Finding& f) { return f.kind == "api-error"; });
+    if (expects_api_error_) {
+      // The first is the allocation that was made to fail. Any other is the step's own.
+      const auto staged = std::ranges::find_if(more.findings, [](const sim::Finding& finding) {
+        return finding.kind == "api-error" && finding.severity == sim::Severity::error;
+      });
+      if (staged != more.findings.end()) more.findings.erase(staged);
     }
     sim::Activity& total = result_.activity;
     total.launches.insert(total.launches.end(), more.launches.begin(), more.launches.end());
@@ -324,7 +328,7 @@ class CaseSession final : public judge::Session {
   std::optional<Failure> held_;  ///< A wrong output says more, so this waits for the judge.
   int failing_allocation_ = 0;
   bool allocation_failed_ = false;
-  bool expects_api_errors_ = false;
+  bool expects_api_error_ = false;
   bool called_ = false;
   bool checked_ = false;
   bool output_means_nothing_ = false;

@@ -229,6 +229,12 @@ TEST_F(Grade, NoticesALeakOnTheFailingPath) {
   EXPECT_EQ(outcome.step("message"), "n=9,failing_malloc=2: 1 device allocation was not freed");
 }
 
+TEST_F(Grade, NoticesABadFreeOnTheFailingPath) {
+  const Outcome outcome = grade_edited("3_host", {{"cudaFree(to);", "cudaFree(room ? to : out);"}});
+  EXPECT_EQ(outcome.step("status"), "wrong");
+  EXPECT_TRUE(has(outcome.step("message"), "failing_malloc=2: cudaFree is given a pointer"));
+}
+
 TEST_F(Grade, FindsABugThatTheOptimiserDeletes) {
   const Outcome outcome = grade_edited(
       "1_plain", {{"__global__", "namespace { __global__"},

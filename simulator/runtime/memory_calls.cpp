@@ -92,11 +92,13 @@ void serve_free(Exchange& call) {
   } else if (allocation != nullptr && allocation->kind == Kind::given) {
     call.fail(Status::invalid_value, fmt::format("{} is given {}, which belongs to the caller",
                                                  function, name_of(call, *allocation)));
-  } else if (!call.session.allocations.contains(address) ||
-             (allocation->kind == Kind::pinned) != as_pinned) {
+  } else if (const bool is_known = call.session.allocations.contains(address);
+             !is_known || (allocation->kind == Kind::pinned) != as_pinned) {
+    const std::string other = as_pinned ? "cudaFree" : "cudaFreeHost";
     call.fail(Status::invalid_value,
               fmt::format("{} is given a pointer that {} did not return", function,
-                          as_pinned ? "cudaMallocHost" : "cudaMalloc"));
+                          as_pinned ? "cudaMallocHost" : "cudaMalloc"),
+              is_known ? "this kind of memory is freed with " + other : "");
   } else {
     if (call.arguments[2] != 0 && !host_can_use(*allocation)) {
       Touches touches;
