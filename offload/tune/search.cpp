@@ -9,7 +9,7 @@ namespace gpulab::offload {
 namespace {
 
 /// For one loop. The likeliest come first, in case time runs out.
-constexpr std::array<int, 4> options = {default_block_size, 0, 128, 512};
+constexpr std::array<int, 4> placements = {default_block_size, 0, 128, 512};
 constexpr double most_combinations = 64;
 constexpr std::size_t population = 10;
 
@@ -22,7 +22,7 @@ class Searcher {
     const double most = std::min<double>(most_combinations, search_.most_trials);
     if (loop_choices * loop_choices <= most) {
       try_all(2);
-      try_all(options.size());
+      try_all(placements.size());
       return {"exhaustive", ranking_};
     }
     // Which loops run where matters far more than their block sizes, so that is settled first.
@@ -51,7 +51,7 @@ class Searcher {
     for (std::size_t number = 0; number < total; ++number) {
       Choice choice;
       for (std::size_t rest = number; std::ssize(choice) < search_.kernels; rest /= radix) {
-        choice.push_back(options.at(rest % radix));
+        choice.push_back(placements.at(rest % radix));
       }
       try_one(choice);
     }
@@ -73,7 +73,7 @@ class Searcher {
     try_one(Choice(loops, 0));
     for (std::size_t i = 2; i < population + 2; ++i) {
       Choice choice(loops);
-      for (int& gene : choice) gene = options.at(below(2));
+      for (int& gene : choice) gene = placements.at(below(2));
       try_one(choice);
     }
     const auto flip = [](int& gene) { gene = default_block_size - gene; };
@@ -95,7 +95,7 @@ class Searcher {
 
   void tune_block_sizes() {
     for (int kernel = 0; kernel < search_.kernels; ++kernel) {
-      for (const int size : options) {
+      for (const int size : placements) {
         Choice choice = ranking_.front().second;
         if (size == 0 || choice[kernel] == 0) continue;
         choice[kernel] = size;
