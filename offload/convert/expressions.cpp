@@ -39,6 +39,9 @@ Interpreter::Value Interpreter::evaluate(const Node& node) {
     refuse('`' + node.local_name +
            "` is declared in a function or a class, out of a kernel's sight");
   }
+  if (node.is(Node::other, "union")) {
+    refuse(program_.quote(node) + " shares its memory with the other members of a union");
+  }
   if (node.type->kind == Type::other && node.kind != Node::call && node.kind != Node::other &&
       node.kind < Node::lambda) {
     refuse(program_.quote(node) + " has the type " + node.type->name +

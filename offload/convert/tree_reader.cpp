@@ -316,6 +316,9 @@ class TreeReader {
       node->kind = Node::constant;
       node->value = clang_getEnumConstantDeclValue(named);
       if (is_nested(named)) node->local_name = name_of(named);
+    } else if (clang_getCursorSemanticParent(named).kind == CXCursor_UnionDecl &&
+               named.kind == CXCursor_FieldDecl) {
+      node->op = "union";  // No `member`, since the analysis takes two members to be apart.
     } else if (named.kind == CXCursor_FieldDecl) {
       node->kind = Node::member;
       node->variable = &variable_for(named);

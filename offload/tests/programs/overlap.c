@@ -42,6 +42,14 @@ int main(void) {
   gather(a, a + 60, index, 2);
   for (int i = 0; i < 200; i++) printf("%g\n", a[i]);  // no: prints
   printf("%g %g\n", sum, gain);
+  union {
+    int whole[64];
+    short halves[128];
+  } both = {{0}};
+  int* whole = both.whole;
+  for (int i = 0; i < 64; i++) whole[i] = i + 1;                    // map
+  for (int i = 0; i < 64; i++) both.whole[i] = both.halves[i] + 5;  // no: union
+  printf("%d %d\n", both.whole[10], both.halves[126]);
   free(a);
   return 0;
 }
