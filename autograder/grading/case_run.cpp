@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "autograder/grading/copies.hpp"
+#include "autograder/harness/stopwatch.hpp"
 #include "autograder/judge/judge.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/text.hpp"
@@ -15,8 +16,6 @@
 
 namespace gpulab {
 namespace {
-
-constexpr double head_start_us = 500;  // As the stopwatch gives on a GPU.
 
 using harness::Operation;
 using judge::ArraySpec;
@@ -133,7 +132,7 @@ class CaseSession final : public judge::Session {
       throw Failure{Status::rejected, "the device was given work before the step was called"};
     }
     if (device != nullptr && !arrays_.empty() && !has_host_arrays()) program_.count_host_writes();
-    if (device != nullptr && options_.timed) device->start_stopwatch(head_start_us);
+    if (device != nullptr && options_.timed) device->start_stopwatch(harness::head_start_us);
     const std::size_t allocations = device != nullptr ? device->live_program_allocations() : 0;
     const std::size_t pinned = device != nullptr ? loose_ends_of(*device).pinned_buffers : 0;
 

@@ -10,8 +10,7 @@
 namespace gpulab::harness {
 namespace {
 
-// Half a millisecond at 2 GHz: time enough for the host to enqueue the whole step.
-constexpr long long head_start_cycles = 1'000'000;
+constexpr long long head_start_cycles = head_start_us * 2000;  // At 2 GHz.
 
 // Reading evicts the step's data as writing would, but leaves no dirty line for the step to write
 // back. The buffer holds zeros, so the store never happens; it only keeps the loads alive.
