@@ -52,7 +52,7 @@ bool uses_gpu(const Choice& choice);
 
 std::string to_json(const Plan& plan);
 /// Throws if it is no plan, or one of a newer format.
-Plan plan_from_json(const std::string& json);
+Plan plan_from_json(const std::string& text);
 
 /// A whole CUDA program that needs nothing but nvcc.
 std::string cuda_for(const Plan& plan, const Choice& choice);

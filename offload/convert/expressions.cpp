@@ -175,7 +175,7 @@ Interpreter::Value Interpreter::evaluate_binary(const Node& node) {
     return {.target = moved(start, combine(node.op, {0}, distance, *right.type), node)};
   }
   const Value a = evaluate(left);
-  const Value b = evaluate(right);
+  Value b = evaluate(right);
   if (node.op == ",") return b;
   if (!left.type->is_number() || !right.type->is_number()) refuse_unknown(node);
   if (left.type->kind == Type::floating && is_one_of(node.op, "< <= > >= == !=")) {
@@ -241,7 +241,7 @@ Interpreter::Value Interpreter::divide(const std::string& op, const Value& a, co
 
 Interpreter::Value Interpreter::assign(const Node& node) {
   const Node& target = node.child(0);
-  const Value operand = node.is_step() ? Value{1} : evaluate(node.child(1));
+  Value operand = node.is_step() ? Value{1} : evaluate(node.child(1));
   const Place place = place_of(target);
   if (node.op == "=") {
     store(place, operand, target);
@@ -381,7 +381,7 @@ Interpreter::Value Interpreter::call_helper(const Node& node) {
   const Ranges ranges = state_.ranges;
   state_ = before;
   state_.ranges = ranges;
-  const Value result = frames_.back().result;
+  Value result = frames_.back().result;
   frames_.pop_back();
   if (!is_in_header_) note_choice(node);
   return result;

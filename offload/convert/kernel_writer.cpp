@@ -102,7 +102,7 @@ std::string KernelWriter::rename(const Path& path, const std::vector<const Node*
         return contains("*.->()[]", {&c, 1});
       },
       ' ');
-  const std::string name =
+  std::string name =
       fresh(join(words_of(words), "_") + (words_of(words).size() == 1 ? "_value" : ""));
   for (const Node* mention : mentions) {
     if (!is_plain(mention) && (!mention->owns_span || mention->is_macro)) {

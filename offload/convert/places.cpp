@@ -156,7 +156,7 @@ Interpreter::Place Interpreter::element_of(const Node& array, const Node* index)
   const Place first = pointee_of(array);
   const Value distance = evaluate(*index);
   // An index of 64 bits wraps round as addresses do.
-  const Place place =
+  Place place =
       moved(first, index->type->bytes < 8 ? unwrapped(distance, *index->type) : distance, array);
   // `a[0][k]` with a k that runs on through all the rows.
   const long length = bare(array).type->length;

@@ -119,8 +119,8 @@ class TreeReader {
   /// Reading a body may bring in instances of templates, which have bodies too.
   std::vector<Definition> read_bodies() {
     std::vector<Definition> definitions;
-    for (std::size_t i = 0; i < unread_.size(); ++i) {
-      const auto [cursor, function] = unread_[i];
+    for (std::size_t next = 0; next < unread_.size();) {
+      const auto [cursor, function] = unread_[next++];
       owner_ = function;
       for (const CXCursor child : children_of(cursor)) {
         if (child.kind == CXCursor_ParmDecl) {

@@ -89,7 +89,7 @@ TEST_F(StudentsCopy, ASubmissionHoldsWhatTheClassGraderTakes) {
   write_file(lab / "answers.md", "my words\n");
   write_file(lab / "helper.cuh", "my header\n");
   const Outcome outcome = in_course(home, {"submit"});
-  EXPECT_TRUE(has(outcome.out, "1_many_blocks.cu         packed, but it still has a LAB_TODO"));
+  EXPECT_TRUE(has(outcome.out, "1_many_blocks.cu         packed, but not started"));
   EXPECT_TRUE(has(outcome.err, "helper.cuh is not handed in"));
   EXPECT_FALSE(contains(outcome.err, "steps.hpp"));
 

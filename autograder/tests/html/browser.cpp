@@ -122,7 +122,8 @@ void Browser::set_screen(int width, const std::string& colour_scheme) {
        {{"width", width}, {"height", 600}, {"deviceScaleFactor", 1}, {"mobile", false}});
   const Json feature = {{"name", "prefers-color-scheme"}, {"value", colour_scheme}};
   call("Emulation.setEmulatedMedia", {{"features", Json::array({feature})}});
-  evaluate("nextFrame()");
+  // The page's listeners hear of a change in the frame after the one that makes it.
+  evaluate("nextFrame().then(nextFrame).then(nextFrame)");
 }
 
 std::string Browser::spoken() {
