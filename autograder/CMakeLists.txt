@@ -132,6 +132,7 @@ add_library(gpulab_autograder STATIC
   system/files.cpp
   system/interrupt.cpp
   system/line_input.cpp
+  system/named_lock.cpp
   system/process.cpp
   system/programs.cpp
   system/text.cpp

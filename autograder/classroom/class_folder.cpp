@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <nlohmann/json.hpp>
 
 #include "autograder/system/digest.hpp"
+#include "autograder/system/named_lock.hpp"
 
 namespace gpulab {
 namespace {
@@ -44,15 +44,6 @@ Status status_named(const std::string& name) {
     status = static_cast<Status>(static_cast<int>(status) + 1);
   }
   return status;
-}
-
-/// Each name is one byte of one file. Where a file system has no locks, every lock succeeds.
-bool lock_byte(const Descriptor& file, const std::string& name, int command) {
-  struct flock range {};
-  range.l_type = F_WRLCK;
-  range.l_start = std::stoll(sha256(name).substr(0, 15), nullptr, 16);
-  range.l_len = 1;
-  return fcntl(file.get(), command, &range) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
 }  // namespace
@@ -151,14 +142,11 @@ void ClassFolder::store(const std::string& key, const Verdict& verdict) const {
 }
 
 Descriptor ClassFolder::lock(const std::string& name) const {
-  Descriptor file = open_file(state() / "locks", O_WRONLY);
-  lock_byte(file, name, F_OFD_SETLKW);
-  return file;
+  return lock_name(state() / "locks", name);
 }
 
 std::optional<Descriptor> ClassFolder::try_lock(const std::string& name) const {
-  Descriptor file = open_file(state() / "locks", O_WRONLY);
-  return lock_byte(file, name, F_OFD_SETLK) ? std::optional(std::move(file)) : std::nullopt;
+  return try_lock_name(state() / "locks", name);
 }
 
 void update_file(const fs::path& path, std::string_view text) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 #include <vector>
+
+#include "autograder/system/named_lock.hpp"
 
 namespace gpulab {
 namespace {
@@ -57,6 +60,15 @@ std::optional<std::string> Cache::find_text(const std::string& key) const {
 
 void Cache::store_text(const std::string& key, const std::string& text) const {
   replace_file(folder_ / key, text);
+}
+
+Descriptor Cache::claim(const std::string& key, std::chrono::milliseconds patience) const {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  do {
+    if (auto lock = try_lock_name(folder_ / "claims", key)) return std::move(*lock);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  } while (std::chrono::steady_clock::now() < deadline);
+  return {};
 }
 
 void Cache::trim(std::uintmax_t limit) const {

@@ -1,6 +1,7 @@
 // A folder of things that are slow to make, which several processes may share.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -24,6 +25,11 @@ class Cache {
 
   [[nodiscard]] std::optional<std::string> find_text(const std::string& key) const;
   void store_text(const std::string& key, const std::string& text) const;
+
+  /// Waits for whoever else is making this value, so that it is made once. Hold the result until
+  /// the value is stored. The other may have been suspended, so the wait has an end.
+  [[nodiscard]] Descriptor claim(
+      const std::string& key, std::chrono::milliseconds patience = std::chrono::seconds(20)) const;
 
   /// Removes what was used longest ago until the rest fits. It spares what was used in the last
   /// quarter of an hour, which another gpulab may be about to run.

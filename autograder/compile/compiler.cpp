@@ -266,6 +266,7 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
   // What was built with more rights may hold a file that it should not have seen.
   if (source.inputs) parts.push_back(confinement_.name());
   const std::string source_key = digest_of(parts);
+  const Descriptor claim = cache_.claim(source_key);
 
   Object object{
       .key = "", .folder = {}, .stage = Stage(source), .log = "", .inputs = source.inputs};

@@ -167,6 +167,7 @@ class SimulatorGrading {
 
   template <typename Measure>
   double cached_time(const std::string& key, Measure measure) const {
+    const Descriptor claim = job_.compiler.cache().claim(key);
     if (const auto known = find_time(key)) return *known;
     const double time_us = measure();
     store_time(key, time_us);

@@ -131,6 +131,19 @@ TEST(Cache, RacingWritersAllSeeOneWholeValue) {
   EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
 }
 
+TEST(Cache, AClaimKeepsOthersFromItsKeyAloneAndNotForEver) {
+  const ScratchFolder scratch;
+  const Cache cache(scratch.path());
+  const auto can_claim = [&](const char* key) {
+    return cache.claim(key, std::chrono::milliseconds(20)).get() >= 0;
+  };
+  Descriptor claim = cache.claim("key");
+  EXPECT_FALSE(can_claim("key"));
+  EXPECT_TRUE(can_claim("other key"));
+  claim.close();
+  EXPECT_TRUE(can_claim("key"));
+}
+
 TEST(Cache, TrimsTheOldestButNothingInUse) {
   const ScratchFolder scratch;
   const Cache cache(scratch.path());
