@@ -124,8 +124,6 @@ set_source_files_properties(
   engine/lanes.cpp engine/memory_unit.cpp profile/footprint.cpp
   ptx/decode_float.cpp ptx/decode_integer.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-# Its helpers have the names of those for the other types.
-set_source_files_properties(ptx/decode_half.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Users' programs link this in place of libcudart. It has no line tables, so that the first line in
 # a call trace is the user's, and its objects stay apart, so that a program gets only those it uses.

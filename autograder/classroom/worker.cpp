@@ -13,7 +13,7 @@
 namespace gpulab {
 namespace {
 
-constexpr std::chrono::milliseconds inspection_interval(100);
+constexpr std::chrono::milliseconds usage_poll_interval(100);
 
 /// A child inherits the cores of the thread that starts it.
 class OnCore {
@@ -56,7 +56,7 @@ bool Worker::has_ended() {
   }
   const auto now = std::chrono::steady_clock::now();
   if (now < next_inspection_) return false;
-  next_inspection_ = now + inspection_interval;
+  next_inspection_ = now + usage_poll_interval;
   const Usage usage = usage_of(process_->id());
   if (usage.resident_bytes > limits_.resident_bytes) {
     failure_ = {Status::unsupported, fmt::format("simulating it takes more than {} MiB",

@@ -128,6 +128,7 @@ std::vector<std::string> baseline_run_of(const Step& step) {
 }
 
 TEST_P(EveryLab, TheBaselineFailsEverySpeedStep) {
+  if (lab.id != lab_ids().front() && !is_thorough()) GTEST_SKIP() << only_when_thorough;
   std::set<std::vector<std::string>> runs;
   for (const Step& step : lab.steps) {
     if (step.baseline.empty()) continue;

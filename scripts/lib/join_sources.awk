@@ -29,6 +29,7 @@ function normal(path) {
 function own_header(name, includer,    lab) {
   if (name == "" || name ~ /(^|\/)common\//) return ""
   if (exists(normal(folder_of(includer) "/" name))) return normal(folder_of(includer) "/" name)
+  if (name ~ /^labs\//) return root "/" name
   lab = folder_of(source)
   lab = root "/labs" substr(lab, length(folder_of(lab)) + 1)
   return exists(lab "/" name) ? lab "/" name : ""
@@ -57,6 +58,7 @@ function copy(path,    line, words, in_main) {
       split(line, words, /[ (]+/)
       macros[words[2]]
     }
+    sub(/^GPULAB_JUDGE\(/, "&" space "_", line)  # Its name has C linkage.
     # In a namespace, main is no longer the function that may end without a return.
     if (isolate && line ~ /^int main\(/) {
       put("#pragma clang diagnostic ignored \"-Wreturn-type\"")
@@ -73,6 +75,8 @@ function copy(path,    line, words, in_main) {
 }
 
 BEGIN {
+  # Before any source's macros can change what the others see of it.
+  if (isolate && ARGV[1] ~ /\.cu$/) put("#include \"common/lab.cuh\"")
   for (i = 1; i < ARGC; i++) {
     source = ARGV[i]
     space = "source" i

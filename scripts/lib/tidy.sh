@@ -27,7 +27,8 @@ run_clang_tidy() {
   else
     flags=("${standalone[@]}" -std=c++20 -isystem "$cuda/include" -Wall -Wextra -Wshadow)
   fi
-  clang-tidy --quiet "$file" "${@:2}" "${flags[@]}" 2>&1
+  # Most templates of the libraries are never used, and so need not be parsed.
+  clang-tidy --quiet "$file" --extra-arg=-fdelayed-template-parsing "${@:2}" "${flags[@]}" 2>&1
 }
 
 tidy_each() {
@@ -80,14 +81,19 @@ tidy_batch() {
 
 # Writes each batch's file names to a file of its own in $work/batches.
 plan_batches() {
-  local file key most=40
+  local file key most
   local -A target_of count_of
   while IFS=$'\t' read -r file key; do target_of[$file]=$key; done <"$work/targets"
   mkdir "$work/batches"
   # In the opposite order to a unity build, so that a file cannot lean on the includes of another.
   while IFS= read -rd '' file; do
     key=${file##*.}
-    needs_isolation "$file" || key+=" ${target_of[$file]-} ${file%/*}"
+    most=40
+    if ! needs_isolation "$file"; then
+      key+=" ${target_of[$file]-${file%/*}}" most=70
+      # The simulator's folders reuse each other's local names.
+      [[ $file != "$root"/simulator/* ]] || key+=" ${file%/*}"
+    fi
     key=$(cksum <<<"$key")
     count_of[$key]=$((${count_of[$key]:--1} + 1))
     printf '%s\0' "$file" >>"$work/batches/$key $((${count_of[$key]} / most))"

@@ -39,37 +39,37 @@ void decode_each_half(Decoding& in, std::size_t count, LaneOp op, Work work) {
 }
 
 // fp64 has more than twice their digits, so rounding a sum twice does no harm.
-void decode_add(Decoding& in) {
+void decode_half_add(Decoding& in) {
   decode_each_half(in, 2, lanewise([](float a, float b) { return double{a} + b; }), Work::fp32);
 }
 
-void decode_subtract(Decoding& in) {
+void decode_half_subtract(Decoding& in) {
   decode_each_half(in, 2, lanewise([](float a, float b) { return double{a} - b; }), Work::fp32);
 }
 
-void decode_multiply(Decoding& in) {
+void decode_half_multiply(Decoding& in) {
   decode_each_half(in, 2, lanewise([](float a, float b) { return double{a} * b; }), Work::fp32);
 }
 
-void decode_fma(Decoding& in) {
+void decode_half_fma(Decoding& in) {
   const auto fma = [](float a, float b, float c) { return sum_rounded_to_odd(double{a} * b, c); };
   decode_each_half(in, 3, lanewise(fma), Work::fp32);
 }
 
-void decode_sign(Decoding& in) {
+void decode_half_sign(Decoding& in) {
   const auto negate = [](float a) { return -double{a}; };
   const auto magnitude = [](float a) { return std::fabs(double{a}); };
   decode_each_half(in, 1, in.is("neg") ? lanewise(negate) : lanewise(magnitude), Work::none);
 }
 
-void decode_transcendental(Decoding& in) {
+void decode_half_transcendental(Decoding& in) {
   if (!in.take("approx")) in.refuse();
   const auto power = [](float a) { return std::exp2(double{a}); };
   const auto tanh = [](float a) { return std::tanh(double{a}); };
   decode_each_half(in, 1, in.is("ex2") ? lanewise(power) : lanewise(tanh), Work::special);
 }
 
-void decode_extreme(Decoding& in) {
+void decode_half_extreme(Decoding& in) {
   const Type type = in.take_type_or_half();
   if (!type.is_half() || in.argument_count() != 3) in.refuse();
   const bool flushes = in.take("ftz");
@@ -123,11 +123,16 @@ Operand join_halves(Decoding& in, Operand low, Operand high) {
 }
 
 const Decoders& half_decoders() {
-  static const Decoders decoders = {
-      {"add", decode_add},     {"sub", decode_subtract},       {"mul", decode_multiply},
-      {"fma", decode_fma},     {"neg", decode_sign},           {"abs", decode_sign},
-      {"min", decode_extreme}, {"ex2", decode_transcendental}, {"tanh", decode_transcendental},
-      {"max", decode_extreme}};
+  static const Decoders decoders = {{"add", decode_half_add},
+                                    {"sub", decode_half_subtract},
+                                    {"mul", decode_half_multiply},
+                                    {"fma", decode_half_fma},
+                                    {"neg", decode_half_sign},
+                                    {"abs", decode_half_sign},
+                                    {"min", decode_half_extreme},
+                                    {"ex2", decode_half_transcendental},
+                                    {"tanh", decode_half_transcendental},
+                                    {"max", decode_half_extreme}};
   return decoders;
 }
 

@@ -82,7 +82,7 @@ T high_half(T a, T b) {
 }
 
 /// `mul`, `mad` and `madc`.
-void decode_multiply(Decoding& in) {
+void decode_integer_multiply(Decoding& in) {
   const Type type = take_integer_type(in);
   const bool widens = in.take("wide");
   const bool high = in.take("hi");
@@ -152,7 +152,7 @@ std::make_unsigned_t<T> quotient(T a, T b) {
 }
 
 /// `div` and `rem`.
-void decode_divide(Decoding& in) {
+void decode_integer_divide(Decoding& in) {
   const Type type = take_integer_type(in);
   const auto divide = []<class T>(T) { return lanewise([](T a, T b) { return quotient(a, b); }); };
   const auto remainder = []<class T>(T) {
@@ -202,12 +202,12 @@ const Decoders& integer_decoders() {
   static const Decoders decoders = {
       {"add", decode_add_or_subtract},  {"sub", decode_add_or_subtract},
       {"addc", decode_add_or_subtract}, {"subc", decode_add_or_subtract},
-      {"mul", decode_multiply},         {"mad", decode_multiply},
+      {"mul", decode_integer_multiply}, {"mad", decode_integer_multiply},
       {"mul24", decode_multiply24},     {"mad24", decode_multiply24},
-      {"div", decode_divide},           {"rem", decode_divide},
+      {"div", decode_integer_divide},   {"rem", decode_integer_divide},
       {"min", decode_min_or_max},       {"max", decode_min_or_max},
       {"neg", decode_negate},           {"abs", decode_distance},
-      {"sad", decode_distance},         {"madc", decode_multiply}};
+      {"sad", decode_distance},         {"madc", decode_integer_multiply}};
   return decoders;
 }
 

@@ -114,7 +114,8 @@ class Calibration : public testing::TestWithParam<KernelSet> {};
 
 TEST_P(Calibration, MatchesTheHardware) {
   const KernelSet& set = GetParam();
-  const std::vector<Comparison> comparisons = replay(set, "1", true);
+  const std::vector<Comparison> comparisons =
+      replay(set, "1", set.name == "basic" || is_thorough());
   for (const Comparison& one : comparisons) {
     SCOPED_TRACE(one.kernel);
     const double checksum = one.measured.at("checksum");

@@ -12,6 +12,7 @@ struct Replay {
   std::string recording;
   std::string program;
   std::vector<std::string> flags;
+  bool is_repeat = false;
 };
 
 std::vector<std::string> fields_of(const std::string& text, char separator) {
@@ -59,6 +60,7 @@ class Hardware : public testing::TestWithParam<Replay> {};
 TEST_P(Hardware, AgreesWithTheSimulator) {
   const fs::path folder = source_root() / "simulator/tests/instructions/hardware";
   const Replay& replay = GetParam();
+  if (replay.is_repeat && !is_thorough()) GTEST_SKIP() << only_when_thorough;
   std::vector<std::string> arguments = {"run", (folder / (replay.program + ".cu")).string()};
   arguments.insert(arguments.end(), replay.flags.begin(), replay.flags.end());
   const ScratchFolder work;
@@ -78,7 +80,9 @@ std::vector<Replay> replays() {
   for (const std::string program :
        {"barriers", "calls", "floats", "halves", "integers", "maths", "memory", "printf"}) {
     all.push_back({program, program, program, {}});
-    all.push_back({program + "_debug", program, program, {"-G"}});
+    // -G changes calls and memory most.
+    const bool is_repeat = program != "calls" && program != "memory";
+    all.push_back({program + "_debug", program, program, {"-G"}, is_repeat});
   }
   return all;
 }
