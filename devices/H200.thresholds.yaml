@@ -39,3 +39,22 @@ labs:
     4_insert: {required: 164, solution: 1250.9}
     5_erase_at: {required: 170, solution: 4049.62}
     6_erase_if: {required: 34.3, solution: 362.3}
+  09_memory_spaces:
+    2_registers: {required: 2.52, solution: 8.11}
+    3_constant: {required: 1.23, solution: 2.04}
+    4_occupancy: {required: 1.94, solution: 4.12}
+    5_prefetch: {required: 2.06, solution: 5.36}
+  10_transfers:
+    2_batch: {required: 4.73, solution: 99.12}
+    3_stay: {required: 4.47, solution: 7.98}
+    4_pinned: {required: 2.02, solution: 5.65}
+    5_streams: {required: 1.19, solution: 1.87}
+  11_option_pricing:
+    2_tiles: {required: 131, solution: 557.56}
+    3_batch: {required: 9.92, solution: 20.95}
+  12_langevin:
+    3_ticks: {required: 3.36, solution: 7.77}
+    4_fast_math: {required: 8.62, solution: 13.9}
+  13_offload:
+    1_two_maps: {required: 1.36, solution: 1.75}
+    2_one_kernel: {required: 3.37, solution: 5.39}
