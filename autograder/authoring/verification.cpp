@@ -14,7 +14,7 @@ namespace gpulab {
 namespace {
 
 /// A file to hand in for a step, and what to make of its grade.
-struct Candidate {
+struct Specimen {
   std::string source;
   std::function<LabCheck(const StepResult&)> check;
 };
@@ -23,29 +23,29 @@ class Verifier {
  public:
   Verifier(const Course& course, const Lab& lab) : course_(course), lab_(lab) {}
 
-  [[nodiscard]] std::optional<Candidate> solution(const Step& step) const {
-    return Candidate{read_file(solution_file(course_, lab_, step)), check_solution};
+  [[nodiscard]] std::optional<Specimen> solution(const Step& step) const {
+    return Specimen{read_file(solution_file(course_, lab_, step)), check_solution};
   }
 
-  [[nodiscard]] std::optional<Candidate> skeleton(const Step& step) const {
+  [[nodiscard]] std::optional<Specimen> skeleton(const Step& step) const {
     const std::string text = skeleton_to_give(course_, lab_, step, StepEdits::are_the_skeleton);
-    return Candidate{replace_word(text, "LAB_TODO", "(void)"), check_skeleton};
+    return Specimen{replace_word(text, "LAB_TODO", "(void)"), check_skeleton};
   }
 
   /// That of the last step before this one with the same function.
-  [[nodiscard]] std::optional<Candidate> earlier_solution(const Step& step) const {
+  [[nodiscard]] std::optional<Specimen> earlier_solution(const Step& step) const {
     const Step* earlier = nullptr;
     for (const Step& each : lab_.steps) {
       if (each.id == step.id) break;
       if (each.function == step.function && !each.optional) earlier = &each;
     }
     if (earlier == nullptr || !fs::exists(solution_file(course_, lab_, *earlier))) return {};
-    return Candidate{
+    return Specimen{
         read_file(solution_file(course_, lab_, *earlier)),
         [earlier](const StepResult& result) { return check_earlier_solution(result, *earlier); }};
   }
 
-  [[nodiscard]] std::optional<Candidate> public_solution(const Step& step) const {
+  [[nodiscard]] std::optional<Specimen> public_solution(const Step& step) const {
     if (lab_.variant_of.empty()) return {};
     // The course may have dropped the original.
     const Course home = fs::exists(course_.root / "labs" / lab_.variant_of / "lab.yaml")
@@ -55,11 +55,11 @@ class Verifier {
     const auto twin = std::ranges::find_if(
         origin.steps, [&](const Step& each) { return names_id(number_of(step.id), each.id); });
     if (twin == origin.steps.end()) return {};
-    return Candidate{with_function_renamed(read_file(solution_file(home, origin, *twin)),
-                                           twin->function, step.function),
-                     [is_renamed = twin->function != step.function](const StepResult& result) {
-                       return check_public_solution(result, is_renamed);
-                     }};
+    return Specimen{with_function_renamed(read_file(solution_file(home, origin, *twin)),
+                                          twin->function, step.function),
+                    [is_renamed = twin->function != step.function](const StepResult& result) {
+                      return check_public_solution(result, is_renamed);
+                    }};
   }
 
  private:
@@ -100,10 +100,10 @@ LabChecks verify_lab(const Compiler& compiler, const Course& course, const Lab& 
     const ScratchFolder answers;
     Lab round = lab;
     round.steps.clear();
-    std::map<std::string, Candidate> attempts;
+    std::map<std::string, Specimen> attempts;
     for (const Step& step : lab.steps) {
       try {
-        const std::optional<Candidate> attempt = (verifier.*attempt_for)(step);
+        const std::optional<Specimen> attempt = (verifier.*attempt_for)(step);
         if (!attempt) continue;
         put_in_place(answers.path() / lab.id / step.file_name(), attempt->source);
         attempts[step.id] = *attempt;

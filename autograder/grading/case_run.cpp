@@ -20,7 +20,6 @@ namespace {
 using harness::Operation;
 using judge::ArraySpec;
 using judge::Memory;
-using judge::Role;
 
 /// A NaN as a float and, doubled, as a double; as an integer it beats every honest maximum.
 constexpr std::uint32_t poison = 0x7FFADEAD;
@@ -77,17 +76,17 @@ class CaseSession final : public judge::Session {
 
   int add(const ArraySpec& array) override {
     arrays_.push_back(array);
-    if (array.role != Role::output) result_.bytes_in += array.bytes();
-    if (array.role != Role::input) result_.bytes_out += array.bytes();
+    if (array.role != judge::Role::output) result_.bytes_in += array.bytes();
+    if (array.role != judge::Role::input) result_.bytes_out += array.bytes();
     const int added = program_.add_array(
         array.name, array.bytes(), array.memory, [&](std::span<std::byte> bytes) {
-          if (array.role == Role::output) {
+          if (array.role == judge::Role::output) {
             fill_with_poison(bytes);
           } else if (!bytes.empty()) {
             std::memcpy(bytes.data(), array.original, bytes.size());
           }
         });
-    if (array.role == Role::output && array.memory == Memory::device &&
+    if (array.role == judge::Role::output && array.memory == Memory::device &&
         program_.device() != nullptr) {
       program_.device()->mark_unwritten(program_.address(added));
     }
@@ -214,8 +213,10 @@ class CaseSession final : public judge::Session {
     if (activity.launches.empty()) {
       throw Failure{Status::rejected, "no kernel was launched", {"the work belongs on the GPU"}};
     }
-    require_transfer(activity.bytes_to_device, host_bytes_except(Role::output), "to the device");
-    require_transfer(activity.bytes_to_host, host_bytes_except(Role::input), "back to the host");
+    require_transfer(activity.bytes_to_device, host_bytes_except(judge::Role::output),
+                     "to the device");
+    require_transfer(activity.bytes_to_host, host_bytes_except(judge::Role::input),
+                     "back to the host");
   }
 
   sim::Activity collect_activity() {
@@ -279,7 +280,7 @@ class CaseSession final : public judge::Session {
   void check_inputs() {
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const ArraySpec& array = arrays_[i];
-      if (array.role != Role::input || array.size == 0) continue;
+      if (array.role != judge::Role::input || array.size == 0) continue;
       const std::span<const std::byte> now = program_.contents(static_cast<int>(i));
       if (std::memcmp(now.data(), array.original, now.size()) == 0) continue;
       const auto changed =
@@ -296,7 +297,7 @@ class CaseSession final : public judge::Session {
         arrays_, [](const ArraySpec& array) { return array.memory != Memory::device; });
   }
 
-  [[nodiscard]] std::uint64_t host_bytes_except(Role role) const {
+  [[nodiscard]] std::uint64_t host_bytes_except(judge::Role role) const {
     std::uint64_t bytes = 0;
     for (const ArraySpec& array : arrays_) {
       const bool crosses = array.memory == Memory::host || array.memory == Memory::pinned;

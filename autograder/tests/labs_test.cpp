@@ -183,6 +183,7 @@ class EveryMistake : public testing::TestWithParam<std::string> {};
 
 TEST_P(EveryMistake, FailsForTheRightReason) {
   const std::string lab = fs::path(GetParam()).parent_path();
+  if (GetParam() > mistakes_of(lab).at(1) && !is_thorough()) GTEST_SKIP() << only_when_thorough;
   const std::string source = read_file(source_root() / "solutions/mistakes" / (GetParam() + ".cu"));
   auto expected = expectations_in(source);
   ASSERT_TRUE(expected.contains("step") && expected.contains("status"));

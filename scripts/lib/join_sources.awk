@@ -29,7 +29,7 @@ function normal(path) {
 function own_header(name, includer,    lab) {
   if (name == "" || name ~ /(^|\/)common\//) return ""
   if (exists(normal(folder_of(includer) "/" name))) return normal(folder_of(includer) "/" name)
-  if (name ~ /^labs\//) return root "/" name
+  if (name ~ /^(labs|solutions)\//) return root "/" name
   lab = folder_of(source)
   lab = root "/labs" substr(lab, length(folder_of(lab)) + 1)
   return exists(lab "/" name) ? lab "/" name : ""
@@ -65,7 +65,7 @@ function copy(path,    line, words, in_main) {
       in_main = 1
     }
     if (isolate && line ~ /^#include /) include(line, path)
-    else if (line != "#pragma once") put(line)
+    else if (line !~ /^#pragma (once|GCC poison)/) put(line)
     if (in_main && line ~ /^(}|int main.*}$)/) {
       put("#pragma clang diagnostic warning \"-Wreturn-type\"")
       in_main = 0
@@ -75,8 +75,6 @@ function copy(path,    line, words, in_main) {
 }
 
 BEGIN {
-  # Before any source's macros can change what the others see of it.
-  if (isolate && ARGV[1] ~ /\.cu$/) put("#include \"common/lab.cuh\"")
   for (i = 1; i < ARGC; i++) {
     source = ARGV[i]
     space = "source" i

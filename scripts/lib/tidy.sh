@@ -92,7 +92,7 @@ plan_batches() {
     if ! needs_isolation "$file"; then
       key+=" ${target_of[$file]-${file%/*}}" most=70
       # The simulator's folders reuse each other's local names.
-      [[ $file != "$root"/simulator/* ]] || key+=" ${file%/*}"
+      [[ $file != "$root"/simulator/* || $file == */tests/* ]] || key+=" ${file%/*}"
     fi
     key=$(cksum <<<"$key")
     count_of[$key]=$((${count_of[$key]:--1} + 1))
