@@ -8,9 +8,9 @@
 namespace gpulab {
 
 struct LabCheck {
-  enum class Verdict { ok, warning, problem, unknown };
+  enum class Rating { ok, warning, problem, unknown };
 
-  Verdict verdict;
+  Rating rating;
   std::string text;
 };
 

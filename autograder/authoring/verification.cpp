@@ -74,16 +74,16 @@ class Verifier {
 std::vector<LabCheck> check_given_files(const Course& course, const Lab& lab) {
   std::vector<LabCheck> checks;
   if (!fs::exists(lab.folder / "README.md")) {
-    checks.push_back({LabCheck::Verdict::problem, "there is no README.md for students to read"});
+    checks.push_back({LabCheck::Rating::problem, "there is no README.md for students to read"});
   }
   try {
     std::vector<std::string> left_out;
     const FileSet given = files_of_lab(course, lab, StepEdits::are_the_skeleton, left_out);
     for (const std::string& leak : find_leaks(course, given)) {
-      checks.push_back({LabCheck::Verdict::problem, leak});
+      checks.push_back({LabCheck::Rating::problem, leak});
     }
   } catch (const std::runtime_error& error) {
-    checks.push_back({LabCheck::Verdict::problem, std::string("no handout: ") + error.what()});
+    checks.push_back({LabCheck::Rating::problem, std::string("no handout: ") + error.what()});
   }
   return checks;
 }
@@ -110,7 +110,7 @@ LabChecks verify_lab(const Compiler& compiler, const Course& course, const Lab& 
         round.steps.push_back(step);
         round.steps.back().compare_with_cpu = false;
       } catch (const std::runtime_error& error) {
-        checks[step.id].push_back({LabCheck::Verdict::problem, error.what()});
+        checks[step.id].push_back({LabCheck::Rating::problem, error.what()});
       }
     }
     if (attempts.empty()) continue;

@@ -35,10 +35,10 @@ class VerifyReport final : public GradeListener {
 
   /// Returns the exit status.
   int finish() {
-    const int problems = counts_[LabCheck::Verdict::problem];
-    const int unknown = counts_[LabCheck::Verdict::unknown];
+    const int problems = counts_[LabCheck::Rating::problem];
+    const int unknown = counts_[LabCheck::Rating::unknown];
     write_out(stdout, fmt::format("\nProblems: {}, warnings: {}, not checked: {}\n", problems,
-                                  counts_[LabCheck::Verdict::warning], unknown));
+                                  counts_[LabCheck::Rating::warning], unknown));
     if (problems + unknown == 0) return 0;
     write_out(stdout, fmt::format("For a solution's or a skeleton's errors in full: {} grade LAB "
                                   "[--solutions]\n",
@@ -51,13 +51,13 @@ class VerifyReport final : public GradeListener {
     constexpr std::array labels = {"    ok    ", "    WARN  ", "    FAIL  ", "    ????  "};
     std::string text;
     for (const LabCheck& check : checks) {
-      ++counts_[check.verdict];
-      text += paragraph(labels.at(static_cast<std::size_t>(check.verdict)), printable(check.text));
+      ++counts_[check.rating];
+      text += paragraph(labels.at(static_cast<std::size_t>(check.rating)), printable(check.text));
     }
     return text;
   }
 
-  std::map<LabCheck::Verdict, int> counts_;
+  std::map<LabCheck::Rating, int> counts_;
 };
 
 int verify_labs(const VerifyArguments& arguments) {

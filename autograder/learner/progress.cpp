@@ -19,18 +19,10 @@ namespace {
 constexpr int progress_format = 1;
 constexpr std::size_t largest_file_read = std::size_t{4} << 20;
 
-std::optional<std::string> text_if_readable(const fs::path& file) {
-  try {
-    if (fs::is_regular_file(file)) return read_file(file, largest_file_read);
-  } catch (const std::runtime_error&) {
-  }
-  return std::nullopt;
-}
-
 /// Null where the file is missing or damaged.
 YAML::Node load_record(const fs::path& file) {
   try {
-    const YAML::Node record = YAML::Load(text_if_readable(file).value_or(""));
+    const YAML::Node record = YAML::Load(text_if_readable(file, largest_file_read).value_or(""));
     const int format = record["format"].as<int>();
     if (format <= progress_format) return record;
     throw std::runtime_error(
@@ -82,7 +74,8 @@ std::vector<std::string> graded_texts(const Lab& lab, const Step& step) {
   std::vector<std::string> names = {step.file_name()};
   std::vector<std::string> texts;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::optional<std::string> text = text_if_readable(lab.folder / names[i]);
+    const std::optional<std::string> text =
+        text_if_readable(lab.folder / names[i], largest_file_read);
     if (!text && i == 0) return {};
     texts.push_back(text.value_or(""));
     for (const Include& include : scan_source(texts.back()).includes) {
@@ -92,7 +85,8 @@ std::vector<std::string> graded_texts(const Lab& lab, const Step& step) {
     }
   }
   for (const char* rules : {"lab.yaml", "../../course.yaml"}) {
-    texts.push_back(text_if_readable((lab.folder / rules).lexically_normal()).value_or(""));
+    texts.push_back(
+        text_if_readable((lab.folder / rules).lexically_normal(), largest_file_read).value_or(""));
   }
   return texts;
 }
@@ -116,7 +110,8 @@ void Progress::make_folder_for(const fs::path& file) const {
 }
 
 Standing Progress::standing(const Lab& lab, const Step& step) const {
-  const std::optional<std::string> text = text_if_readable(lab.folder / step.file_name());
+  const std::optional<std::string> text =
+      text_if_readable(lab.folder / step.file_name(), largest_file_read);
   const std::optional<Attempt> last = load_attempt(file_of(lab, step, ".yaml"));
   return {.started = text && scan_source(*text).todo_lines.empty(),
           .attempt = last && last->version == version_of(lab, step) ? last : std::nullopt,

@@ -63,6 +63,14 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   return text;
 }
 
+std::optional<std::string> text_if_readable(const fs::path& path, std::size_t limit) {
+  try {
+    if (fs::is_regular_file(path)) return read_file(path, limit);
+  } catch (const std::runtime_error&) {
+  }
+  return std::nullopt;
+}
+
 void write_file(const fs::path& path, std::string_view text, bool append) {
   const Descriptor file = open_file(path, O_WRONLY | O_CREAT | (append ? O_APPEND : O_TRUNC));
   while (!text.empty()) {

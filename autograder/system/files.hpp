@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -44,6 +45,8 @@ Channel socket_pair(int type);
 Descriptor open_file(const fs::path& path, int flags);
 
 std::string read_file(const fs::path& path, std::size_t limit = std::size_t{256} << 20);
+/// Nothing, and no exception, unless it is a regular file that can be read within the limit.
+std::optional<std::string> text_if_readable(const fs::path& path, std::size_t limit);
 void write_file(const fs::path& path, std::string_view text, bool append = false);
 /// A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& path, std::string_view text);

@@ -59,7 +59,7 @@ TEST_F(SmallCourse, VerifyFindsWhatIsWrongWithAVariant) {
 }
 
 TEST(LabChecks, TellAProblemFromANarrowMargin) {
-  using enum LabCheck::Verdict;
+  using enum LabCheck::Rating;
   const auto graded = [](Status status, double speedup, int score = 0) {
     StepResult result;
     result.status = status;
@@ -68,18 +68,18 @@ TEST(LabChecks, TellAProblemFromANarrowMargin) {
     result.modelled = Race{{speedup}, {1}};
     return result;
   };
-  EXPECT_EQ(check_solution(graded(Status::passed, 12)).verdict, ok);
-  EXPECT_EQ(check_solution(graded(Status::passed, 10.5)).verdict, warning);
-  EXPECT_EQ(check_solution(graded(Status::too_slow, 9)).verdict, problem);
-  EXPECT_EQ(check_solution(graded(Status::grader_error, 1)).verdict, unknown);
-  EXPECT_EQ(check_skeleton(graded(Status::too_slow, 1)).verdict, ok);
-  EXPECT_EQ(check_skeleton(graded(Status::too_slow, 2, 5)).verdict, problem);
-  EXPECT_EQ(check_skeleton(graded(Status::passed, 12)).verdict, problem);
-  EXPECT_EQ(check_skeleton(graded(Status::build_error, 1)).verdict, problem);
-  EXPECT_EQ(check_earlier_solution(graded(Status::too_slow, 8), {}).verdict, ok);
-  EXPECT_EQ(check_earlier_solution(graded(Status::too_slow, 9.5), {}).verdict, warning);
-  EXPECT_EQ(check_public_solution(graded(Status::passed, 12), false).verdict, problem);
-  EXPECT_EQ(check_public_solution(graded(Status::wrong, 1), true).verdict, ok);
+  EXPECT_EQ(check_solution(graded(Status::passed, 12)).rating, ok);
+  EXPECT_EQ(check_solution(graded(Status::passed, 10.5)).rating, warning);
+  EXPECT_EQ(check_solution(graded(Status::too_slow, 9)).rating, problem);
+  EXPECT_EQ(check_solution(graded(Status::grader_error, 1)).rating, unknown);
+  EXPECT_EQ(check_skeleton(graded(Status::too_slow, 1)).rating, ok);
+  EXPECT_EQ(check_skeleton(graded(Status::too_slow, 2, 5)).rating, problem);
+  EXPECT_EQ(check_skeleton(graded(Status::passed, 12)).rating, problem);
+  EXPECT_EQ(check_skeleton(graded(Status::build_error, 1)).rating, problem);
+  EXPECT_EQ(check_earlier_solution(graded(Status::too_slow, 8), {}).rating, ok);
+  EXPECT_EQ(check_earlier_solution(graded(Status::too_slow, 9.5), {}).rating, warning);
+  EXPECT_EQ(check_public_solution(graded(Status::passed, 12), false).rating, problem);
+  EXPECT_EQ(check_public_solution(graded(Status::wrong, 1), true).rating, ok);
 }
 
 }  // namespace

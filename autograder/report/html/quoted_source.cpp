@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <stdexcept>
 
 #include "autograder/system/text.hpp"
 
@@ -13,14 +12,6 @@ constexpr std::int64_t most_leading_lines = 2000;
 constexpr std::int64_t main_file_context = 6;
 constexpr std::size_t longest_quoted_line = 400;
 constexpr std::size_t largest_quoted_file = std::size_t{16} << 20;
-
-std::string text_if_readable(const fs::path& path) {
-  try {
-    return fs::is_regular_file(path) ? read_file(path, largest_quoted_file) : "";
-  } catch (const std::runtime_error&) {
-    return "";
-  }
-}
 
 }  // namespace
 
@@ -48,7 +39,7 @@ QuotedFile QuotedSource::quote(const Citations& citations) const {
     }
     return file;
   }
-  const std::string text = text_if_readable(citations.path);
+  const std::string text = text_if_readable(citations.path, largest_quoted_file).value_or("");
   const std::vector<std::string_view> lines = lines_of(without_bom(text));
   const auto add = [&](std::int64_t first, std::int64_t last) {
     last = std::min<std::int64_t>(last, std::ssize(lines));

@@ -5,12 +5,12 @@
 namespace gpulab::sim {
 namespace {
 
-constexpr Job kernel = {.duration = 10, .call_time = 4};
+constexpr Job short_kernel = {.duration = 10, .call_time = 4};
 
 TEST(Timeline, AHeadStartHidesCallsAndTheClosingWaitIsNotTimed) {
   Timeline timeline;
   timeline.restart(500);
-  const double end = timeline.run(kernel, timeline.run(kernel, 0));
+  const double end = timeline.run(short_kernel, timeline.run(short_kernel, 0));
   timeline.host_waits_until(end, 3);
   EXPECT_DOUBLE_EQ(timeline.span(), 20);
 }
@@ -18,9 +18,9 @@ TEST(Timeline, AHeadStartHidesCallsAndTheClosingWaitIsNotTimed) {
 TEST(Timeline, AWaitBetweenLaunchesLeavesTheDeviceIdle) {
   Timeline timeline;
   timeline.restart(500);
-  const double end = timeline.run(kernel, 0);
+  const double end = timeline.run(short_kernel, 0);
   timeline.host_waits_until(end, 3);
-  timeline.run(kernel, end);
+  timeline.run(short_kernel, end);
   EXPECT_DOUBLE_EQ(timeline.span(), 10 + 3 + 4 + 10);
 }
 
@@ -41,7 +41,7 @@ TEST(Timeline, WorkOfTheHostCountsOnceItsHeadStartIsUsedUp) {
   timeline.host_works(300);
   EXPECT_DOUBLE_EQ(timeline.span(), 0);
   timeline.host_works(300);
-  timeline.run(kernel, 0);
+  timeline.run(short_kernel, 0);
   EXPECT_DOUBLE_EQ(timeline.span(), 100 + 4 + 10);
 }
 
