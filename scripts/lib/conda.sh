@@ -19,9 +19,17 @@ find_conda() {
 
 use_conda_environment() { [[ -d $conda_environment/bin ]] && survey "$conda_environment/bin"; }
 
-# Programs built with CUDA 13 do not run on a driver made for CUDA 12.
 conda_cuda_version() {
-  if [[ $(nvidia-smi 2>/dev/null) == *'CUDA Version: 12'* ]]; then echo 12.9; else echo 13.0; fi
+  local present
+  # An environment that is only completed keeps its nvcc, if that is known to accept g++ 14.
+  present=$(nvcc_version "$conda_environment/bin/nvcc") || true
+  if version_at_least "$present" 12.9; then
+    echo "$present"
+  elif [[ $(nvidia-smi 2>/dev/null) == *'CUDA Version: 12'* ]]; then
+    echo 12.9 # Programs built with CUDA 13 do not run on such a driver.
+  else
+    echo 13.0
+  fi
 }
 
 # run_conda ACTION PACKAGE...

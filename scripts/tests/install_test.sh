@@ -208,6 +208,13 @@ test_finishes_an_interrupted_conda_install() {
   expect_call '^micromamba install'
 }
 
+test_completing_an_environment_keeps_its_nvcc() {
+  add_tool micromamba && add_tool nvcc 12.9 "$conda_environment/bin"
+  mkdir "$conda_environment/conda-meta"
+  expect_to_run
+  expect_call '^micromamba install .* cuda-nvcc=12.9 cuda-version=12.9'
+}
+
 test_never_installs_over_a_users_folder() {
   add_everything && add_tool micromamba
   mkdir thesis && touch thesis/draft.tex
