@@ -23,13 +23,7 @@ target_include_directories(gpulab_offload PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(gpulab_offload PUBLIC gpulab_autograder PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(gpulab_offload PRIVATE -O0) # It waits for compilers and trials.
 
-# Debian keeps each version of Clang in a folder of its own.
-file(GLOB clang_folders /usr/lib/llvm-*)
-list(SORT clang_folders COMPARE NATURAL ORDER DESCENDING)
-find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h PATHS ${clang_folders} PATH_SUFFIXES include)
-if(LIBCLANG_INCLUDE_DIR)
-  find_library(LIBCLANG_LIBRARY clang HINTS ${LIBCLANG_INCLUDE_DIR}/../lib)
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/libclang.cmake)
 if(LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
   add_library(gpulab_analysis STATIC
     convert/allocations.cpp

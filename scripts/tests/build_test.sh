@@ -159,4 +159,22 @@ test_probe_ignores_a_conda_environment_that_is_only_on_the_path() {
   grep -q 'missing library: stray' stdout || fail "took conda's library"
 }
 
+test_a_conda_compiler_takes_no_libclang_from_the_system() {
+  compgen -G '/usr/lib/llvm-*/include/clang-c/Index.h' >/dev/null || exit 77
+  mkdir -p finder toolchain/bin
+  cat >finder/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(finder NONE)
+include("$project/cmake/conda.cmake")
+include("$project/cmake/libclang.cmake")
+message(STATUS "headers: \${LIBCLANG_INCLUDE_DIR}")
+END
+  local find=("$cmake" --fresh -S finder -B found -DCMAKE_CXX_COMPILER="$scratch/toolchain/bin/g++")
+  expect_status 0 "${find[@]}"
+  grep -q 'headers: /usr' stdout || fail "missed the system's libclang"
+  mkdir toolchain/conda-meta
+  expect_status 0 "${find[@]}"
+  grep -q 'headers: .*NOTFOUND' stdout || fail "took the system's libclang"
+}
+
 "test_${1:?name a case}" </dev/null
