@@ -22,13 +22,14 @@ run_clang_tidy() {
       -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__
       -isystem "$root/scripts/clang_cuda" -include host_functions.h -isystem "$cuda/include/cccl")
   elif is_in_database "$file"; then
-    flags=(-p "$work" --extra-arg=-Wno-unknown-warning-option
-      --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Wno-unused-command-line-argument)
+    flags=(-p "$work" --extra-arg=-Wno-{ignored-optimization-argument,unused-command-line-argument})
   else
     flags=("${standalone[@]}" -std=c++20 -isystem "$cuda/include" -Wall -Wextra -Wshadow)
   fi
   # Most templates of the libraries are never used, and so need not be parsed.
-  clang-tidy --quiet "$file" --extra-arg=-fdelayed-template-parsing "${@:2}" "${flags[@]}" 2>&1
+  clang-tidy --quiet "$file" --extra-arg=-fdelayed-template-parsing \
+    --extra-arg=-Wno-{unknown-warning-option,delayed-template-parsing-in-cxx20} \
+    "${@:2}" "${flags[@]}" 2>&1
 }
 
 tidy_each() {
