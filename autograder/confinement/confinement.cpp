@@ -93,11 +93,12 @@ Confinement choose_confinement(const std::string& wanted, const Toolchain& toolc
   if (wanted == "none") return {};
   fs::create_directories(toolchain.cache_folder);
   hidden.insert(hidden.end(), {toolchain.source_root, toolchain.cache_folder});
+  const std::vector<fs::path> tool_paths = toolchain_paths(toolchain);
   Confinement confinement;
   confinement.hidden_ = hidden;
-  confinement.toolchain_paths_ = leaving_out(toolchain_paths(toolchain), hidden);
+  confinement.toolchain_paths_ = leaving_out(tool_paths, hidden);
   for (const char* name : {"PATH", "LD_LIBRARY_PATH"}) {
-    confinement.search_variables_.push_back(narrowed_variable(name, toolchain_paths(toolchain)));
+    confinement.search_variables_.push_back(narrowed_variable(name, tool_paths));
   }
 
   const bool takes_any = wanted == "auto" || wanted == "required";

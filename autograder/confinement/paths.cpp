@@ -6,8 +6,10 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 
+#include "autograder/system/process.hpp"
 #include "autograder/system/programs.hpp"
 #include "autograder/system/text.hpp"
 
@@ -29,6 +31,35 @@ void add_prefix(std::vector<fs::path>& paths, const fs::path& prefix) {
   for (const char* part : {"bin", "lib", "lib64", "libexec", "include", "nvvm", "targets",
                            "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}) {
     paths.push_back(prefix / part);
+  }
+}
+
+bool is_script(const fs::path& program) {
+  std::ifstream file(program);
+  return file.get() == '#' && file.get() == '!';
+}
+
+/// The folder that a tool prints after `label`; empty if it prints none.
+fs::path folder_printed_by(std::vector<std::string> words, std::string_view label) {
+  const ToolResult result =
+      run_tool({.words = std::move(words), .environment = {"LC_ALL=C"}}, std::chrono::minutes(1));
+  for (const std::string_view line : lines_of(result.output)) {
+    if (line.starts_with(label)) return real_path(line.substr(label.size()));
+  }
+  return {};
+}
+
+/// A wrapper script may start a compiler anywhere, so that compiler is asked where it lives.
+void add_prefixes_behind_scripts(std::vector<fs::path>& paths, const Toolchain& toolchain) {
+  if (is_script(toolchain.nvcc)) {
+    const fs::path bin = folder_printed_by({toolchain.nvcc, "-v", "no-input"}, "#$ _HERE_=");
+    if (!bin.empty()) add_prefix(paths, bin.parent_path());
+  }
+  for (const fs::path& gxx : {toolchain.nvcc_host_compiler, toolchain.host_compiler}) {
+    if (!is_script(gxx)) continue;
+    // PREFIX/lib/gcc/TARGET/VERSION
+    const fs::path own = folder_printed_by({gxx, "-print-search-dirs"}, "install: ");
+    if (!own.empty()) add_prefix(paths, real_path(own / "../../../.."));
   }
 }
 
@@ -74,6 +105,7 @@ std::vector<fs::path> toolchain_paths(const Toolchain& toolchain) {
       paths.push_back(file);
     }
   }
+  add_prefixes_behind_scripts(paths, toolchain);
   paths.push_back(toolchain.cuda_runtime.parent_path());
   std::ranges::copy(toolchain.cuda_include_folders, std::back_inserter(paths));
   std::ranges::copy(folders_in_variable("LD_LIBRARY_PATH"), std::back_inserter(paths));

@@ -237,6 +237,37 @@ TEST_P(Guard, KeepsSecretsOutOfObjectsMessagesAndTheCache) {
   }
 }
 
+TEST_P(Guard, LetsAScriptStartACompilerElsewhere) {
+  const auto put_script = [&](const fs::path& name, const std::string& body) {
+    const fs::path script = elsewhere.path() / name;
+    put_file(script, "#!/bin/sh\n" + body + '\n');
+    for (fs::path part = script; part != elsewhere.path(); part = part.parent_path()) {
+      fs::permissions(part, fs::perms(0755));
+    }
+    return script.string();
+  };
+  const auto starting = [](const std::string& program) {
+    return "exec " + shell_quote(program) + R"( "$@")";
+  };
+  Toolchain toolchain = configured_toolchain();
+  // No second g++ is at hand, so a script answers as one in that prefix would.
+  const fs::path own = elsewhere.path() / "gcc/lib/gcc/target/12/";
+  fs::create_directories(own);
+  const std::string gxx = put_script(
+      "gcc/bin/g++", "[ $1 = -print-search-dirs ] && exec echo install: " + own.string() + '\n' +
+                         starting(toolchain.host_compiler));
+  toolchain.host_compiler = put_script("wrappers/bin/g++", starting(gxx));
+  toolchain.nvcc = put_script("wrappers/bin/nvcc", starting(toolchain.nvcc));
+  toolchain.cache_folder = course.root() / "cache";
+
+  const Compiler compiler(toolchain, course.choose(GetParam(), toolchain));
+  const Source source = {.file = "step.cu",
+                         .text = "__global__ void wrapped_kernel() {}",
+                         .inputs = std::vector<fs::path>()};
+  const Object object = compiler.compile_cuda(source, simulated_architecture, false);
+  EXPECT_TRUE(contains(read_file(object.file()), "wrapped_kernel"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, Guard,
                          testing::Values("landlock", "bubblewrap", "user", "bare-user"), test_name);
 

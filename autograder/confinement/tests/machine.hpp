@@ -39,8 +39,8 @@ class OpenCourse {
   [[nodiscard]] const fs::path& root() const { return folder_.path(); }
   [[nodiscard]] fs::path secret() const { return root() / "solutions/answer.cu"; }
 
-  [[nodiscard]] Confinement choose(const std::string& wanted) const {
-    Toolchain toolchain = configured_toolchain();
+  [[nodiscard]] Confinement choose(const std::string& wanted,
+                                   Toolchain toolchain = configured_toolchain()) const {
     toolchain.source_root = root();
     toolchain.cache_folder = root() / "cache";
     return choose_confinement(wanted, toolchain, {});
