@@ -59,7 +59,8 @@ class Dispatcher {
     int core = 0;
     Descriptor job_lock;
     Descriptor core_lock;
-    ScratchFolder scratch;
+    ScratchFolder submission;
+    ScratchFolder temporary;  ///< Holds the worker's scratch folders, so that a kill leaves none.
     std::optional<Worker> worker;
   };
 
@@ -96,8 +97,9 @@ class Dispatcher {
 
   void launch(Running& running) {
     const auto& [lab, step, source, key] = *running.job;
-    const fs::path& scratch = running.scratch.path();
-    update_file(scratch / "labs" / place_of(*lab, *step), *source);
+    update_file(running.submission.path() / "labs" / place_of(*lab, *step), *source);
+    // A separate user passes through it to the folder that it is lent.
+    fs::permissions(running.temporary.path(), fs::perms::others_exec, fs::perm_options::add);
     // A worker with one thread wastes least. Only the last few spread over the idle cores.
     const bool has_enough_work = waiting_.size() + 1 >= most_workers_;
     const bool may_use_all_cores = most_workers_ == cores_.size();
@@ -106,8 +108,8 @@ class Dispatcher {
                           "--out", room_.folder.path(), "--course", fs::absolute(room_.course.root),
                           "--confinement", options_.tools.confinement, "--tools",
                           options_.tools.digest},
-                .folder = scratch,
-                .environment = {"TMPDIR=" + scratch.string()}},
+                .folder = running.submission.path(),
+                .environment = {"TMPDIR=" + running.temporary.path().string()}},
         has_enough_work || !may_use_all_cores ? std::optional(running.core) : std::nullopt);
     ++graded_;
   }

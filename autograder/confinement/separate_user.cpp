@@ -112,6 +112,10 @@ std::shared_ptr<const Mechanism> separate_user_mechanism(bool with_seccomp,
                                                          const std::vector<fs::path>& needed) {
   if (geteuid() != 0) throw std::runtime_error("only root can use it");
   const ScratchFolder scratch;
+  if (const fs::path temporary = scratch.path().parent_path(); stops_spare_users(temporary)) {
+    throw std::runtime_error("other users cannot enter the temporary folder " + temporary.string() +
+                             "; set TMPDIR to one that they can, such as /tmp");
+  }
   for (const fs::path& folder : hidden) {
     const auto is_inside = [&](const fs::path& path) { return lies_within(path, {folder}); };
     if (is_inside(scratch.path()) || std::ranges::any_of(needed, is_inside)) {

@@ -130,6 +130,10 @@ void SpareUser::end_processes() const {
   holds_as_user(id_, [] { return kill(-1, SIGKILL) == 0; });
 }
 
+bool stops_spare_users(const fs::path& folder) {
+  return holds_as_user(first_spare_user, [&] { return access(folder.c_str(), X_OK) != 0; });
+}
+
 void close_to_spare_users(const fs::path& folder) {
   const auto is_closed = [&] {
     return holds_as_user(first_spare_user, [&] {

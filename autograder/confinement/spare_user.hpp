@@ -33,6 +33,9 @@ class SpareUser {
   Descriptor lock_;
 };
 
+/// Whether the spare users cannot reach what lies in a folder, even by its name.
+bool stops_spare_users(const fs::path& folder);
+
 /// Keeps the spare users out of a folder or file, by an entry in its access list that affects
 /// nobody else, unless they are out already. Throws with advice where that fails.
 void close_to_spare_users(const fs::path& folder);

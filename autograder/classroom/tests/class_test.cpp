@@ -234,5 +234,18 @@ TEST_F(WholeClass, RefusesBeforeItHarmsAnything) {
   EXPECT_TRUE(has(refusal({"in"}, "out"), "reads format 1, not 2"));
 }
 
+class FallbackClass : public WholeClass, public testing::WithParamInterface<std::string> {};
+
+TEST_P(FallbackClass, IsGraded) {
+  const std::string lack = error_of([] { static_cast<void>(OpenCourse().choose(GetParam())); });
+  if (!lack.empty()) GTEST_SKIP() << lack;
+  put_file(root / "in/a/2_fast.cu", read_file(test_course() / "solutions/01_scale/2_fast.cu"));
+  const Outcome outcome = run({"in", "1", "--confinement", GetParam()});
+  EXPECT_EQ(outcome.status, 1) << outcome.out << outcome.err;
+  EXPECT_TRUE(has(output("grades.csv"), "\na,50,80,"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, FallbackClass, testing::Values("bubblewrap", "user"), test_name);
+
 }  // namespace
 }  // namespace gpulab::test

@@ -32,6 +32,31 @@ TEST(Choice, FallsBackThroughWhatAContainerAllows) {
   }).join();
 }
 
+// The other tests skip a mechanism that is refused, even where the fault is gpulab's.
+TEST(Choice, RefusesNothingThatTheMachineOffers) {
+  const Command plain_bwrap = {
+      .words = {"/bin/sh", "-c", "bwrap --unshare-all --ro-bind / / --proc /proc /bin/true"}};
+  std::vector<std::string> offered;
+  if (syscall(landlock_create_ruleset, nullptr, 0, 1) > 0) offered.emplace_back("landlock");
+  if (run_tool(plain_bwrap, std::chrono::minutes(1)).status.code == 0) {
+    offered.emplace_back("bubblewrap");
+  }
+  if (offered.empty()) GTEST_SKIP() << "this machine has neither Landlock nor bubblewrap";
+  for (const std::string& mechanism : offered) {
+    EXPECT_EQ(error_of([&] { static_cast<void>(OpenCourse().choose(mechanism)); }), "");
+  }
+}
+
+TEST(Choice, NamesATemporaryFolderThatStopsASeparateUser) {
+  const OpenCourse course;
+  const auto refusal = [&] { return error_of([&] { static_cast<void>(course.choose("user")); }); };
+  if (const std::string lack = refusal(); !lack.empty()) GTEST_SKIP() << lack;
+  const ScratchFolder closed;
+  setenv("TMPDIR", closed.path().c_str(), 1);
+  EXPECT_TRUE(has(refusal(), "cannot enter the temporary folder " + closed.path().string()));
+  setenv("TMPDIR", closed.path().parent_path().c_str(), 1);
+}
+
 TEST(Choice, IsNamedInBothReports) {
   const ScratchFolder scratch;
   for (const std::string wanted : {"auto", "none"}) {
