@@ -19,6 +19,7 @@ add_library(
   checks/shadow.cpp
   checks/shadow_page.cpp
   checks/shared_races.cpp
+  checks/short_cells.cpp
   checks/undefined_report.cpp
   engine/access_pattern.cpp
   engine/async_copies.cpp

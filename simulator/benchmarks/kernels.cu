@@ -13,6 +13,15 @@ __device__ unsigned scrambled(unsigned x) {
   return x ^ (x >> 16);
 }
 
+// The most that the checks remember of an element: its store, and two readers.
+template <typename Element>
+__device__ void share_scattered(Element* elements, int n) {
+  const auto of_thread = [&](unsigned thread) { return elements + thread * 1000003ULL % n; };
+  *of_thread(thread_index()) = 1;
+  __syncthreads();
+  if (*of_thread(thread_index() ^ 32) != *of_thread(thread_index() ^ 64)) __trap();
+}
+
 extern "C" {
 
 // The twin of the kernel in opencl_product.cpp.
@@ -54,9 +63,21 @@ __global__ void random_update(const unsigned* in, const unsigned*, unsigned* out
   out[thread_index() * 1000003ULL % n] += in[thread_index()];
 }
 
-// The worst case for the checks' memory. Threads that meet store the same value.
+// Threads that meet store the same value.
 __global__ void scatter_bytes(const void*, const void*, std::uint8_t* marks, int n) {
   marks[__umulhi(scrambled(thread_index()), n)] = 1;
+}
+
+__global__ void random_update_bytes(const void*, const void*, std::uint8_t* counts, int n) {
+  ++counts[thread_index() * 1000003ULL % n];
+}
+
+__global__ void share_scattered_words(const void*, const void*, unsigned* words, int n) {
+  share_scattered(words, n);
+}
+
+__global__ void share_scattered_bytes(const void*, const void*, std::uint8_t* bytes, int n) {
+  share_scattered(bytes, n);
 }
 
 __global__ void divergent_loop(const unsigned*, const unsigned*, unsigned* out, int) {

@@ -124,7 +124,10 @@ void add_all() {
   add_tenfold({"scale_in_place", lab_size / 4, 16}, 10 * lab_size / 4);
   add_tenfold({"brighten_in_place", lab_size, 3}, 10 * lab_size);
   add_tenfold({"random_update", lab_size / 4, 4, 1}, 10 * lab_size / 4);
-  add_tenfold({"scatter_bytes", lab_size / 4, 1}, 10 * lab_size / 4);
+  add_tenfold({"share_scattered_words", lab_size / 4, 4}, 10 * lab_size / 4);
+  for (const char* kernel : {"scatter_bytes", "random_update_bytes", "share_scattered_bytes"}) {
+    add_tenfold({kernel, lab_size / 4, 1}, 10 * lab_size / 4);
+  }
   add_tenfold(square("transpose", 2896, 1), 9168);
 }
 

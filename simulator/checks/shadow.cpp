@@ -1,5 +1,6 @@
 #include "simulator/checks/shadow.hpp"
 
+#include <bit>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -12,6 +13,8 @@ using enum ShadowPage::Table;
 constexpr std::uint32_t page_bytes = ShadowPage::most_bytes;
 // A page is packed once this many others have fallen due after it. No shared memory has as many.
 constexpr std::size_t packing_delay = 128;
+// With this many bytes of memory for each of its entries, a StampBook takes at most as much again.
+constexpr std::size_t bytes_for_a_book_entry = 16;
 
 /// The stamps of neighbouring lanes, which are about to meet those of neighbouring cells.
 template <int Lanes>
@@ -39,9 +42,8 @@ struct StampRun {
 
   /// Deals with the usual case: only a lane's own thread has been at its cell, if any has.
   [[gnu::always_inline]] bool settle(ShadowPage& page, std::uint32_t cell, bool is_store) const {
-    constexpr std::uint64_t same_thread = Stamp::epoch_bits | Stamp::thread_bits;
-    const std::uint64_t harmless = same_thread | (is_store ? 0 : Stamp::kind_bits);
-    if (!finds_only_own(page.find(stores), cell, same_thread) ||
+    const std::uint64_t harmless = Stamp::author_bits | (is_store ? 0 : Stamp::kind_bits);
+    if (!finds_only_own(page.find(stores), cell, Stamp::author_bits) ||
         !finds_only_own(page.find(first_sharers), cell, harmless) ||
         !finds_only_own(page.find(second_sharers), cell, harmless)) {
       return false;
@@ -87,7 +89,11 @@ class Shadow::Visit {
       if (!settle(lane, adjacent)) break;
       left &= ~(all_lanes >> (warp_size - adjacent) << lane);
     }
-    if (left != 0) is_store() ? visit_each<true>(left) : visit_each<false>(left);
+    if (left != 0 && (is_scattered() || !shadow_.book_.is_empty())) {
+      visit_short_and_long(left);
+    } else if (left != 0) {
+      visit_long(left);
+    }
     if (!is_store()) return;
     scatter(shadow_.stored_.get() + access_.base, pattern_, log_.values(access_), size_);
   }
@@ -108,6 +114,7 @@ class Shadow::Visit {
     const std::uint32_t offset = offset_of(lane);
     if (offset % page_bytes + lanes * size_ > page_bytes) return false;
     ShadowPage& page = open_page(offset);
+    if (page.short_cells() != nullptr) page.lengthen(shadow_.book_);
     if (size_ >> page.cell_bits() != 1 ||
         !settle_lanes(lanes, first_.bits + lane, oldest_live_.bits, page,
                       offset % page_bytes >> page.cell_bits(), is_store())) {
@@ -143,8 +150,56 @@ class Shadow::Visit {
         continue;
       }
       part_ = part << page.cell_bits();
-      is_store() ? store(page, first + part) : share(page, first + part);
+      Cell cell = page.cell_at(first + part);
+      update(cell);
+      page.set_cell(first + part, cell);
     }
+  }
+
+  /// Its lanes are a page or more apart on average, in a memory so large that room matters.
+  [[nodiscard]] bool is_scattered() const {
+    return shadow_.bytes_ > packing_delay * page_bytes &&
+           pattern_.span >= (std::popcount(pattern_.lanes) - 1) * page_bytes;
+  }
+
+  [[gnu::noinline]] void visit_short_cells(ShadowPage& page, int lane, ShortStamp own) {
+    const std::uint32_t first = offset_of(lane) % page_bytes >> page.cell_bits();
+    stamp_ = {first_.bits + lane};
+    for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
+      part_ = part << page.cell_bits();
+      page.short_cells()->update(first + part, shadow_.book_, own,
+                                 [&](Cell& cell) { update(cell); });
+    }
+  }
+
+  [[gnu::noinline]] void visit_short_and_long(LaneMask lanes) {
+    const bool scatters = is_scattered();
+    ShortStamp lane_zero = 0;
+    LaneMask waiting = 0;  // On long pages. They go together, and before any later lane.
+    for (const int lane : LanesOf(lanes)) {
+      const std::uint32_t offset = offset_of(lane);
+      ShadowPage& page = open_page(offset);
+      if (scatters) page.shorten_if_blank();
+      if (page.short_cells() != nullptr && lane_zero == 0) {
+        lane_zero = shadow_.book_.shorten(first_);
+        if (lane_zero == 0) page.lengthen(shadow_.book_);
+      }
+      if (page.short_cells() == nullptr) {
+        waiting |= 1U << lane;
+        continue;
+      }
+      if (waiting != 0) visit_long(std::exchange(waiting, 0));
+      if (size_ >> page.cell_bits() != 1 ||
+          !page.short_cells()->settle(offset % page_bytes >> page.cell_bits(), shadow_.book_,
+                                      lane_zero + lane, is_store())) {
+        visit_short_cells(page, lane, lane_zero + lane);
+      }
+    }
+    if (waiting != 0) visit_long(waiting);
+  }
+
+  void visit_long(LaneMask lanes) {
+    is_store() ? visit_each<true>(lanes) : visit_each<false>(lanes);
   }
 
   /// Its locals stay in registers, where members would be read again after each stamp is written.
@@ -173,44 +228,40 @@ class Shadow::Visit {
   }
 
   /// Whether the lane stores to its cell what the `earlier` store did.
-  [[nodiscard]] bool stores_same_value(Stamp earlier, std::uint32_t cell_bytes) const {
+  [[nodiscard]] bool stores_same_value(Stamp earlier) const {
     const int lane = stamp_.thread() % warp_size;
     const int other = earlier.thread() % warp_size;
     const bool is_this_access = earlier.bits == first_.bits + other && other < lane &&
                                 has_lane(pattern_.lanes, other) &&
                                 offset_of(other) == offset_of(lane);
+    const std::size_t cell_bytes = 1U << shadow_.pages_[offset_of(lane) / page_bytes].cell_bits();
     const std::byte* values = log_.values(access_);
     const std::byte* theirs =
         is_this_access ? values + other * size_ : shadow_.stored_.get() + offset_of(lane);
     return std::memcmp(theirs + part_, values + lane * size_ + part_, cell_bytes) == 0;
   }
 
-  void store(ShadowPage& page, std::uint32_t cell) {
-    const Stamp last = std::exchange(page.make(stores)[cell], stamp_);
-    if (!follows(last)) compare(last, stores_same_value(last, 1U << page.cell_bits()));
-    for (Stamp* sharers : {page.find(first_sharers), page.find(second_sharers)}) {
-      if (sharers == nullptr) continue;
-      const Stamp sharer = std::exchange(sharers[cell], {});
+  void update(Cell& cell) { is_store() ? store(cell) : share(cell); }
+
+  void store(Cell& cell) {
+    if (!follows(cell.store)) compare(cell.store, stores_same_value(cell.store));
+    for (const Stamp sharer : {cell.first, cell.second}) {
       if (!follows(sharer)) compare(sharer, false);
     }
+    cell = {stamp_, {}, {}};
   }
 
   /// A cell keeps two of the loads and atomics since its last store, as far apart as possible: a
   /// later store that is ordered after both is nearly always ordered after all.
-  void share(ShadowPage& page, std::uint32_t cell) {
-    const auto stamp_in = [&](ShadowPage::Table table) {
-      return page.find(table) == nullptr ? Stamp{} : page.find(table)[cell];
-    };
-    if (!follows(stamp_in(stores))) compare(stamp_in(stores), false);
-    const Stamp first = stamp_in(first_sharers);
-    const Stamp second = stamp_in(second_sharers);
-    for (const Stamp sharer : {first, second}) {
+  void share(Cell& cell) {
+    if (!follows(cell.store)) compare(cell.store, false);
+    for (const Stamp sharer : {cell.first, cell.second}) {
       if (is_live(sharer) && conflicts_with(sharer)) compare(sharer, false);
     }
-    if (can_replace(first)) {
-      page.make(first_sharers)[cell] = stamp_;
-    } else if (is_worth_keeping(first, second) || can_replace(second)) {
-      page.make(second_sharers)[cell] = stamp_;
+    if (can_replace(cell.first)) {
+      cell.first = stamp_;
+    } else if (is_worth_keeping(cell.first, cell.second) || can_replace(cell.second)) {
+      cell.second = stamp_;
     }
   }
 
@@ -283,7 +334,7 @@ class Shadow::Visit {
   std::uint32_t part_ = 0;
 };
 
-Shadow::Shadow(std::size_t bytes) : bytes_(bytes) {
+Shadow::Shadow(std::size_t bytes) : bytes_(bytes), book_(bytes / bytes_for_a_book_entry) {
   pages_.reserve(bytes / page_bytes + 1);
   pages_.resize(bytes / page_bytes);
   pages_.emplace_back(bytes % page_bytes);
@@ -300,8 +351,10 @@ void Shadow::prefetch(const LoggedEvent& access, const EventLog& log) const {
   for (const int lane : LanesOf(pattern.lanes)) {
     const std::uint32_t offset = access.base + pattern.offsets[lane];
     const ShadowPage& page = pages_[offset / page_bytes];
+    const std::uint32_t cell = offset % page_bytes >> page.cell_bits();
+    if (page.short_cells() != nullptr) page.short_cells()->prefetch(cell);
     for (const Stamp* table : {page.find(stores), page.find(first_sharers)}) {
-      if (table != nullptr) __builtin_prefetch(table + (offset % page_bytes >> page.cell_bits()));
+      if (table != nullptr) __builtin_prefetch(table + cell);
     }
     if (access.kind == AccessKind::store && stored_) __builtin_prefetch(stored_.get() + offset);
   }

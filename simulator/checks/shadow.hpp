@@ -28,6 +28,7 @@ class Shadow {
 
   std::size_t bytes_;
   std::vector<ShadowPage> pages_;
+  StampBook book_;
   std::vector<ShadowPage*> due_;  ///< The pages that are next to be packed, as a ring.
   std::size_t next_due_ = 0;
   std::shared_ptr<std::byte> stored_;  ///< What the last store put in each byte.

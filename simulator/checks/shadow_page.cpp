@@ -29,6 +29,7 @@ void ShadowPage::reset_visits() {
 void ShadowPage::split_cells(std::uint32_t size) {
   const int finer = cell_bits_ - std::countr_zero(size);
   cell_bits_ -= finer;
+  if (short_cells_ != nullptr) short_cells_->split(finer);
   for (const Table table : {stores, first_sharers, second_sharers}) {
     const std::unique_ptr<Stamp[]> coarse = std::move(tables_[table]);
     if (coarse == nullptr) continue;
@@ -36,6 +37,13 @@ void ShadowPage::split_cells(std::uint32_t size) {
     for (std::uint32_t cell = 0; cell < cell_count(); ++cell) fine[cell] = coarse[cell >> finer];
   }
   if (visits_left_ > 0) reset_visits();
+}
+
+void ShadowPage::lengthen(const StampBook& book) {
+  const std::unique_ptr<ShortCells> cells = std::move(short_cells_);
+  for (std::uint32_t index = 0; index < cell_count(); ++index) {
+    set_cell(index, cells->at(index, book));
+  }
 }
 
 /// False, with `runs` as it was, if they are too many.

@@ -15,6 +15,8 @@ struct Stamp {
   static constexpr std::uint64_t thread_bits = 0x3FF;
   static constexpr std::uint64_t kind_bits = 0xC00;
   static constexpr std::uint64_t epoch_bits = ~std::uint64_t{0} << 32;
+  /// Stamps that agree in these are of one thread of one block.
+  static constexpr std::uint64_t author_bits = epoch_bits | thread_bits;
 
   static Stamp of(Epoch epoch, std::uint32_t instruction, AccessKind kind, std::uint32_t thread) {
     return {std::uint64_t{epoch} << 32 | instruction << 12 | static_cast<unsigned>(kind) << 10 |
@@ -31,6 +33,13 @@ struct Stamp {
   }
 
   std::uint64_t bits = 0;
+};
+
+/// What a place remembers: its last store, and two of the loads and atomics since.
+struct Cell {
+  Stamp store;
+  Stamp first;
+  Stamp second;  ///< Blank while `first` is.
 };
 
 }  // namespace gpulab::sim
