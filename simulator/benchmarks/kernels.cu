@@ -13,10 +13,13 @@ __device__ unsigned scrambled(unsigned x) {
   return x ^ (x >> 16);
 }
 
+// The prime does not divide n, so each element has one thread.
+__device__ std::uint64_t place_of(unsigned thread, int n) { return thread * 1000003ULL % n; }
+
 // The most that the checks remember of an element: its store, and two readers.
 template <typename Element>
 __device__ void share_scattered(Element* elements, int n) {
-  const auto of_thread = [&](unsigned thread) { return elements + thread * 1000003ULL % n; };
+  const auto of_thread = [&](unsigned thread) { return elements + place_of(thread, n); };
   *of_thread(thread_index()) = 1;
   __syncthreads();
   if (*of_thread(thread_index() ^ 32) != *of_thread(thread_index() ^ 64)) __trap();
@@ -58,9 +61,8 @@ __global__ void random_gather(const unsigned* table, const unsigned*, unsigned* 
   out[thread_index()] = sum;
 }
 
-// The prime does not divide n, so each element has one thread.
 __global__ void random_update(const unsigned* in, const unsigned*, unsigned* out, int n) {
-  out[thread_index() * 1000003ULL % n] += in[thread_index()];
+  out[place_of(thread_index(), n)] += in[thread_index()];
 }
 
 // Threads that meet store the same value.
@@ -69,7 +71,7 @@ __global__ void scatter_bytes(const void*, const void*, std::uint8_t* marks, int
 }
 
 __global__ void random_update_bytes(const void*, const void*, std::uint8_t* counts, int n) {
-  ++counts[thread_index() * 1000003ULL % n];
+  ++counts[place_of(thread_index(), n)];
 }
 
 __global__ void share_scattered_words(const void*, const void*, unsigned* words, int n) {

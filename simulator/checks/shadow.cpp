@@ -116,8 +116,8 @@ class Shadow::Visit {
     ShadowPage& page = open_page(offset);
     if (page.short_cells() != nullptr) page.lengthen(shadow_.book_);
     if (size_ >> page.cell_bits() != 1 ||
-        !settle_lanes(lanes, first_.bits + lane, oldest_live_.bits, page,
-                      offset % page_bytes >> page.cell_bits(), is_store())) {
+        !settle_lanes(lanes, first_.bits + lane, oldest_live_.bits, page, page.index_of(offset),
+                      is_store())) {
       return false;
     }
     if (page.count_visits(lanes)) shadow_.pack_later(page);
@@ -142,7 +142,7 @@ class Shadow::Visit {
   }
 
   [[gnu::noinline]] void visit_cells(ShadowPage& page, int lane) {
-    const std::uint32_t first = offset_of(lane) % page_bytes >> page.cell_bits();
+    const std::uint32_t first = page.index_of(offset_of(lane));
     stamp_ = {first_.bits + lane};
     for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
       if (joins_crowd(page, first + part, stamp_) ||
@@ -163,7 +163,7 @@ class Shadow::Visit {
   }
 
   [[gnu::noinline]] void visit_short_cells(ShadowPage& page, int lane, ShortStamp own) {
-    const std::uint32_t first = offset_of(lane) % page_bytes >> page.cell_bits();
+    const std::uint32_t first = page.index_of(offset_of(lane));
     stamp_ = {first_.bits + lane};
     for (std::uint32_t part = 0; part < size_ >> page.cell_bits(); ++part) {
       part_ = part << page.cell_bits();
@@ -190,8 +190,8 @@ class Shadow::Visit {
       }
       if (waiting != 0) visit_long(std::exchange(waiting, 0));
       if (size_ >> page.cell_bits() != 1 ||
-          !page.short_cells()->settle(offset % page_bytes >> page.cell_bits(), shadow_.book_,
-                                      lane_zero + lane, is_store())) {
+          !page.short_cells()->settle(page.index_of(offset), shadow_.book_, lane_zero + lane,
+                                      is_store())) {
         visit_short_cells(page, lane, lane_zero + lane);
       }
     }
@@ -215,8 +215,7 @@ class Shadow::Visit {
       ShadowPage& page = pages[offset / page_bytes];
       page.open_for(size);
       const StampRun<1> own{lane_zero.first + lane, lane_zero.oldest_live};
-      if (size >> page.cell_bits() != 1 ||
-          !own.settle(page, offset % page_bytes >> page.cell_bits(), IsStore)) {
+      if (size >> page.cell_bits() != 1 || !own.settle(page, page.index_of(offset), IsStore)) {
         visit_cells(page, lane);
       }
       if (page.count_visits(1)) shadow_.pack_later(page);
@@ -351,7 +350,7 @@ void Shadow::prefetch(const LoggedEvent& access, const EventLog& log) const {
   for (const int lane : LanesOf(pattern.lanes)) {
     const std::uint32_t offset = access.base + pattern.offsets[lane];
     const ShadowPage& page = pages_[offset / page_bytes];
-    const std::uint32_t cell = offset % page_bytes >> page.cell_bits();
+    const std::uint32_t cell = page.index_of(offset);
     if (page.short_cells() != nullptr) page.short_cells()->prefetch(cell);
     for (const Stamp* table : {page.find(stores), page.find(first_sharers)}) {
       if (table != nullptr) __builtin_prefetch(table + cell);

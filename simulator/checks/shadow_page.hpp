@@ -35,6 +35,10 @@ class ShadowPage {
     return find(table);
   }
 
+  /// Of the cell that holds this offset into the whole memory.
+  [[nodiscard]] std::uint32_t index_of(std::uint32_t offset) const {
+    return offset % most_bytes >> cell_bits();
+  }
   [[nodiscard]] Cell cell_at(std::uint32_t index) const {
     const auto stamp_in = [&](Table table) { return find(table) ? find(table)[index] : Stamp{}; };
     return {stamp_in(stores), stamp_in(first_sharers), stamp_in(second_sharers)};

@@ -29,7 +29,7 @@ struct Stamp {
   [[nodiscard]] std::uint32_t thread() const { return bits & thread_bits; }
   /// Whether the instruction and the kind are the same.
   [[nodiscard]] bool is_like(Stamp other) const {
-    return ((bits ^ other.bits) & ~(epoch_bits | thread_bits)) == 0;
+    return ((bits ^ other.bits) & ~author_bits) == 0;
   }
 
   std::uint64_t bits = 0;
