@@ -57,6 +57,7 @@ add_library(
   profile/multiprocessor.cpp
   profile/profiler.cpp
   profile/scheduling.cpp
+  profile/thread_work.cpp
   profile/time_model.cpp
   ptx/block_order.cpp
   ptx/builder.cpp
@@ -80,6 +81,7 @@ add_library(
   ptx/features.cpp
   ptx/frame.cpp
   ptx/half.cpp
+  ptx/intrinsic_error.cpp
   ptx/lexer.cpp
   ptx/linker.cpp
   ptx/names.cpp
@@ -100,6 +102,7 @@ add_library(
   runtime/program.cpp
   runtime/server.cpp
   runtime/shared_file.cpp
+  runtime/staging_meter.cpp
   runtime/stream_calls.cpp
   runtime/stream_check.cpp
   runtime/stream_order.cpp

@@ -11,28 +11,39 @@ struct Counters {
   std::uint64_t launches = 0;
   std::uint64_t blocks = 0;
   std::uint64_t threads = 0;
+  /// Those that access memory or shuffle, and run at least about 1/64 as many instructions as the
+  /// busiest.
+  std::uint64_t working_threads = 0;
 
   std::uint64_t warp_instructions = 0;    ///< PTX instructions, once for each warp.
   std::uint64_t thread_instructions = 0;  ///< The same, once for each active lane.
   std::uint64_t branches = 0;
   std::uint64_t divergent_branches = 0;
+  std::uint64_t square_roots = 0;  ///< One for each thread's, as in the next.
+  std::uint64_t reciprocal_square_roots = 0;
+  std::uint64_t divisions = 0;  ///< Of floats and doubles, with reciprocals.
 
   std::uint64_t global_load_requests = 0;
   std::uint64_t global_load_sectors = 0;
+  std::uint64_t busiest_thread_loads = 0;  ///< The most values that one thread loads from there.
   std::uint64_t global_store_requests = 0;
   std::uint64_t global_store_sectors = 0;
   std::uint64_t local_requests = 0;
   std::uint64_t constant_load_requests = 0;
   std::uint64_t constant_load_addresses = 0;  ///< Distinct ones in each request.
 
+  std::uint64_t dynamic_shared_bytes = 0;  ///< Of a block.
   std::uint64_t shared_load_requests = 0;
   std::uint64_t shared_load_wavefronts = 0;
   std::uint64_t shared_store_requests = 0;
   std::uint64_t shared_store_wavefronts = 0;
   std::uint64_t shared_bank_conflicts = 0;  ///< Wavefronts beyond what the access width needs.
+  /// The most values that one thread loads from shared memory with no barrier or shuffle between.
+  std::uint64_t serial_shared_loads = 0;
 
   std::uint64_t global_atomic_requests = 0;
-  std::uint64_t global_atomics = 0;  ///< One for each thread's atomic.
+  std::uint64_t global_atomics = 0;         ///< One for each thread's atomic.
+  std::uint64_t global_atomic_targets = 0;  ///< Distinct sectors, counted up to some thousands.
   std::uint64_t shared_atomic_requests = 0;
   std::uint64_t shared_atomics = 0;
   std::uint64_t compare_and_swaps = 0;  ///< Those atomics, global or shared, that are a CAS.
@@ -40,6 +51,7 @@ struct Counters {
   std::uint64_t barriers = 0;          ///< One for each warp that arrives.
   std::uint64_t fences = 0;            ///< One for each thread.
   std::uint64_t warp_collectives = 0;  ///< Shuffles, votes, matches and reductions, by warp.
+  std::uint64_t shuffles = 0;          ///< Those of them that are shuffles or reductions.
 
   std::uint64_t l2_sectors = 0;  ///< Modelled: what misses L1, with stores and atomics.
   std::uint64_t dram_bytes = 0;  ///< Modelled: what misses L2, read or written back.
@@ -72,6 +84,7 @@ struct AccessTotals {
 struct CounterField {
   std::string_view name;
   std::uint64_t Counters::*value;
+  bool is_maximum = false;  ///< Of several launches. Other counters are added.
 };
 
 std::span<const CounterField> counter_fields();

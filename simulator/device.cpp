@@ -48,9 +48,16 @@ void Device::release(DeviceAddress address) {
   core_->memory.release(live_allocation(core_->memory, address));
 }
 
-std::size_t Device::live_program_allocations() const { return core_->live_program_allocations; }
+std::size_t Device::live_program_allocations() const {
+  return core_->live_program_allocations + core_->state.heap.live_allocations();
+}
 
-void Device::start_stopwatch(double head_start_us) { core_->start_stopwatch(head_start_us); }
+void Device::start_stopwatch(double head_start_us, std::vector<HostRange> callers_arrays) {
+  core_->start_stopwatch(head_start_us);
+  core_->callers_arrays = std::move(callers_arrays);
+}
+
+void Device::inject(const InjectedErrors& errors) { core_->injected = errors; }
 
 Activity Device::take_activity() { return core_->take_activity(); }
 

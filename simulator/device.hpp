@@ -37,6 +37,7 @@ struct ProgramInfo {
   std::vector<Location> unset_variables;
   /// Whether checked launches are first tried on that build too: see rehearsal.hpp.
   bool rehearses = false;
+  bool has_intrinsic_error = false;  ///< See ptx/intrinsic_error.hpp.
 };
 
 /// A launch, copy or memset on the modelled clock, which starts with the activity or the stopwatch.
@@ -50,6 +51,7 @@ struct TimedWork {
   double duration_us = 0;
   std::uint64_t bytes = 0;
   bool is_pageable = false;
+  DataFlow flow{};
 };
 
 /// What happened on a device since its record was last taken.
@@ -63,6 +65,9 @@ struct Activity {
   double transfer_time_us = 0;      ///< Of the copies to and from the host, one after another.
   std::uint64_t bytes_to_device = 0;
   std::uint64_t bytes_to_host = 0;
+  std::uint64_t staged_bytes = 0;       ///< While the stopwatch ran: see runtime/staging_meter.hpp.
+  std::uint64_t warp_instructions = 0;  ///< Known also where launches are not profiled.
+  bool has_injected_error = false;
   double simulation_seconds = 0;  ///< Wall time spent simulating kernels, checks included.
   /// A launch without checks accessed memory at a source line that no checked launch has reached.
   bool reached_unchecked_code = false;
@@ -79,12 +84,31 @@ struct DeviceOptions {
 struct RunSettings {
   /// Races and uninitialised values. Bounds, barriers and endless kernels are checked either way.
   bool checks = true;
+  /// Later blocks run ahead of earlier ones. CUDA promises no order, so a right program allows it.
+  bool reverses_blocks = false;
+  /// Without this, launches run faster, but have no counters and take the least time there is.
+  bool profiles = true;
+  /// Only this part of each grid runs, rounded up, to show what depends on the rest. It is for use
+  /// without `profiles`.
+  double share_of_blocks = 1;
   /// A kernel is endless after this many warp instructions in which no block finishes.
   std::uint64_t stall_limit = std::uint64_t{1} << 30;
   /// The program is endless after this many warp instructions in one Activity; 0 for no limit.
   std::uint64_t instruction_limit = 0;
   /// Whether a RequestSample names the program's own arrays, which takes a look at its line tables.
   bool names_arrays = false;
+};
+
+/// Memory of the program's process.
+struct HostRange {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Which launch and which copy of an activity fail, from 1, to test a program's error checks.
+struct InjectedErrors {
+  int launch = 0;  ///< With cudaErrorLaunchOutOfResources.
+  int copy = 0;    ///< With cudaErrorInvalidValue.
 };
 
 /// Not thread-safe: one thread at a time uses a device and the server that is attached to it.
@@ -106,11 +130,15 @@ class Device {
   /// Whatever it holds now counts as never written, so that a use of it is a finding.
   void mark_unwritten(DeviceAddress address);
   void release(DeviceAddress address);
-  /// How many of the program's own cudaMalloc and cudaMallocManaged calls are not yet freed.
+  /// How many of the program's own cudaMalloc and cudaMallocManaged calls, and of its kernels'
+  /// malloc calls, are not yet freed.
   [[nodiscard]] std::size_t live_program_allocations() const;
 
   /// What follows is timed with a cold L2, and the host issues it while the device is still busy.
-  void start_stopwatch(double head_start_us);
+  /// Any host memory but `callers_arrays` is a staging buffer, which takes time to fill.
+  void start_stopwatch(double head_start_us, std::vector<HostRange> callers_arrays = {});
+  /// These get no finding, since they are no mistake of the program.
+  void inject(const InjectedErrors& errors);
   Activity take_activity();
 
   class Core;  ///< The simulator's own view of the device: see device_core.hpp.

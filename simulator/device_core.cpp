@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -76,6 +77,11 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   LaunchLimits limits;
   limits.resident_blocks = std::uint64_t{1} * placement.blocks_each * spec.limits.multiprocessors;
   limits.stall = settings.stall_limit;
+  limits.is_serial = launch.is_reversed = settings.reverses_blocks;
+  if (settings.share_of_blocks < 1) {
+    limits.blocks = static_cast<std::uint64_t>(
+        std::ceil(settings.share_of_blocks * static_cast<double>(call.grid.volume())));
+  }
   if (settings.instruction_limit != 0) {
     limits.instructions =
         settings.instruction_limit - std::min(settings.instruction_limit, activity_instructions_);
@@ -84,10 +90,13 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   RaceList races;
   if (!kernel.machine_code) kernel.machine_code = assemble(kernel.code, kernel.assembled, spec);
   const MachineCode& code = *kernel.machine_code;
-  Profiler profiler(launch, code, limits.resident_blocks, spec, l2);
+  std::optional<Profiler> profiler;
   RaceCheck race_check(launch, races);
   LostUpdateCheck lost_update_check(launch, races);
-  std::vector<LaunchObserver*> observers = {&profiler};
+  std::vector<LaunchObserver*> observers;
+  if (settings.profiles) {
+    observers.push_back(&profiler.emplace(launch, code, limits.resident_blocks, spec, l2));
+  }
   if (call.observer != nullptr) observers.push_back(call.observer);
   if (settings.checks) observers.push_back(&race_check);
   if (settings.checks && LostUpdateCheck::applies_to(kernel.code)) {
@@ -96,16 +105,14 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   LaunchResult result = run_launch(launch, limits, observers, pool_);
   race_check.finish();
   activity_instructions_ += result.instructions + launch_effort;
+  activity_.warp_instructions += result.instructions;
   note_coverage(kernel, result);
 
-  const Profile profile = profiler.finish(result);
-  const KernelTime time = kernel_time(spec, launch, code, profile, profiler.sample(), placement);
-  if (record(explain_launch(spec, launch, code, result, profile, placement, time))) {
-    activity_.launches.back().lines =
-        explain_lines(launch, code, result, profile, profiler.lane_samples(), time);
-    if (settings.names_arrays) name_arrays(memory, host, activity_.launches.back().lines);
+  if (profiler) {
+    record_profile(launch, result, *profiler, code, placement, host);
+  } else {
+    record_without_profile(launch);
   }
-  last_launch = launch_job(spec, time);
   last_launch.is_launch = true;
   activity_.simulation_seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -116,6 +123,31 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   for (Finding& finding : findings) report(std::move(finding));
   if (result.output_was_cut) report(cut_output_warning(kernel.code));
   return result;
+}
+
+void Device::Core::record_profile(const Launch& launch, const LaunchResult& result,
+                                  const Profiler& profiler, const MachineCode& code,
+                                  const Placement& placement, HostLines& host) {
+  Profile profile = profiler.finish(result);
+  const KernelTime time = kernel_time(spec, launch, code, profile, profiler.sample(), placement);
+  if (record(explain_launch(spec, launch, code, result, profile, placement, time))) {
+    activity_.launches.back().lines =
+        explain_lines(launch, code, result, profile, profiler.lane_samples(), time);
+    if (settings.names_arrays) name_arrays(memory, host, activity_.launches.back().lines);
+  }
+  last_launch = launch_job(spec, time);
+  last_flow = std::move(profile.flow);
+}
+
+void Device::Core::record_without_profile(const Launch& launch) {
+  KernelTime least;
+  least.microseconds = spec.kernel_us;
+  LaunchRecord& record = activity_.launches.emplace_back();
+  record.kernel = launch.kernel.name;
+  record.grid = launch.grid;
+  record.block = launch.block;
+  last_launch = launch_job(spec, least);
+  last_flow = {};
 }
 
 bool Device::Core::record(LaunchRecord launch) {
@@ -158,7 +190,18 @@ void Device::Core::count_transfer(std::uint64_t bytes, const Job& job) {
       bytes;
 }
 
-double Device::Core::schedule(const Job& job, std::uint64_t stream, double ready) {
+void Device::Core::count_staging(std::uint64_t bytes) {
+  activity_.staged_bytes += bytes;
+  timeline.host_works(host_copy_us(spec, bytes));
+}
+
+bool Device::Core::is_due(int& injected_error) {
+  const bool fails = injected_error > 0 && --injected_error == 0;
+  activity_.has_injected_error |= fails;
+  return fails;
+}
+
+double Device::Core::schedule(const Job& job, DataFlow flow, std::uint64_t stream, double ready) {
   using enum TimedWork::Kind;
   const double end = timeline.run(job, ready);
   if (job.duration == 0 || activity_.timeline.size() == Activity::longest_timeline) return end;
@@ -173,6 +216,7 @@ double Device::Core::schedule(const Job& job, std::uint64_t stream, double ready
   work.duration_us = end - timeline.last_start();
   work.bytes = job.bytes;
   work.is_pageable = job.is_pageable;
+  work.flow = std::move(flow);
   return end;
 }
 
@@ -188,6 +232,8 @@ Activity Device::Core::take_activity() {
   timeline.restart();
   activity_instructions_ = 0;
   slowest_launches_.clear();
+  injected = {};
+  callers_arrays.reset();
   return std::exchange(activity_, {});
 }
 

@@ -21,6 +21,9 @@
 
 namespace gpulab::sim {
 
+class Profiler;
+struct Placement;
+
 struct LoadedKernel {
   Kernel code;
   AssemblerReport assembled;
@@ -54,8 +57,11 @@ class Device::Core {
   /// Keeps one finding for each cause.
   void report(Finding finding);
   void count_transfer(std::uint64_t bytes, const Job& job);
+  void count_staging(std::uint64_t bytes);
+  /// Counts down one of `injected`, and returns whether this is the call that fails.
+  bool is_due(int& injected_error);
   /// Puts work on the timeline, to start once its stream is `ready`. Returns when it ends.
-  double schedule(const Job& job, std::uint64_t stream, double ready);
+  double schedule(const Job& job, DataFlow flow, std::uint64_t stream, double ready);
   void start_stopwatch(double head_start_us);
   Activity take_activity();
 
@@ -64,14 +70,20 @@ class Device::Core {
   DeviceState state;
   L2Cache l2;
   Timeline timeline;
-  Job last_launch;  ///< For the caller to put into its stream.
+  Job last_launch;  ///< For the caller to put into its stream, with the next.
+  DataFlow last_flow;
   RunSettings settings;
   std::size_t live_program_allocations = 0;
   LooseEnds loose_ends;
+  InjectedErrors injected;
+  std::optional<std::vector<HostRange>> callers_arrays;  ///< Set while the stopwatch runs.
 
  private:
   /// Returns whether it is the activity's slowest launch of its kernel so far.
   bool record(LaunchRecord launch);
+  void record_profile(const Launch& launch, const LaunchResult& result, const Profiler& profiler,
+                      const MachineCode& code, const Placement& placement, HostLines& host);
+  void record_without_profile(const Launch& launch);
   void pass_parameters(const LaunchCall& call);
   void note_coverage(LoadedKernel& kernel, const LaunchResult& result);
 

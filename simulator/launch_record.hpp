@@ -104,6 +104,15 @@ struct Traffic {
   Link dram;  ///< Between L2 and DRAM.
 };
 
+/// The allocations that a launch, a copy or a memset reads and writes, by their addresses.
+struct DataFlow {
+  /// Stands for all memory that host code can use: pageable, pinned or managed.
+  static constexpr std::uint64_t host = 0;
+
+  std::vector<std::uint64_t> read;
+  std::vector<std::uint64_t> written;
+};
+
 struct LaunchRecord {
   std::string kernel;  ///< Demangled, without its parameter list.
   Dim3 grid;

@@ -27,6 +27,7 @@ class DeviceHeap {
   void begin_launch();
   /// Frees all that kernels have left.
   void clear();
+  [[nodiscard]] std::size_t live_allocations() const { return live_.size(); }
 
   std::uint64_t limit = std::uint64_t{8} << 20;  ///< cudaLimitMallocHeapSize
 

@@ -46,6 +46,16 @@ struct Allocation {
   [[nodiscard]] std::byte* at(DeviceAddress byte) const { return storage.get() + (byte - address); }
 };
 
+inline bool host_can_use(const Allocation& allocation) {
+  return allocation.kind == Allocation::Kind::pinned ||
+         allocation.kind == Allocation::Kind::managed;
+}
+
+/// What a DataFlow calls it. Null is pageable memory.
+inline std::uint64_t flow_id_of(const Allocation* allocation) {
+  return allocation == nullptr || host_can_use(*allocation) ? DataFlow::host : allocation->address;
+}
+
 class GlobalMemory {
  public:
   explicit GlobalMemory(std::size_t limit) : limit_(limit) {}

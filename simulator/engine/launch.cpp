@@ -21,7 +21,7 @@ std::array<std::uint32_t, 3> coordinates(std::uint64_t index, Dim3 shape) {
 }
 
 Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceState& state,
-               Dim3 grid_size, Dim3 block_size, std::uint32_t dynamic_shared_bytes,
+               Dim3 grid_size, Dim3 block_size, std::uint32_t dynamic_bytes,
                const Allocation& parameters)
     : kernel(code),
       memory(device_memory),
@@ -30,13 +30,14 @@ Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceStat
       block(block_size),
       shared_arrays(code.shared_arrays),
       shared_bytes(code.shared_bytes),
+      dynamic_shared_bytes(dynamic_bytes),
       load_groups(code),
       constants(code.constants.size() / sizeof(RegisterBuffer) + 1) {
   std::uint32_t dynamic_address = 0;
   for (std::uint32_t i = 0; i < shared_arrays.size(); ++i) {
     Array& array = shared_arrays[i];
     if (!array.is_dynamic) continue;
-    array.size = dynamic_shared_bytes;
+    array.size = dynamic_bytes;
     shared_bytes = array.offset + array.size;
     dynamic_address = layout::array_address(i, array.offset);
   }
@@ -54,7 +55,7 @@ Launch::Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceStat
       case LaunchConstant::Kind::dynamic_shared_address:
         return dynamic_address;
       default:
-        return dynamic_shared_bytes;
+        return dynamic_bytes;
     }
   };
   auto* pool = reinterpret_cast<std::byte*>(constants.data());

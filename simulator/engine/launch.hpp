@@ -23,7 +23,7 @@ class Launch {
  public:
   /// `parameters` holds the arguments, laid out as the kernel declares them.
   Launch(const Kernel& code, const GlobalMemory& device_memory, DeviceState& state, Dim3 grid_size,
-         Dim3 block_size, std::uint32_t dynamic_shared_bytes, const Allocation& parameters);
+         Dim3 block_size, std::uint32_t dynamic_bytes, const Allocation& parameters);
 
   [[nodiscard]] int threads() const { return static_cast<int>(block.volume()); }
   [[nodiscard]] int warps() const { return (threads() + warp_size - 1) / warp_size; }
@@ -43,6 +43,7 @@ class Launch {
   Dim3 block;
   std::vector<Array> shared_arrays;
   std::uint32_t shared_bytes;
+  std::uint32_t dynamic_shared_bytes;
   bool tracks_undefined_values = false;
   bool is_reversed = false;  ///< Later blocks and warps commit before earlier ones.
   LoadGroups load_groups;
@@ -64,6 +65,9 @@ struct LaunchLimits {
   std::uint64_t resident_blocks = 1;  ///< As many as the real device holds at once.
   std::uint64_t stall = 0;            ///< See RunSettings.
   std::uint64_t instructions = ~std::uint64_t{0};
+  std::uint64_t blocks = ~std::uint64_t{0};  ///< Any after so many are left out.
+  /// Blocks run one after another where they can, and not side by side.
+  bool is_serial = false;
   /// After so many instructions no block starts but the grid's last.
   std::uint64_t skip_after = ~std::uint64_t{0};
 };

@@ -47,7 +47,8 @@ class Rounds {
         pool_(pool),
         legs_(std::max<std::size_t>(least_legs, pool.threads())),
         relay_(legs_),
-        storage_(pool.threads()) {
+        storage_(pool.threads()),
+        blocks_(std::min(launch.grid.volume(), limits.blocks)) {
     const Kernel& kernel = launch.kernel;
     const std::uint64_t block_bytes = std::uint64_t{kernel.local_bytes} * launch.threads() +
                                       std::uint64_t{kernel.register_file_bytes} * launch.warps();
@@ -55,8 +56,7 @@ class Rounds {
     window_ = std::min(window_, limits.resident_blocks);
     result_.counts.resize(kernel.blocks.size());
     // A guess for the first round: that each warp goes through the code once.
-    expected_effort_ =
-        std::min(window_, launch.grid.volume()) * launch.warps() * kernel.instructions.size();
+    expected_effort_ = std::min(window_, blocks_) * launch.warps() * kernel.instructions.size();
   }
 
   LaunchResult run() {
@@ -74,9 +74,9 @@ class Rounds {
  private:
   bool admit_blocks() {
     if (result_.instructions > limits_.skip_after) {
-      next_block_ = std::max(next_block_, launch_.grid.volume() - 1);
+      next_block_ = std::max(next_block_, blocks_ - 1);
     }
-    while (resident_.size() < window_ && next_block_ < launch_.grid.volume()) {
+    while (resident_.size() < window_ && next_block_ < blocks_) {
       if (spare_.empty()) {
         spare_.push_back(all_.emplace_back(std::make_unique<Block>(launch_, observers_)).get());
       }
@@ -89,7 +89,7 @@ class Rounds {
   }
 
   bool widen_window() {
-    if (next_block_ == launch_.grid.volume() || window_ == limits_.resident_blocks) return false;
+    if (next_block_ == blocks_ || window_ == limits_.resident_blocks) return false;
     window_ = std::min(2 * window_, limits_.resident_blocks);
     return true;
   }
@@ -143,9 +143,10 @@ class Rounds {
 
   void run_round() {
     const bool is_fair = ++round_ % fair_round_period == 0 || was_idle_;
-    const bool leaders_only = !is_fair && effort_since_finish_ > limits_.stall / 4;
-    const std::size_t count =
-        leaders_only ? std::min(resident_.size(), leading_blocks) : resident_.size();
+    const bool leaders_only =
+        !is_fair && (limits_.is_serial || effort_since_finish_ > limits_.stall / 4);
+    const std::size_t leaders = limits_.is_serial ? 1 : leading_blocks;
+    const std::size_t count = leaders_only ? std::min(resident_.size(), leaders) : resident_.size();
     const Progress progress = advance(std::span(resident_).first(count), is_fair);
     launch_.device.heap.end_round();
     result_.instructions += progress.instructions;
@@ -197,6 +198,7 @@ class Rounds {
   std::vector<std::unique_ptr<Block>> all_;
   std::vector<Seat> resident_;  ///< In block order.
   std::deque<Block*> spare_;
+  std::uint64_t blocks_;
   std::uint64_t window_;
   std::uint64_t next_block_ = 0;
 

@@ -22,7 +22,8 @@ bool is_combined(const Instruction& atomic) {
 }
 
 bool is_emulated(const Instruction& atomic) {
-  return atomic.atomic != Atomic::exchange && atomic.atomic != Atomic::compare_and_swap &&
+  return atomic.atomic != Atomic::arrive && atomic.atomic != Atomic::exchange &&
+         atomic.atomic != Atomic::compare_and_swap &&
          (atomic.type.is_float() || atomic.type.is_wide());
 }
 
@@ -54,6 +55,7 @@ void AtomicQueues::sum_up(Profile& profile) const {
   for (const double ns : slice_ns_) busiest = std::max(busiest, ns);
   for (const Sector& sector : sectors_) {
     busiest = std::max(busiest, sector.ns);
+    if (sector.turns > 0) ++profile.counters.global_atomic_targets;
     std::uint64_t& hottest = profile.hottest_updates[sector.access];
     hottest = std::max(hottest, static_cast<std::uint64_t>(sector.turns));
   }

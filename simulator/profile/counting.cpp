@@ -32,6 +32,28 @@ void count_access(const Instruction& instruction, const AccessTotals& totals, Co
   }
 }
 
+void count_operation(const Kernel& kernel, const Instruction& instruction,
+                     const BasicBlockCount& count, Counters& counters) {
+  const auto is = [&](std::string_view opcode) {
+    return instruction.work != Work::none && opcode_starts(kernel, instruction, opcode);
+  };
+  if (is_of_mbarrier(kernel, instruction)) {
+    if (instruction.atomic == Atomic::arrive) counters.barriers += count.warps;
+    return;
+  }
+  if (instruction.op == Op::barrier) counters.barriers += count.warps;
+  if (instruction.op == Op::fence) counters.fences += count.lanes;
+  if (instruction.op == Op::collective && instruction.collective != Collective::none) {
+    counters.warp_collectives += count.warps;
+    if (is("shfl") || is("redux")) counters.shuffles += count.warps;
+  }
+  if (is("sqrt")) counters.square_roots += count.lanes;
+  if (is("rsqrt")) counters.reciprocal_square_roots += count.lanes;
+  if (is("rcp") || (is("div") && has_modifier(kernel, instruction, ".f"))) {
+    counters.divisions += count.lanes;
+  }
+}
+
 }  // namespace
 
 void add_up_counters(const Launch& launch, const MachineCode& code, const LaunchResult& result,
@@ -41,6 +63,7 @@ void add_up_counters(const Launch& launch, const MachineCode& code, const Launch
   counters.launches = 1;
   counters.blocks = launch.grid.volume();
   counters.threads = counters.blocks * launch.threads();
+  counters.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   for (std::size_t b = 0; b < kernel.blocks.size(); ++b) {
     const BasicBlock& block = kernel.blocks[b];
     const BasicBlockCount& count = result.counts[b];
@@ -50,12 +73,8 @@ void add_up_counters(const Launch& launch, const MachineCode& code, const Launch
     counters.divergent_branches += count.divergences;
     for (std::uint32_t i = block.begin; i < block.end; ++i) {
       const Instruction& instruction = kernel.instructions[i];
-      if (instruction.op == Op::barrier) counters.barriers += count.warps;
-      if (instruction.op == Op::fence) counters.fences += count.lanes;
-      if (instruction.collective != Collective::none && instruction.op == Op::collective) {
-        counters.warp_collectives += count.warps;
-      }
-      if (!instruction.accesses_memory()) continue;
+      count_operation(kernel, instruction, count, counters);
+      if (!instruction.accesses_memory() || is_of_mbarrier(kernel, instruction)) continue;
       AccessTotals& totals = profile.accesses[code.access_numbers[i]];
       if (totals.global_requests > 0) totals.global_requests += profile.extra_turns[b];
       count_access(instruction, totals, counters);

@@ -59,7 +59,7 @@ Traffic traffic_of(const Kernel& kernel, const MachineCode& code, const LaunchRe
   traffic.dram = profile.dram_traffic;
   for_each_instruction(kernel, result, [&](std::uint32_t i, const BasicBlockCount& count) {
     const Instruction& instruction = kernel.instructions[i];
-    if (!instruction.accesses_memory()) return;
+    if (!instruction.accesses_memory() || is_of_mbarrier(kernel, instruction)) return;
     const AccessTotals& totals = profile.accesses[code.access_numbers[i]];
     // A generic pointer may lead to several spaces, which then share the bytes as they do the
     // requests. A shared load that is merged into another has no requests of its own.

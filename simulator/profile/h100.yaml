@@ -104,6 +104,8 @@ launch_call_us: 3.9  # on the host
 copy_call_us: 2.5
 wake_us: 2.5  # until a waiting host goes on
 handover_us: 4  # from one engine to another in a stream; hosts gave 2.5 to 5.3
+allocation_us: 1.9  # for cudaMalloc or cudaFree, however small
+device_block_us: 36  # more, if that takes memory from the driver or gives it back
 pinned_block_us: 620  # for cudaMallocHost to get 2 MiB
 register_us: 110  # for cudaHostRegister, however small
 
@@ -113,3 +115,4 @@ pinned_to_device_gb_per_s: 46  # the mean of hosts that gave 40 to 54
 pinned_to_host_gb_per_s: 49
 two_way_slowdown: 0.14  # while the other direction is busy too; hosts gave 0.08 to 0.2
 register_gb_per_s: 24
+host_copy_gb_per_s: 6.8  # memcpy on one core

@@ -92,6 +92,11 @@ inline bool opcode_starts(const Kernel& kernel, const Instruction& instruction,
                           std::string_view start) {
   return kernel.opcodes[instruction.opcode].starts_with(start);
 }
+/// The decoder makes an `mbarrier` operation out of atomics and fences. The hardware has none
+/// there.
+inline bool is_of_mbarrier(const Kernel& kernel, const Instruction& instruction) {
+  return opcode_starts(kernel, instruction, "mbarrier");
+}
 inline bool has_modifier(const Kernel& kernel, const Instruction& instruction,
                          std::string_view modifier) {
   return kernel.opcodes[instruction.opcode].find(modifier) != std::string::npos;

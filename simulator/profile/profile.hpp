@@ -12,6 +12,7 @@ namespace gpulab::sim {
 
 struct Profile {
   Counters counters;
+  DataFlow flow;
   Traffic::Link l2_traffic;
   Traffic::Link dram_traffic;
   std::vector<AccessTotals> accesses;  ///< See MachineCode::access_numbers.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "simulator/engine/lane_transfer.hpp"
 #include "simulator/profile/counting.hpp"
@@ -42,10 +43,15 @@ class Profiler::BlockProfiler : public BlockObserver {
         tallies_(owner.launch_.load_groups.size()),
         totals_(owner.code_.accesses),
         uneven_loops_(owner.code_, owner.launch_.warps()),
+        thread_work_(owner.basic_block_work_, owner.launch_.warps()),
+        last_allocations_(owner.code_.accesses),
         recorder_(owner.launch_.kernel, owner.launch_.warps()),
         sampler_(owner.lane_samples_) {}
 
-  void add_to(Profile& profile) const {
+  void add_to(Profile& profile, ThreadTotals& threads) const {
+    threads += thread_work_.totals();
+    profile.flow.read.insert(profile.flow.read.end(), read_.begin(), read_.end());
+    profile.flow.written.insert(profile.flow.written.end(), written_.begin(), written_.end());
     for (std::size_t i = 0; i < totals_.size(); ++i) profile.accesses[i] += totals_[i];
     for (const GroupTally& tally : tallies_) tally.add_to(profile.accesses);
     std::ranges::transform(profile.extra_turns, uneven_loops_.extra_turns(),
@@ -68,6 +74,7 @@ class Profiler::BlockProfiler : public BlockObserver {
   void access(const Access& access) override {
     const std::uint32_t index = owner_.launch_.index_of(*access.instruction);
     const std::uint32_t number = owner_.code_.access_numbers[index];
+    if (access.allocation != last_allocations_[number]) note_allocation(access, number);
     if (access.space == Space::shared) {
       if (access.instruction->is_update()) {
         update_shared(access, number);
@@ -107,8 +114,11 @@ class Profiler::BlockProfiler : public BlockObserver {
            std::span<const LaneMask> lanes) override {
     recorder_.add_path(warp, steps);
     uneven_loops_.add_path(warp, steps);
+    thread_work_.add_path(warp, steps, lanes);
     sampler_.add_path(warp, steps, lanes);
   }
+
+  void exit() override { thread_work_.end_block(); }
 
   [[gnu::flatten]] void commit() override {
     partial_writes_.flush(l2_requests_);
@@ -169,6 +179,15 @@ class Profiler::BlockProfiler : public BlockObserver {
   };
 
   static std::uint64_t requests_in(const Access& access) { return access.continues ? 0 : 1; }
+
+  [[gnu::noinline]] void note_allocation(const Access& access, std::uint32_t number) {
+    last_allocations_[number] = access.allocation;
+    if (access.allocation == nullptr) return;
+    const Instruction& instruction = *access.instruction;
+    const std::uint64_t id = flow_id_of(access.allocation);
+    if (instruction.writes_memory()) written_.insert(id);
+    if (!instruction.writes_memory() || instruction.is_update()) read_.insert(id);
+  }
 
   [[gnu::noinline]] const Footprint& footprint_of(const Access& access) {
     Memo& memo = memos_[access.instruction->table_index];
@@ -324,7 +343,7 @@ class Profiler::BlockProfiler : public BlockObserver {
     AccessTotals& totals = totals_[number];
     const Instruction& atomic = *access.instruction;
     const std::uint32_t lanes = count_lanes(access.lanes());
-    const std::uint32_t turns = is_combined(atomic)    ? 1
+    const std::uint32_t turns = is_combined(atomic) || atomic.atomic == Atomic::arrive ? 1
                                 : counts_lanes(access) ? banks_of(access, 4).wavefronts
                                                        : most_lanes_on_one_bank(*access.pattern);
     totals.shared_requests += requests_in(access);
@@ -405,6 +424,10 @@ class Profiler::BlockProfiler : public BlockObserver {
   std::vector<GroupTally> tallies_;
   std::vector<AccessTotals> totals_;
   UnevenLoops uneven_loops_;
+  ThreadWork thread_work_;
+  std::vector<const Allocation*> last_allocations_;  ///< By access.
+  std::set<std::uint64_t> read_;
+  std::set<std::uint64_t> written_;
   std::uint64_t l2_sectors_ = 0;
   std::uint64_t l2_written_sectors_ = 0;  ///< Those of stores and atomics.
   std::uint64_t bus_sectors_ = 0;
@@ -433,6 +456,7 @@ Profiler::Profiler(const Launch& launch, const MachineCode& code, std::uint64_t 
       resident_blocks_(resident_blocks),
       l2_(l2),
       first_wave_(l2.begin_waves(launch.grid.volume() / resident_blocks + 1)),
+      basic_block_work_(work_of_basic_blocks(launch.kernel)),
       lane_samples_(launch, code.accesses),
       dram_(spec),
       atomics_(spec),
@@ -455,7 +479,15 @@ Profile Profiler::finish(const LaunchResult& result) const {
   profile.accesses.resize(code_.accesses);
   profile.extra_turns.resize(code_.places.size());
   profile.hottest_updates.resize(code_.accesses);
-  for (const auto& block : blocks_) block->add_to(profile);
+  ThreadTotals threads;
+  for (const auto& block : blocks_) block->add_to(profile, threads);
+  profile.counters.working_threads = threads.working_threads();
+  profile.counters.busiest_thread_loads = threads.busiest_thread_loads;
+  profile.counters.serial_shared_loads = threads.serial_shared_loads;
+  for (std::vector<std::uint64_t>* ids : {&profile.flow.read, &profile.flow.written}) {
+    std::ranges::sort(*ids);
+    *ids = {ids->begin(), std::unique(ids->begin(), ids->end())};
+  }
   add_up_counters(launch_, code_, result, profile);
   profile.dram_traffic = {dram_.reads.sectors * sector_bytes, dram_.writes.sectors * sector_bytes};
   profile.counters.dram_bytes = profile.dram_traffic.read + profile.dram_traffic.written;

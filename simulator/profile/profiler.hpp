@@ -12,6 +12,7 @@
 #include "simulator/profile/lane_samples.hpp"
 #include "simulator/profile/machine_code.hpp"
 #include "simulator/profile/profile.hpp"
+#include "simulator/profile/thread_work.hpp"
 
 namespace gpulab::sim {
 
@@ -36,6 +37,7 @@ class Profiler : public LaunchObserver {
   L2Cache& l2_;
   std::uint16_t first_wave_;
   std::vector<bool> skips_l1_;  ///< By access.
+  std::vector<BasicBlockWork> basic_block_work_;
   LaneSamples lane_samples_;
 
   // These change only in `commit` and `end`.

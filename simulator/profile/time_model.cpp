@@ -18,7 +18,7 @@ constexpr double uneven_from = 1.25;
 constexpr double saturated_from = 0.6;
 // The driver takes so small a copy with it, and pins memory in such blocks.
 constexpr std::uint64_t most_bytes_in_a_call = 65536;
-constexpr double pinned_block = 2 << 20;
+constexpr double driver_block = 2 << 20;
 constexpr double unpinning_share = 0.5;  // Of the time that pinning took.
 
 constexpr std::array<std::string_view, resource_count> resource_names = {
@@ -144,6 +144,8 @@ void add_longest_block(const ReplaySetup& setup, const BlockSample& sample,
   time.microseconds = std::max(time.microseconds, microseconds);
 }
 
+double driver_blocks(std::uint64_t bytes) { return std::ceil(real(bytes) / driver_block); }
+
 }  // namespace
 
 KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const MachineCode& code,
@@ -220,15 +222,23 @@ Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bo
           .two_way_slowdown = spec.two_way_slowdown};
 }
 
+double device_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_t after) {
+  const bool asks_driver = driver_blocks(before) != driver_blocks(after);
+  return spec.allocation_us + (asks_driver ? spec.device_block_us : 0);
+}
+
 double pinned_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_t after) {
-  const auto blocks = [](std::uint64_t bytes) { return std::ceil(real(bytes) / pinned_block); };
-  const double gained = blocks(after) - blocks(before);
+  const double gained = driver_blocks(after) - driver_blocks(before);
   return spec.pinned_block_us * (gained > 0 ? gained : -gained * unpinning_share);
 }
 
 double registering_us(const DeviceSpec& spec, std::uint64_t bytes, bool is_undone) {
   const double time = spec.register_us + real(bytes) / spec.register_gb_per_s * per_thousand;
   return is_undone ? time * unpinning_share : time;
+}
+
+double host_copy_us(const DeviceSpec& spec, std::uint64_t bytes) {
+  return real(bytes) / spec.host_copy_gb_per_s * per_thousand;
 }
 
 Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy) {

@@ -35,10 +35,14 @@ KernelTime kernel_time(const DeviceSpec& spec, const Launch& launch, const Machi
 Job launch_job(const DeviceSpec& spec, const KernelTime& time);
 Job transfer_job(const DeviceSpec& spec, std::uint64_t bytes, bool to_device, bool is_pinned,
                  bool is_asynchronous);
-/// The host's time for a change in how many bytes it has from cudaMallocHost.
+/// The host's time for a change in how many bytes it has from cudaMalloc.
+double device_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_t after);
+/// The same for cudaMallocHost.
 double pinned_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_t after);
 /// The host's time for cudaHostRegister, or for cudaHostUnregister.
 double registering_us(const DeviceSpec& spec, std::uint64_t bytes, bool is_undone);
+/// The host's time to copy within its own memory.
+double host_copy_us(const DeviceSpec& spec, std::uint64_t bytes);
 /// A memset, or a copy within the device.
 Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy);
 

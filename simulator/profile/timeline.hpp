@@ -24,7 +24,7 @@ struct Job {
   double two_way_slowdown = 0;  ///< Of a copy, while another goes the other way.
 };
 
-/// The host's own computing takes no time here.
+/// The host's own computing takes no time here, unless it is charged with `host_works`.
 class Timeline {
  public:
   /// `ready` is when its stream's earlier work ends. Returns when it ends itself.

@@ -104,6 +104,15 @@ Job count_copy(Device::Core& device, const Allocation* to, const Allocation* fro
   return job;
 }
 
+void meter_staging(StagingMeter& meter, const Copy& copy, const Allocation* to,
+                   const Allocation* from) {
+  const std::uint64_t bytes = copy.to.width * copy.to.height;
+  if (is_device_memory(to) && is_device_memory(from)) return;
+  if (is_device_memory(to)) return meter.uploaded({copy.from.first, bytes}, from);
+  if (is_device_memory(from)) return meter.downloaded({copy.to.first, bytes}, to);
+  meter.copied_within_host(bytes);
+}
+
 /// An asynchronous copy waits too if it ends in pageable memory, or stays within the host.
 bool makes_host_wait(const Allocation* to, const Allocation* from, std::uint64_t flags) {
   if ((flags & protocol::asynchronous) == 0) return is_host_memory(to) || is_host_memory(from);
@@ -121,7 +130,10 @@ void finish(Exchange& call, std::string name, const Copy& copy) {
   add_rows(call, touches.read, copy.from);
   add_rows(call, touches.written, copy.to);
   if (copy.changed_memory) touches.changed = touches.written;
-  call.enter_work(std::move(name), std::move(touches), copy.job);
+  const GlobalMemory& memory = call.session.device.memory;
+  DataFlow flow = {{}, {flow_id_of(memory.near(copy.to.first))}};
+  if (copy.from.height != 0) flow.read.push_back(flow_id_of(memory.near(copy.from.first)));
+  call.enter_work(std::move(name), std::move(touches), copy.job, std::move(flow));
   if (copy.host_waits) call.wait_for(call.stream->clock);
 }
 
@@ -175,6 +187,11 @@ void serve_copy(Exchange& call) {
       (from != nullptr && !check_range(call, "a copy", *from, copy.from))) {
     return;
   }
+  if (device.is_due(device.injected.copy)) {
+    call.reply.status = Status::invalid_value;
+    return;
+  }
+  meter_staging(call.session.staging, copy, to, from);
   if (to != nullptr && from != nullptr && host_can_use(*from)) {
     call.session.host_visible.notice_host_writes();
   }

@@ -36,7 +36,9 @@ void serve_take_output(Exchange& call) {
 }
 
 void serve_take_guards(Exchange& call) {
-  for (const protocol::Guard& guard : call.session.check.guards()) call.send(&guard, sizeof guard);
+  std::set<protocol::Guard> guards = call.session.check.guards();
+  call.session.staging.add_guards(guards);
+  for (const protocol::Guard& guard : guards) call.send(&guard, sizeof guard);
 }
 
 void dispatch(Exchange& call, Call which) {
@@ -169,7 +171,8 @@ bool Exchange::watches(const Allocation* allocation) const {
          (host_can_use(*allocation) || session.order.may_overlap(*stream));
 }
 
-void Exchange::enter_work(std::string name, Touches touches, const Job& job, bool has_fence) {
+void Exchange::enter_work(std::string name, Touches touches, const Job& job, DataFlow flow,
+                          bool has_fence) {
   const Moment moment = session.order.enter(*stream);
   Device::Core& device = session.device;
   double ready = stream->clock.time_us;
@@ -177,7 +180,7 @@ void Exchange::enter_work(std::string name, Touches touches, const Job& job, boo
       ready > device.timeline.origin()) {
     ready += device.spec.handover_us;
   }
-  session.order.ends_at(*stream, device.schedule(job, stream->handle, ready));
+  session.order.ends_at(*stream, device.schedule(job, std::move(flow), stream->handle, ready));
   if (job.engine == Job::Engine::to_host) session.downloads.moments[moment.stream] = moment.number;
   session.check.add({std::move(name), trace, moment, std::move(touches), has_fence, {}},
                     stream->clock);
@@ -223,7 +226,8 @@ void answer(Exchange& call, Call which) {
   if (call.output_is_due || session.output.size() > protocol::staging_bytes) {
     call.reply.output_bytes = session.output.size();
   }
-  call.reply.guards_changed = session.check.update_guards() ? 1 : 0;
+  const bool staging_changed = session.staging.update_guards();
+  call.reply.guards_changed = session.check.update_guards() || staging_changed ? 1 : 0;
 }
 
 }  // namespace gpulab::sim

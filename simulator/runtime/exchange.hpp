@@ -13,6 +13,7 @@
 #include "simulator/runtime/program.hpp"
 #include "simulator/runtime/protocol.hpp"
 #include "simulator/runtime/shared_file.hpp"
+#include "simulator/runtime/staging_meter.hpp"
 #include "simulator/runtime/stream_check.hpp"
 
 namespace gpulab::sim {
@@ -58,8 +59,10 @@ struct Session {
   SharedFile file;
   StreamOrder order;
   StreamCheck check;
+  StagingMeter staging{device};
   std::set<DeviceAddress> allocations;  ///< The live ones that the program made.
   std::uint64_t pinned_bytes = 0;       ///< Of those that are from cudaMallocHost.
+  std::uint64_t device_bytes = 0;       ///< Of the others.
   std::size_t registered_buffers = 0;
   Clock downloads;  ///< Each stream's latest copy to the host, since the host last waited for all.
   HostVisibleMemory host_visible{device.memory};
@@ -90,7 +93,8 @@ class Exchange {
   /// Whether this call's use of an allocation could be part of a race.
   [[nodiscard]] bool watches(const Allocation* allocation) const;
   /// Puts the call's work, which is done already, into its stream.
-  void enter_work(std::string name, Touches touches, const Job& job, bool has_fence = false);
+  void enter_work(std::string name, Touches touches, const Job& job, DataFlow flow = {},
+                  bool has_fence = false);
   void wait_for(const Clock& clock);
   void wait_for_device();
 

@@ -25,9 +25,17 @@ KernelEntry* named_kernel(Exchange& call) {
   return entry;
 }
 
+/// A debug build that stands in for the program may have more, which must not count against it.
+std::uint32_t static_shared_bytes(const Exchange& call, KernelEntry& entry) {
+  const LoadedKernel& kernel = call.session.program.load(entry);
+  const bool stands_in = !call.session.program.info().replacement_ptx.empty();
+  return stands_in && kernel.assembled.shared_bytes ? *kernel.assembled.shared_bytes
+                                                    : kernel.code.shared_bytes;
+}
+
 std::uint64_t dynamic_shared_limit(const Exchange& call, KernelEntry& entry) {
   const std::uint32_t usual = call.session.device.spec.limits.shared_per_block;
-  const std::uint32_t fixed = call.session.program.load(entry).code.shared_bytes;
+  const std::uint32_t fixed = static_shared_bytes(call, entry);
   return entry.dynamic_shared_limit.value_or(usual - std::min(usual, fixed));
 }
 
@@ -46,7 +54,8 @@ int blocks_that_fit(const Exchange& call, KernelEntry& entry, std::uint64_t thre
                     std::uint64_t dynamic_shared) {
   const LoadedKernel& kernel = call.session.program.load(entry);
   return resident_blocks(call.session.device.spec.limits, static_cast<int>(threads),
-                         kernel.assembled.registers, kernel.code.shared_bytes + dynamic_shared);
+                         kernel.assembled.registers,
+                         static_shared_bytes(call, entry) + dynamic_shared);
 }
 
 std::uint64_t constant_bytes(const LinkedModule& module) {
@@ -234,7 +243,7 @@ void serve_allow_shared(Exchange& call) {
   KernelEntry* entry = named_kernel(call);
   if (entry == nullptr) return;
   const std::uint64_t most = call.session.device.spec.limits.shared_per_block_opt_in;
-  const std::uint64_t fixed = call.session.program.load(*entry).code.shared_bytes;
+  const std::uint64_t fixed = static_shared_bytes(call, *entry);
   if (call.arguments[1] > most - std::min(most, fixed)) {
     call.fail(Status::invalid_value,
               fmt::format("a block can have {} bytes of shared memory in all", most));
@@ -259,6 +268,10 @@ void serve_launch(Exchange& call) {
   KernelEntry* entry = named_kernel(call);
   if (entry == nullptr || !accepts_launch(call, *entry)) return;
   Session& session = call.session;
+  if (session.device.is_due(session.device.injected.launch)) {
+    call.reply.status = Status::out_of_resources;
+    return;
+  }
   const auto argument = [&](int i) { return static_cast<std::uint32_t>(call.arguments[i]); };
   LoadedKernel& kernel = session.program.load(*entry);
   LaunchCall launch = {{argument(1), argument(2), argument(3)},
@@ -293,7 +306,8 @@ void serve_launch(Exchange& call) {
   const bool host_may_wait =
       touches.signals_host || (touches.writes_host_memory && kernel.code.has_fence);
   call.enter_work(fmt::format("`{}`", kernel.code.name), std::move(touches),
-                  session.device.last_launch, kernel.code.has_fence);
+                  session.device.last_launch, std::move(session.device.last_flow),
+                  kernel.code.has_fence);
   if (host_may_wait) call.wait_for(call.stream->clock);
   call.output_is_due = false;
   session.output.append(result.output, 0, most_output_bytes - session.output.size());

@@ -18,22 +18,25 @@ std::string name_of(Exchange& call, const Allocation& allocation) {
   return call.session.program.host().quoted_name(allocation);
 }
 
-/// Counts and times what the program has from cudaMallocHost. A mirror is not its own.
+/// Counts and times what the program allocates and frees. A mirror is not its own.
 void account_for(Session& session, const Allocation& allocation, bool is_freed) {
-  if (allocation.kind != Kind::pinned || session.check.unguarded.contains(allocation.address)) {
-    return;
-  }
+  if (session.check.unguarded.contains(allocation.address)) return;
   Device::Core& device = session.device;
-  const std::uint64_t before = session.pinned_bytes;
-  session.pinned_bytes = is_freed ? before - allocation.size : before + allocation.size;
-  device.loose_ends.pinned_buffers += is_freed ? -1 : 1;
-  device.timeline.host_works(pinned_heap_us(device.spec, before, session.pinned_bytes));
+  const bool is_pinned = allocation.kind == Kind::pinned;
+  std::uint64_t& bytes = is_pinned ? session.pinned_bytes : session.device_bytes;
+  const std::uint64_t before = bytes;
+  bytes = is_freed ? before - allocation.size : before + allocation.size;
+  (is_pinned ? device.loose_ends.pinned_buffers : device.live_program_allocations) +=
+      is_freed ? -1 : 1;
+  device.timeline.host_works(is_pinned ? pinned_heap_us(device.spec, before, bytes)
+                                       : device_heap_us(device.spec, before, bytes));
+  if (!is_pinned) return;
+  is_freed ? session.staging.freed(allocation) : session.staging.allocated(allocation);
 }
 
 void release(Exchange& call, Allocation& allocation) {
   Session& session = call.session;
   account_for(session, allocation, true);
-  if (allocation.kind != Kind::pinned) --session.device.live_program_allocations;
   session.host_visible.remove(allocation);
   session.allocations.erase(allocation.address);
   session.check.unguarded.erase(allocation.address);
@@ -66,7 +69,6 @@ void serve_allocate(Exchange& call) {
     return;
   }
   allocation->made_at = call.trace;
-  if (allocation->kind != Kind::pinned) ++device.live_program_allocations;
   if (host_can_use(*allocation)) session.host_visible.add(*allocation);
   if (memory == Memory::managed) HostVisibleMemory::mark_unset(*allocation);
   if (memory == Memory::mirror) {
@@ -150,7 +152,9 @@ void serve_host_fault(Exchange& call) {
   const Allocation* allocation = call.session.device.memory.near(address);
   if (allocation == nullptr) return;
   if (host_can_use(*allocation) && allocation->holds(address, 1)) {
-    call.session.check.report_host_access(address, call.trace);
+    if (!call.session.staging.host_touched(address)) {
+      call.session.check.report_host_access(address, call.trace);
+    }
     call.reply.results[0] = 1;
     return;
   }

@@ -10,6 +10,7 @@
 #include "simulator/ptx/builder.hpp"
 #include "simulator/ptx/call_graph.hpp"
 #include "simulator/ptx/debug_info.hpp"
+#include "simulator/ptx/intrinsic_error.hpp"
 #include "simulator/ptx/linker.hpp"
 #include "simulator/ptx/names.hpp"
 #include "simulator/ptx/parser.hpp"
@@ -206,6 +207,7 @@ LoadedKernel& Program::load(KernelEntry& entry) const {
     entry.loaded = {decode_kernel(*entry.module, *entry.function, stack_limit_),
                     known == info_.assembled.end() ? AssemblerReport() : known->second,
                     {}};
+    if (info_.has_intrinsic_error) add_intrinsic_error(entry.loaded->code);
   }
   return *entry.loaded;
 }

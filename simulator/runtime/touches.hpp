@@ -23,11 +23,6 @@ struct Touches {
   [[nodiscard]] std::size_t chunk_count() const;
 };
 
-inline bool host_can_use(const Allocation& allocation) {
-  return allocation.kind == Allocation::Kind::pinned ||
-         allocation.kind == Allocation::Kind::managed;
-}
-
 class TouchObserver : public LaunchObserver {
  public:
   TouchObserver(Touches& touches, bool host_memory_only)

@@ -1,5 +1,6 @@
 // What it costs to start blocks, to issue work from the host, and to cross the bus.
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "bench.cuh"
@@ -91,6 +92,23 @@ void measure_pinning(std::vector<char>& pageable) {
                            }));
 }
 
+// Allocating and freeing together, of which the model takes half for each.
+void measure_allocation() {
+  const auto allocation_us = [](std::size_t bytes) {
+    return 0.5 * host_us([&] {
+             void* memory = nullptr;
+             CUDA_CHECK(cudaMalloc(&memory, bytes));
+             CUDA_CHECK(cudaFree(memory));
+           });
+  };
+  void* neighbour = nullptr;  // Keeps the driver's block for small allocations in use.
+  CUDA_CHECK(cudaMalloc(&neighbour, 256));
+  const double least = allocation_us(256);
+  CUDA_CHECK(cudaFree(neighbour));
+  print("allocation_us", least);
+  print("device_block_us", std::max(0.0, allocation_us(4 << 20) - least));
+}
+
 void measure_bus(const Gpu& gpu) {
   const std::size_t bytes = std::min(gpu.table_bytes, std::size_t{32} << 20);
   std::vector<char> pageable(bytes, 1);
@@ -112,9 +130,12 @@ void measure_bus(const Gpu& gpu) {
   print("pageable_to_host_gb_per_s", kilobytes / copy_us(pageable.data(), gpu.table, bytes));
   print("pinned_to_device_gb_per_s", kilobytes / copy_us(gpu.table, pinned, bytes));
   print("pinned_to_host_gb_per_s", kilobytes / copy_us(pinned, gpu.table, bytes));
+  print("host_copy_gb_per_s",
+        kilobytes / host_us([&] { std::memcpy(pinned, pageable.data(), bytes); }));
   measure_overlap(gpu, static_cast<char*>(pinned), bytes);
   CUDA_CHECK(cudaFreeHost(pinned));
   measure_pinning(pageable);
+  measure_allocation();
 }
 
 }  // namespace

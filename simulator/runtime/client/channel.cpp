@@ -51,8 +51,13 @@ void on_fault(int number, siginfo_t* fault, void* /*context*/) {
   static_cast<void>(raise(number));
 }
 
-void replace_guards(const char* staging) {
+std::vector<protocol::Guard>& current_guards() {
   static auto& guards = *new std::vector<protocol::Guard>;
+  return guards;
+}
+
+void replace_guards(const char* staging) {
+  std::vector<protocol::Guard>& guards = current_guards();
   for (const protocol::Guard& guard : guards) {
     mprotect(pointer_to(guard.address), guard.bytes, PROT_READ | PROT_WRITE);
   }
@@ -60,10 +65,7 @@ void replace_guards(const char* staging) {
   guards.assign(first, first + send_and_wait({Call::take_guards}).payload_bytes / sizeof *first);
   // Backwards, so that where two overlap the stricter comes last.
   std::reverse(guards.begin(), guards.end());
-  for (const protocol::Guard& guard : guards) {
-    mprotect(pointer_to(guard.address), guard.bytes,
-             guard.allows_reading != 0 ? PROT_READ : PROT_NONE);
-  }
+  apply_guards();
 }
 
 char* connect() {
@@ -78,6 +80,13 @@ char* connect() {
 }
 
 }  // namespace
+
+void apply_guards() {
+  for (const protocol::Guard& guard : current_guards()) {
+    mprotect(pointer_to(guard.address), guard.bytes,
+             guard.allows_reading != 0 ? PROT_READ : PROT_NONE);
+  }
+}
 
 std::unique_lock<std::recursive_mutex> lock_runtime() {
   static auto* const mutex = new std::recursive_mutex;

@@ -41,6 +41,9 @@ inline cudaStream_t per_thread(cudaStream_t stream) {
 /// Guards the connection and all that this library remembers.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_runtime();
 
+/// Protects the pages that gpulab has asked to watch. A new mapping starts without that.
+void apply_guards();
+
 /// A request that knows the program's line.
 Request request(Call call, const protocol::Arguments& arguments = {}, cudaStream_t stream = {});
 std::uint64_t handle_of(cudaStream_t stream);

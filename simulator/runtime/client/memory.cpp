@@ -85,6 +85,7 @@ void map_shared(std::uint64_t address, std::size_t bytes, std::uint64_t offset) 
            protocol::memory_descriptor, static_cast<off_t>(offset)) == MAP_FAILED) {
     refuse("managed and pinned memory on this machine, whose address space is too small");
   }
+  apply_guards();
 }
 
 cudaError_t allocate(void** pointer, Memory memory, std::size_t bytes, unsigned flags) {

@@ -1,0 +1,118 @@
+#include "simulator/profile/thread_work.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+namespace gpulab::sim {
+namespace {
+
+/// A thread with 2^6 times fewer instructions than the busiest only helps to fill the grid.
+constexpr std::ptrdiff_t working_range_bits = 6;
+
+constexpr PerLane<LaneMask> bit_of_each_lane = [] {
+  PerLane<LaneMask> bits{};
+  for (int lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
+  return bits;
+}();
+
+}  // namespace
+
+std::vector<BasicBlockWork> work_of_basic_blocks(const Kernel& kernel) {
+  std::vector<BasicBlockWork> all;
+  for (const BasicBlock& block : kernel.blocks) {
+    BasicBlockWork& work = all.emplace_back();
+    work.instructions = block.statements;
+    for (std::uint32_t i = block.begin; i < block.end; ++i) {
+      const Instruction& instruction = kernel.instructions[i];
+      const bool is_collective = instruction.op == Op::collective;
+      const std::uint32_t loads = instruction.op == Op::load ? instruction.elements : 0;
+      if (instruction.space == Space::global) work.global_loads += loads;
+      if (instruction.space == Space::shared) work.shared_loads += loads;
+      work.handles_data |= instruction.accesses_memory() ||
+                           (is_collective && instruction.collective != Collective::none);
+      work.synchronises |=
+          is_collective || instruction.op == Op::barrier || instruction.atomic == Atomic::arrive;
+    }
+  }
+  return all;
+}
+
+ThreadTotals& ThreadTotals::operator+=(const ThreadTotals& other) {
+  std::ranges::transform(threads_by_length, other.threads_by_length, threads_by_length.begin(),
+                         std::plus());
+  busiest_thread_loads = std::max(busiest_thread_loads, other.busiest_thread_loads);
+  serial_shared_loads = std::max(serial_shared_loads, other.serial_shared_loads);
+  return *this;
+}
+
+std::uint64_t ThreadTotals::working_threads() const {
+  const auto end = threads_by_length.rend();
+  const auto busiest = std::find_if(threads_by_length.rbegin(), end, std::identity());
+  return std::accumulate(busiest, busiest + std::min(working_range_bits + 1, end - busiest),
+                         std::uint64_t{0});
+}
+
+void ThreadWork::LaneCounts::add(LaneMask lanes, std::uint32_t count) {
+  if (lanes == all_lanes || count == 0) {
+    of_all += count;
+    return;
+  }
+  lanes_differ = true;
+#pragma omp simd
+  for (int lane = 0; lane < warp_size; ++lane) {
+    of_each[lane] += count & -static_cast<std::uint32_t>((lanes & bit_of_each_lane[lane]) != 0);
+  }
+}
+
+std::uint64_t ThreadWork::LaneCounts::take_largest(LaneMask lanes) {
+  const std::uint64_t common = std::exchange(of_all, 0);
+  add(~lanes, static_cast<std::uint32_t>(common));  // The other lanes keep theirs.
+  if (!lanes_differ) return common;
+  std::uint32_t largest = 0;
+  for (const int lane : LanesOf(lanes))
+    largest = std::max(largest, std::exchange(of_each[lane], 0));
+  lanes_differ = lanes != all_lanes;
+  return common + largest;
+}
+
+void ThreadWork::add_path(int warp, std::span<const std::uint32_t> steps,
+                          std::span<const LaneMask> lanes) {
+  WarpWork& work = warps_[warp];
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const BasicBlockWork& step = basic_blocks_[basic_block_of(steps[i])];
+    work.instructions.add(lanes[i], step.instructions);
+    work.global_loads.add(lanes[i], step.global_loads);
+    work.shared_loads.add(lanes[i], step.shared_loads);
+    if (step.handles_data) work.handles_data |= lanes[i];
+    if (step.synchronises) end_serial_loads(work, lanes[i]);
+  }
+}
+
+void ThreadWork::end_serial_loads(WarpWork& warp, LaneMask lanes) {
+  totals_.serial_shared_loads =
+      std::max(totals_.serial_shared_loads, warp.shared_loads.take_largest(lanes));
+}
+
+void ThreadWork::end_block() {
+  for (WarpWork& warp : warps_) {
+    end_serial_loads(warp, all_lanes);
+    totals_.busiest_thread_loads =
+        std::max(totals_.busiest_thread_loads, warp.global_loads.take_largest(all_lanes));
+    const LaneMask lanes = std::exchange(warp.handles_data, 0);
+    LaneCounts& counts = warp.instructions;
+    if (counts.lanes_differ) {
+      for (const int lane : LanesOf(lanes)) {
+        ++totals_.threads_by_length[std::bit_width(counts.of_all + counts.of_each[lane])];
+      }
+      counts = {};
+    } else {
+      totals_.threads_by_length[std::bit_width(std::exchange(counts.of_all, 0))] +=
+          count_lanes(lanes);
+    }
+  }
+}
+
+}  // namespace gpulab::sim
