@@ -44,7 +44,7 @@ fs::path folder_printed_by(std::vector<std::string> words, std::string_view labe
   const ToolResult result =
       run_tool({.words = std::move(words), .environment = {"LC_ALL=C"}}, std::chrono::minutes(1));
   for (const std::string_view line : lines_of(result.output)) {
-    if (line.starts_with(label)) return real_path(line.substr(label.size()));
+    if (line.starts_with(label)) return line.substr(label.size());
   }
   return {};
 }
@@ -53,7 +53,10 @@ fs::path folder_printed_by(std::vector<std::string> words, std::string_view labe
 void add_prefixes_behind_scripts(std::vector<fs::path>& paths, const Toolchain& toolchain) {
   if (is_script(toolchain.nvcc)) {
     const fs::path bin = folder_printed_by({toolchain.nvcc, "-v", "no-input"}, "#$ _HERE_=");
-    if (!bin.empty()) add_prefix(paths, bin.parent_path());
+    // The script may name it through a link, such as /usr/local/cuda.
+    for (const fs::path& folder : {bin, real_path(bin)}) {
+      if (folder.is_absolute()) add_prefix(paths, folder.parent_path());
+    }
   }
   for (const fs::path& gxx : {toolchain.nvcc_host_compiler, toolchain.host_compiler}) {
     if (!is_script(gxx)) continue;
