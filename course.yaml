@@ -5,9 +5,3 @@ title: CUDA programming
 backend: sim
 nvcc: "13.0"
 seed: 7
-
-# What every step may include, besides common/lab.cuh and its own lab's headers.
-headers: [cuda_runtime.h, device_launch_parameters.h, math_constants.h,
-          algorithm, array, cassert, cfloat, climits, cmath, cstddef, cstdint, cstdio, cstdlib,
-          cstring, iostream, limits, memory, type_traits, utility, vector,
-          assert.h, float.h, limits.h, math.h, stddef.h, stdint.h, stdio.h, stdlib.h, string.h]

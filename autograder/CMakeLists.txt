@@ -27,6 +27,7 @@ add_library(gpulab_autograder STATIC
   authoring/leaks.cpp
   authoring/manifest.cpp
   authoring/new_lab.cpp
+  authoring/size_limits.cpp
   authoring/update.cpp
   authoring/verification.cpp
   authoring/words.cpp
@@ -48,6 +49,7 @@ add_library(gpulab_autograder STATIC
   classroom/reports.cpp
   classroom/slurm.cpp
   classroom/submission.cpp
+  classroom/submitted_headers.cpp
   classroom/summary.cpp
   classroom/verdict.cpp
   classroom/worker.cpp
@@ -91,6 +93,7 @@ add_library(gpulab_autograder STATIC
   confinement/spare_user.cpp
   course/choices.cpp
   course/counter_rules.cpp
+  course/header_bans.cpp
   course/hints.cpp
   course/load.cpp
   course/location.cpp
@@ -111,6 +114,12 @@ add_library(gpulab_autograder STATIC
   grading/rules.cpp
   grading/step_build.cpp
   grading/step_grader.cpp
+  grading/time_checks.cpp
+  grading/useful_work.cpp
+  headers/allowed_headers.cpp
+  headers/given_files.cpp
+  headers/includes.cpp
+  headers/step_source.cpp
   learner/advice.cpp
   learner/editor.cpp
   learner/hint_choice.cpp

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "autograder/system/text.hpp"
+
 namespace gpulab {
 namespace {
 
@@ -11,6 +13,23 @@ using Rating = LabCheck::Rating;
 
 /// Another nvcc, or the noise of a GPU, moves a speedup by about this factor.
 constexpr double least_margin = 1.1;
+
+/// Without a stated limit, a student must expect any size, and a lab should test at least this one.
+constexpr std::uint64_t usual_limit = std::uint64_t{1} << 23;
+constexpr std::uint64_t largest_block = 1024;
+/// Blocks can race only where there are several, and a first or last one often behaves differently.
+constexpr std::uint64_t least_checked_size = 4 * largest_block;
+
+/// The largest number in the step's cases, or the length of their longest array.
+std::uint64_t largest_size(const StepResult& result) {
+  std::uint64_t largest = result.longest_array;
+  for (const Case& which : result.step.cases) {
+    for (const auto& [name, value] : which.parameters) {
+      largest = std::max(largest, parse_number<std::uint64_t>(value).value_or(0));
+    }
+  }
+  return largest;
+}
 
 /// The grade in words, with `rating` unless gpulab could not grade the file.
 LabCheck reported(Rating rating, const std::string& what, const StepResult& result,
@@ -48,6 +67,54 @@ LabCheck check_skeleton(const StepResult& result) {
   if (result.score == 0) return reported(Rating::ok, what, result);
   return reported(Rating::problem, what, result,
                   fmt::format("It earns {} of the points for no work.", result.score));
+}
+
+LabCheck check_baseline(const StepResult& result, const std::string& file) {
+  const std::string what = "handed in, " + file;
+  const bool earns_all = result.score == result.max_score && result.score > 0;
+  if (result.status == Status::passed || earns_all) {
+    return reported(Rating::problem, what, result,
+                    "It earns full marks: raise the speedup, add a counter rule, or lower "
+                    "correctness_points.");
+  }
+  if (result.score <= result.step.correctness_points) return reported(Rating::ok, what, result);
+  return reported(Rating::problem, what, result,
+                  fmt::format("It earns {} of the points for no work.", result.score));
+}
+
+LabCheck check_clamped_grid(const StepResult& result) {
+  const std::string what = "with half of each grid left out, the solution";
+  if (result.status != Status::passed) return reported(Rating::ok, what, result);
+  return reported(Rating::problem, what, result,
+                  "So a grid that is too small passes the largest case. Let its result depend on "
+                  "the last elements.");
+}
+
+std::vector<LabCheck> check_sizes(const StepResult& solution,
+                                  std::optional<std::uint64_t> promised) {
+  if (solution.status != Status::passed || solution.longest_array == 0) return {};
+  std::vector<LabCheck> checks;
+  const std::uint64_t tested = largest_size(solution);
+  if (tested < promised.value_or(usual_limit)) {
+    checks.push_back(
+        {Rating::problem,
+         fmt::format(
+             "steps.hpp {}, but the largest case has {}, so a grid clamped to that size "
+             "passes. Add the limit to large_cases, or write \"at most {}\" in the "
+             "function's comment.",
+             promised ? "promises a size of " + with_commas(*promised) : "states no limit of size",
+             with_commas(tested), with_commas(tested))});
+  }
+  const std::uint64_t checked = solution.longest_checked_array;
+  if (checked < std::min(least_checked_size, promised.value_or(usual_limit))) {
+    checks.push_back(
+        {Rating::problem,
+         fmt::format("the largest case that is checked for races has {} elements, which fit in {} "
+                     "of {} threads, so blocks that race may pass. Add a case of {} or more.",
+                     with_commas(checked), checked <= largest_block ? "one block" : "a few blocks",
+                     with_commas(largest_block), with_commas(least_checked_size))});
+  }
+  return checks;
 }
 
 LabCheck check_earlier_solution(const StepResult& result, const Step& earlier) {

@@ -38,7 +38,7 @@ FileSet files_of_gpulab() {
              {"simulator/profile/microbenchmarks", ".cu .cuh"}});
   std::vector<std::string> paths = words_of(
       ".devcontainer/Dockerfile .devcontainer/devcontainer.json .gitattributes .gitignore "
-      "CMakeLists.txt CMakePresets.json LICENSE gpulab scripts/configure");
+      "CHANGELOG.md CMakeLists.txt CMakePresets.json LICENSE gpulab scripts/configure");
   for (const std::string& page :
        words_of("colab.ipynb confinement.md devices.md grading.md memory-tour.md offload.md ptx.md "
                 "report.md runtime.md setup.md simulator.md student-guide.md time-model.md "
@@ -70,14 +70,14 @@ missing, after asking, and builds for a few minutes. On macOS or Windows, open t
 |---|---|
 | `./gpulab grade {1}` | Grades that lab, and explains each mistake at its line. |
 | `./gpulab list {1}` | Shows its points and rules. |
-| `./gpulab submit {1}` | Packs your step files and `answers.md` into `submission.zip`, to hand in. |
+| `./gpulab submit {1}` | Packs your step files, your own headers and `answers.md` into `submission.zip`, to hand in. |
 | `./gpulab update NEWER` | Takes in a newer handout, a folder or a zip, and leaves your work alone. |
 | `./gpulab --help` | Lists the other commands. |
 
 | Lab | Points |
 |---|---|
 {2}
-Only step files and `answers.md` are handed in, and they are graded on other data than yours.
+Only step files, your own headers and `answers.md` are handed in. They are graded on other data than yours.
 See also [set-up](docs/setup.md), [grading](docs/grading.md) and [the simulator](docs/simulator.md).
 )",
                      course.title, number_of(labs.front().id), rows);

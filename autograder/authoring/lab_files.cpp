@@ -16,13 +16,6 @@ namespace {
 
 bool is_unstarted(const std::string& source) { return !scan_source(source).todo_lines.empty(); }
 
-void list_below(const fs::path& folder, std::vector<fs::path>& files) {
-  for (const fs::path& path : sorted_contents(folder)) {
-    if (fs::is_directory(fs::symlink_status(path))) list_below(path, files);
-    if (fs::is_regular_file(path)) files.push_back(path);
-  }
-}
-
 std::string device_file_for(const fs::path& file, const std::vector<Lab>& labs) {
   if (!is_thresholds_file(file)) return read_file(file);
   GpuThresholds thresholds = load_thresholds(file);
@@ -43,7 +36,7 @@ std::string skeleton_to_give(const Course& course, const Lab& lab, const Step& s
   const fs::path file = lab.folder / step.file_name();
   std::string text = fs::exists(file) ? read_file(file) : "";
   if (edits == StepEdits::are_the_skeleton && is_unstarted(text)) return text;
-  const std::optional<std::string> kept = find_skeleton(course, lab, step);
+  const std::optional<std::string> kept = find_skeleton(course.root, lab, step);
   if (kept && is_unstarted(*kept)) return *kept;
   if (is_unstarted(text)) return text;
   throw std::runtime_error(fs::exists(file)
@@ -75,8 +68,7 @@ FileSet files_of_lab(const Course& course, const Lab& lab, StepEdits edits,
            file == lab.folder / "steps.hpp" || std::ranges::count(lab.judge_files, file) > 0 ||
            std::ranges::any_of(files, [&](const auto& had) { return has_word(had.second, name); });
   };
-  std::vector<fs::path> rest;
-  list_below(lab.folder, rest);
+  std::vector<fs::path> rest = files_below(lab.folder);
   std::erase_if(rest, [&](const fs::path& file) { return files.contains(path_of(file)); });
   for (auto next = std::ranges::find_if(rest, is_wanted); next != rest.end();
        next = std::ranges::find_if(rest, is_wanted)) {

@@ -9,6 +9,8 @@
 #include "autograder/authoring/lab_files.hpp"
 #include "autograder/authoring/words.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/headers/given_files.hpp"
+#include "autograder/headers/includes.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
@@ -81,11 +83,17 @@ struct Secret {
 
 void add_secrets(const Course& course, const Lab& lab, std::vector<Secret>& secrets) {
   const fs::path solutions = course.root / "solutions" / lab.id;
+  const GivenFiles given_files(lab, GivenFiles::Owner::student);
   for (const Step& step : lab.steps) {
     if (!fs::exists(solutions / step.file_name())) continue;
     std::string given = skeleton_to_give(course, lab, step, StepEdits::are_work);
     if (!step.baseline.empty()) given += '\n' + read_file(lab.folder / step.baseline);
-    secrets.emplace_back(solutions / step.file_name(), given);
+    for (const SourceFile& file : file_with_headers(step.file_name(), solutions)) {
+      // A copy of one of the lab's headers is no secret, and an included step has its own turn.
+      if (file.name != step.file_name() && (given_files.has(file.name) || is_step_file(file.name)))
+        continue;
+      secrets.emplace_back(solutions / file.name, given);
+    }
   }
   if (fs::exists(solutions / answers_file_name)) {
     secrets.emplace_back(solutions / answers_file_name, "");

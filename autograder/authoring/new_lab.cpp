@@ -8,6 +8,7 @@
 
 #include "autograder/authoring/lab_files.hpp"
 #include "autograder/authoring/words.hpp"
+#include "autograder/compile/installation.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
@@ -99,6 +100,11 @@ FileSet copy_of_lab(const Course& course, const Lab& lab, const std::string& id)
     files[replace_word(path, lab.id, id)] = text;
   }
   return files;
+}
+
+FileSet copy_of_template(const std::string& id) {
+  const Course templates = load_course(installation().source_root / "template");
+  return copy_of_lab(templates, load_lab(templates, templates.lab_ids.front()), id);
 }
 
 FileSet variant_of_lab(const Course& course, const Lab& lab, const std::string& id) {

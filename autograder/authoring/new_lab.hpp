@@ -13,6 +13,8 @@ std::string new_lab_id(const Course& course, const std::string& request);
 
 /// By path in a course: labs/ID/ and solutions/ID/.
 FileSet copy_of_lab(const Course& course, const Lab& lab, const std::string& id);
+/// The same for the lab that a new one starts from.
+FileSet copy_of_template(const std::string& id);
 
 /// Also gives each step's function a name of its own, and records where the lab came from.
 FileSet variant_of_lab(const Course& course, const Lab& lab, const std::string& id);

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <stdexcept>
 
 #include "autograder/authoring/lab_files.hpp"
 #include "autograder/authoring/leaks.hpp"
 #include "autograder/authoring/new_lab.hpp"
+#include "autograder/authoring/size_limits.hpp"
 #include "autograder/authoring/words.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/headers/includes.hpp"
+#include "autograder/system/text.hpp"
 
 namespace gpulab {
 namespace {
@@ -17,19 +21,71 @@ namespace {
 struct Specimen {
   std::string source;
   std::function<LabCheck(const StepResult&)> check;
+  fs::path folder{};  ///< Where the headers of its own are.
 };
+
+void put_in(const fs::path& folder, const std::string& name, const Specimen& specimen) {
+  const ReadText read = [&](const std::string& wanted) -> std::optional<std::string> {
+    if (wanted == name) return specimen.source;
+    if (specimen.folder.empty()) return std::nullopt;
+    return text_if_readable(specimen.folder / wanted, largest_source);
+  };
+  for (const SourceFile& file : file_with_headers(name, read)) {
+    put_in_place(folder / file.name, file.text);
+  }
+}
+
+/// The solution must pass every case. For a file that must fail, the large ones only take time.
+void drop_large_cases(Step& step) {
+  std::erase_if(step.cases, [](const Case& which) { return which.large; });
+}
+
+void keep_largest_cases(Step& step) {
+  const bool has_large = std::ranges::any_of(step.cases, &Case::large);
+  if (has_large) {
+    std::erase_if(step.cases, [](const Case& which) { return !which.large; });
+  } else {
+    step.cases = {{step.cases.back().name, step.cases.back().parameters, false, true}};
+  }
+}
 
 class Verifier {
  public:
   Verifier(const Course& course, const Lab& lab) : course_(course), lab_(lab) {}
 
   [[nodiscard]] std::optional<Specimen> solution(const Step& step) const {
-    return Specimen{read_file(solution_file(course_, lab_, step)), check_solution};
+    return Specimen{read_file(solution_file(course_, lab_, step)), check_solution, solutions()};
   }
 
   [[nodiscard]] std::optional<Specimen> skeleton(const Step& step) const {
     const std::string text = skeleton_to_give(course_, lab_, step, StepEdits::are_the_skeleton);
     return Specimen{replace_word(text, "LAB_TODO", "(void)"), check_skeleton};
+  }
+
+  /// The step's own, or else any given one that defines its function.
+  [[nodiscard]] std::optional<Specimen> baseline(const Step& step) const {
+    std::vector<fs::path> files;
+    if (!step.baseline.empty()) files.push_back(lab_.folder / step.baseline);
+    for (const Step& each : lab_.steps) {
+      if (!each.baseline.empty()) files.push_back(lab_.folder / each.baseline);
+    }
+    for (const fs::path& file : sorted_contents(lab_.folder)) {
+      const bool is_named_so = file.filename().string().starts_with("baseline");
+      if (is_named_so && file.extension() == ".cu") files.push_back(file);
+    }
+    for (const fs::path& file : files) {
+      const std::string source = read_file(file);
+      if (!has_word(source, step.function)) continue;
+      return Specimen{source, [name = file.filename().string()](const StepResult& result) {
+                        return check_baseline(result, name);
+                      }};
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::optional<Specimen> clamped_grid(const Step& step) const {
+    if (!steps_with_grids.contains(step.id)) return {};
+    return Specimen{read_file(solution_file(course_, lab_, step)), check_clamped_grid, solutions()};
   }
 
   /// That of the last step before this one with the same function.
@@ -42,7 +98,8 @@ class Verifier {
     if (earlier == nullptr || !fs::exists(solution_file(course_, lab_, *earlier))) return {};
     return Specimen{
         read_file(solution_file(course_, lab_, *earlier)),
-        [earlier](const StepResult& result) { return check_earlier_solution(result, *earlier); }};
+        [earlier](const StepResult& result) { return check_earlier_solution(result, *earlier); },
+        solutions()};
   }
 
   [[nodiscard]] std::optional<Specimen> public_solution(const Step& step) const {
@@ -62,7 +119,11 @@ class Verifier {
                     }};
   }
 
+  std::set<std::string> steps_with_grids;  ///< Whose solutions pass, and launch several blocks.
+
  private:
+  [[nodiscard]] fs::path solutions() const { return course_.root / "solutions" / lab_.id; }
+
   static fs::path solution_file(const Course& course, const Lab& lab, const Step& step) {
     return course.root / "solutions" / lab.id / step.file_name();
   }
@@ -71,11 +132,34 @@ class Verifier {
   const Lab& lab_;
 };
 
+/// Whether `text` still has half of the long lines of `model`.
+bool is_mostly_like(const std::string& text, const std::string& model) {
+  std::vector<std::string_view> lines = lines_of(model);
+  std::erase_if(lines, [](std::string_view line) { return line.size() < 40; });
+  const auto kept =
+      std::ranges::count_if(lines, [&](std::string_view line) { return contains(text, line); });
+  return 2 * kept >= std::ssize(lines);
+}
+
+std::optional<LabCheck> check_handout(const Lab& lab) {
+  if (!fs::exists(lab.folder / "README.md")) {
+    return LabCheck{LabCheck::Rating::problem, "there is no README.md for students to read"};
+  }
+  const FileSet fresh = copy_of_template(lab.id);
+  const std::string folder = "labs/" + lab.id + '/';
+  if (!is_mostly_like(read_file(lab.folder / "README.md"), fresh.at(folder + "README.md")))
+    return {};
+  const bool has_own_job = std::ranges::any_of(lab.judge_files, [&](const fs::path& judge) {
+    const auto original = fresh.find(folder + "grading/" + judge.filename().string());
+    return original == fresh.end() || original->second != read_file(judge);
+  });
+  return LabCheck{has_own_job ? LabCheck::Rating::problem : LabCheck::Rating::warning,
+                  "README.md is still the template's. Describe this lab's own tasks there."};
+}
+
 std::vector<LabCheck> check_given_files(const Course& course, const Lab& lab) {
   std::vector<LabCheck> checks;
-  if (!fs::exists(lab.folder / "README.md")) {
-    checks.push_back({LabCheck::Rating::problem, "there is no README.md for students to read"});
-  }
+  if (const auto handout = check_handout(lab)) checks.push_back(*handout);
   try {
     std::vector<std::string> left_out;
     const FileSet given = files_of_lab(course, lab, StepEdits::are_the_skeleton, left_out);
@@ -88,37 +172,74 @@ std::vector<LabCheck> check_given_files(const Course& course, const Lab& lab) {
   return checks;
 }
 
+std::vector<LabCheck> check_rules(const Step& step) {
+  std::vector<LabCheck> checks;
+  for (const Rule& rule : step.rules) {
+    if (!rule.at_least || std::ranges::count(rule.counters, "threads") == 0) continue;
+    checks.push_back({LabCheck::Rating::warning,
+                      "a rule counts `threads`, so threads that do nothing satisfy it. Count "
+                      "`working_threads` in its place."});
+  }
+  return checks;
+}
+
+/// One kind of file, handed in for every step at once, so that they compile side by side.
+struct Round {
+  std::optional<Specimen> (Verifier::*specimen_for)(const Step&) const;
+  void (*choose_cases)(Step&) = drop_large_cases;
+  double share_of_blocks = 1;
+};
+
 }  // namespace
 
 LabChecks verify_lab(const Compiler& compiler, const Course& course, const Lab& lab,
                      GradeOptions options, GradeListener& listener) {
   LabChecks checks = {{"", check_given_files(course, lab)}};
-  const Verifier verifier(course, lab);
-  // One round for each kind of file, so that a lab's steps compile side by side.
-  for (const auto attempt_for : {&Verifier::solution, &Verifier::skeleton,
-                                 &Verifier::earlier_solution, &Verifier::public_solution}) {
+  const auto grade_round = [&](const Verifier& verifier, const Round& round) {
     const ScratchFolder answers;
-    Lab round = lab;
-    round.steps.clear();
-    std::map<std::string, Specimen> attempts;
-    for (const Step& step : lab.steps) {
+    Lab narrowed = lab;
+    narrowed.steps.clear();
+    std::map<std::string, Specimen> specimens;
+    for (Step step : lab.steps) {
       try {
-        const std::optional<Specimen> attempt = (verifier.*attempt_for)(step);
-        if (!attempt) continue;
-        put_in_place(answers.path() / lab.id / step.file_name(), attempt->source);
-        attempts[step.id] = *attempt;
-        round.steps.push_back(step);
-        round.steps.back().compare_with_cpu = false;
+        const std::optional<Specimen> specimen = (verifier.*round.specimen_for)(step);
+        if (!specimen) continue;
+        put_in(answers.path() / lab.id, step.file_name(), *specimen);
+        specimens[step.id] = *specimen;
+        step.compare_with_cpu = false;
+        round.choose_cases(step);
+        narrowed.steps.push_back(step);
       } catch (const std::runtime_error& error) {
         checks[step.id].push_back({LabCheck::Rating::problem, error.what()});
       }
     }
-    if (attempts.empty()) continue;
+    if (specimens.empty()) return std::vector<StepResult>();
     options.answers = answers.path();
-    const GradeReport report = grade(compiler, course, {round}, options, listener);
+    options.share_of_blocks = round.share_of_blocks;
+    if (round.share_of_blocks < 1) options.gpu.reset();
+    GradeReport report = grade(compiler, course, {narrowed}, options, listener);
     for (const StepResult& result : report.labs.front().steps) {
-      checks[result.step.id].push_back(attempts.at(result.step.id).check(result));
+      checks[result.step.id].push_back(specimens.at(result.step.id).check(result));
     }
+    return std::move(report.labs.front().steps);
+  };
+
+  Verifier verifier(course, lab);
+  for (const StepResult& solved : grade_round(verifier, {&Verifier::solution, [](Step&) {}})) {
+    const Step& step = solved.step;
+    if (solved.status != Status::passed) continue;
+    const auto add = std::back_inserter(checks[step.id]);
+    const std::string header = read_file(lab.folder / "steps.hpp");
+    std::ranges::copy(check_sizes(solved, stated_limit(header, step.function)), add);
+    std::ranges::copy(check_rules(step), add);
+    const auto has_grid = [](const sim::LaunchRecord& launch) { return launch.grid.volume() > 1; };
+    if (std::ranges::any_of(solved.launches, has_grid)) verifier.steps_with_grids.insert(step.id);
+  }
+  // The last one needs the simulator.
+  for (const Round& round : {Round{&Verifier::skeleton}, Round{&Verifier::baseline},
+                             Round{&Verifier::earlier_solution}, Round{&Verifier::public_solution},
+                             Round{&Verifier::clamped_grid, keep_largest_cases, 0.5}}) {
+    grade_round(verifier, round);
   }
   return checks;
 }

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <stdexcept>
@@ -101,9 +102,12 @@ harness::Reply StepProgram::request(const harness::Request& request) {
 }
 
 harness::Reply StepProgram::exchange(const harness::Request& request) {
+  const auto start = std::chrono::steady_clock::now();
   send(control_.get(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
   const Program::Event event =
       program_->wait(control_.get(), device_ ? simulator_limits : gpu_limits);
+  last_wait_us_ =
+      std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
   if (event != Program::Event::message) throw_ended(event);
   harness::Reply reply;
   if (recv(control_.get(), &reply, sizeof reply, MSG_DONTWAIT) != sizeof reply) {
@@ -156,7 +160,8 @@ void StepProgram::throw_exited() {
   if (status.excess == Excess::threads) {
     throw ProgramEnded{fmt::format("host code started more than {} threads", caps.threads), ""};
   }
-  if (status.signal == SIGKILL) {
+  // Services such as earlyoom send SIGTERM before the kernel would send SIGKILL.
+  if (status.signal == SIGKILL || status.signal == SIGTERM) {
     throw std::runtime_error(
         "the program was killed, as happens when the machine's memory runs out");
   }

@@ -42,6 +42,8 @@ class StepProgram {
 
   /// Throws ProgramEnded if no reply comes.
   harness::Reply request(const harness::Request& request);
+  /// How long the last reply took to come, by the grader's own clock.
+  [[nodiscard]] double last_wait_us() const { return last_wait_us_; }
   void count_host_writes() { program_->count_host_writes(); }
   std::uint64_t take_host_writes() { return program_->take_host_writes(); }
   std::string take_output() { return program_->take_output(); }
@@ -52,6 +54,11 @@ class StepProgram {
     fill(place(name, size, memory).bytes);
     upload(arrays_.back());
     return static_cast<int>(arrays_.size()) - 1;
+  }
+  template <typename Fill>
+  void refill_array(int number, Fill fill) {
+    fill(arrays_.at(number).bytes);
+    upload(arrays_.at(number));
   }
   [[nodiscard]] std::uint64_t address(int number) const { return arrays_.at(number).address; }
   std::span<const std::byte> contents(int number);
@@ -87,6 +94,7 @@ class StepProgram {
   std::optional<Program> program_;
   std::vector<PlacedArray> arrays_;
   fs::path turn_folder_;
+  double last_wait_us_ = 0;
   bool has_replied_ = false;
 };
 

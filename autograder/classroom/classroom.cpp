@@ -17,21 +17,32 @@ namespace {
 /// The bindings stop compiling when a field is added, so that none is forgotten here.
 std::string digest_of_step(const Step& step) {
   const auto& [id, title, optional, points, correctness_points, function, cases, baseline, speedups,
-               rules, headers, compare_with_cpu, stall_limit, hints] = step;
+               rules, headers, bans, compare_with_cpu, stall_limit, hints] = step;
   std::vector<std::string> parts = {id, function, baseline, digest_of(headers),
                                     fmt::format("{} {} {} {} {}", optional, points,
                                                 correctness_points, compare_with_cpu, stall_limit)};
-  for (const Case& which : cases) parts.push_back(fmt::format("{} {}", which.name, which.timed));
+  for (const Case& which : cases) {
+    parts.push_back(fmt::format("{} {}{}", which.name, which.timed, which.large ? " large" : ""));
+  }
   for (const auto& [gpu, speedup] : speedups) parts.push_back(fmt::format("{} {}", gpu, speedup));
-  for (const auto& [counters, per, at_most, at_least, reason, essential] : rules) {
+  for (const auto& [counters, per, at_most, at_least, reason, essential, every_case] : rules) {
     parts.push_back(fmt::format("{} {} {} {} {} {}", join(counters, "+"), join(per, "*"),
                                 at_most.value_or(-1), at_least.value_or(-1), essential, reason));
+    if (every_case) parts.emplace_back("in every case");
   }
+  for (const auto& [banned, reason] : bans) parts.push_back(join(banned, " ") + ' ' + reason);
   return digest_of(parts);
 }
 
 void replace_files(Student& student, const Submission& replacement) {
   Submission& submission = student.submission;
+  for (const auto& [path, text] : replacement.unused_headers) {
+    for (auto& [place, old_text] : submission.files) {
+      if (path != place && path != place.substr(place.find('/') + 1)) continue;
+      old_text = text;
+      submission.notes.push_back(place + " is the instructor's replacement");
+    }
+  }
   for (const auto& [place, text] : replacement.files) {
     submission.files[place] = text;
     submission.doubts.erase(place);
@@ -81,9 +92,15 @@ Classroom::Classroom(const ClassRequest& request)
   }
 }
 
-std::string Classroom::key_of(const Lab& lab, const Step& step, const std::string& source) const {
-  return digest_of({step_digests_.at(name_of(lab, step)), std::to_string(settings.seed),
-                    settings.backend, source});
+std::string Classroom::key_of(const Lab& lab, const Step& step,
+                              const std::vector<SourceFile>& files) const {
+  std::vector<std::string> parts = {step_digests_.at(name_of(lab, step)),
+                                    std::to_string(settings.seed), settings.backend,
+                                    files.front().text};
+  for (auto header = files.begin() + 1; header != files.end(); ++header) {
+    parts.insert(parts.end(), {header->name, header->text});
+  }
+  return digest_of(parts);
 }
 
 std::vector<Student> Classroom::students() const {

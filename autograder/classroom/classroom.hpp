@@ -23,10 +23,11 @@ class Classroom {
   /// Stores nothing. Throws if the request contradicts what the folder has recorded.
   explicit Classroom(const ClassRequest& request);
 
-  /// Names the verdict on `source`. It changes with the seed, the backend and all that the course
-  /// says about this step, and needs no compiler; a verdict itself says which tools gave it.
+  /// Names the verdict on a step's file and its own headers. It changes with the seed, the backend
+  /// and all that the course says about this step, and needs no compiler; a verdict itself says
+  /// which tools gave it.
   [[nodiscard]] std::string key_of(const Lab& lab, const Step& step,
-                                   const std::string& source) const;
+                                   const std::vector<SourceFile>& files) const;
 
   /// Those that were taken in, with the instructor's replacements in place of their files.
   [[nodiscard]] std::vector<Student> students() const;

@@ -96,8 +96,10 @@ class Dispatcher {
   }
 
   void launch(Running& running) {
-    const auto& [lab, step, source, key] = *running.job;
-    update_file(running.submission.path() / "labs" / place_of(*lab, *step), *source);
+    const auto& [lab, step, files, key] = *running.job;
+    for (const SourceFile& file : files) {
+      update_file(running.submission.path() / "labs" / lab->id / file.name, file.text);
+    }
     // A separate user passes through it to the folder that it is lent.
     fs::permissions(running.temporary.path(), fs::perms::others_exec, fs::perm_options::add);
     // A worker with one thread wastes least. Only the last few spread over the idle cores.
@@ -141,10 +143,10 @@ std::vector<GradingJob> jobs_for(const Classroom& room, const std::vector<Studen
   for (const Student& student : students) {
     for (const Lab& lab : room.labs) {
       for (const Step& step : lab.steps) {
-        const std::string* const source = source_of(student, lab, step);
-        if (source == nullptr) continue;
-        const std::string key = room.key_of(lab, step, *source);
-        if (seen.insert(key).second) jobs.push_back({&lab, &step, source, key});
+        std::vector<SourceFile> files = student.submission.files_of(lab, step);
+        if (files.empty()) continue;
+        const std::string key = room.key_of(lab, step, files);
+        if (seen.insert(key).second) jobs.push_back({&lab, &step, std::move(files), key});
       }
     }
   }

@@ -8,11 +8,11 @@
 
 namespace gpulab {
 
-/// It points into the classroom and the students that it was made from.
+/// It points into the classroom that it was made from.
 struct GradingJob {
   const Lab* lab;
   const Step* step;
-  const std::string* source;
+  std::vector<SourceFile> files;  ///< The step's, then its own headers.
   std::string key;
 };
 

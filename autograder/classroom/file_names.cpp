@@ -32,7 +32,45 @@ std::pair<std::string, std::string> number_and_name(const std::string& words) {
   return {words.substr(0, gap + 1), words.substr(gap)};
 }
 
+/// Its ASCII letters and digits. macOS stores an accent as a mark (U+0300 and up) after its letter,
+/// and that letter is dropped as other systems' accented letter is.
+std::string ascii_letters_of(const std::string& name) {
+  std::string letters;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    const bool is_letter = std::isalnum(static_cast<unsigned char>(name[i])) != 0;
+    if (is_letter && name[i + 1] != '\xCC') letters += name[i];
+  }
+  return lower_case(letters);
+}
+
+/// "util" of "util-1" or "util (1)".
+std::string without_copy_number(const std::string& stem) {
+  const bool is_bracketed = stem.ends_with(')');
+  const std::size_t start = stem.rfind(is_bracketed ? '(' : '-');
+  if (start == std::string::npos) return stem;
+  const std::string number = stem.substr(start + 1, stem.size() - start - (is_bracketed ? 2 : 1));
+  return parse_number<unsigned>(number) ? std::string(trim(stem.substr(0, start))) : stem;
+}
+
 }  // namespace
+
+fs::path without_added_txt(const fs::path& path) {
+  if (lower_case(path.extension()) != ".txt") return path;
+  return path.parent_path() / without_copy_number(path.stem());
+}
+
+Fit header_fit_of(const fs::path& path, const fs::path& wanted) {
+  if (path.filename() == wanted.filename()) return Fit::exact;
+  const fs::path name = without_added_txt(path);
+  if (lower_case(name.extension()) != lower_case(wanted.extension())) return Fit::none;
+  const std::string stem = name.stem();
+  const std::string unnumbered = without_copy_number(stem);
+  const std::string id = lower_case(wanted.stem());
+  if (lower_case(stem) == id || lower_case(unnumbered) == id) return Fit::renamed;
+  const std::string letters = ascii_letters_of(id);
+  return ascii_letters_of(stem) == letters || ascii_letters_of(unnumbered) == letters ? Fit::partial
+                                                                                      : Fit::none;
+}
 
 Fit fit_of(const fs::path& path, const fs::path& wanted) {
   const std::string ending = lower_case(path.extension());

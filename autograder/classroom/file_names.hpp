@@ -20,6 +20,13 @@ enum class Fit {
 /// `wanted` is "1_regional.cu" or "answers.md".
 Fit fit_of(const fs::path& path, const fs::path& wanted);
 
+/// "util.h" of "util.h.txt".
+fs::path without_added_txt(const fs::path& path);
+/// For a student's own header, by the file's name alone. It is `renamed` in another letter case,
+/// with an LMS's "-1" or " (1)", or with an added ".txt", and `partial` where spaces, punctuation
+/// or accents differ too.
+Fit header_fit_of(const fs::path& path, const fs::path& wanted);
+
 /// Whether it is named by the lab's id, or like "Lab 3".
 bool is_folder_of_lab(const std::string& folder, const std::string& lab_id);
 

@@ -11,14 +11,14 @@ namespace {
 StepMark mark_step(const Classroom& room, const Student& student, const Lab& lab,
                    const Step& step) {
   StepMark mark{&lab, &step};
-  const std::string* const source = source_of(student, lab, step);
-  if (source != nullptr) mark.verdict = room.folder.verdict(room.key_of(lab, step, *source));
+  const std::vector<SourceFile> files = student.submission.files_of(lab, step);
+  if (!files.empty()) mark.verdict = room.folder.verdict(room.key_of(lab, step, files));
   const auto doubt = student.submission.doubts.find(place_of(lab, step));
   if (mark.verdict) {
     mark.status = name_of(mark.verdict->status);
     mark.message = mark.verdict->message;
     if (exit_status_for(mark.verdict->status) != 2) mark.score = mark.verdict->score;
-  } else if (source != nullptr) {
+  } else if (!files.empty()) {
     mark.status = "pending";
     mark.message = "not graded yet with the present settings";
   } else if (doubt != student.submission.doubts.end()) {

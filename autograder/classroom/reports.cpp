@@ -6,6 +6,7 @@
 #include <set>
 
 #include "autograder/course/selection.hpp"
+#include "autograder/headers/includes.hpp"
 #include "autograder/system/csv.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
@@ -52,9 +53,19 @@ std::string titled_list(const std::string& title, const std::vector<std::string>
   return lines.empty() ? "" : fmt::format("\n{}:\n  {}\n", title, join(lines, "\n  "));
 }
 
-void keep_or_remove(const fs::path& path, const std::string* text) {
-  if (text != nullptr) return update_file(path, *text);
-  fs::remove(path);
+/// Writes the files, and removes those that an earlier run wrote and that are no longer among them.
+void replace_step_files(const fs::path& folder, const Lab& lab,
+                        const std::map<std::string, std::string>& files) {
+  std::vector<std::string> earlier = {answers_file_name};
+  for (const Step& step : lab.steps) {
+    for (const SourceFile& file : file_with_headers(step.file_name(), folder)) {
+      earlier.push_back(file.name);
+    }
+  }
+  for (const std::string& name : earlier) {
+    if (!files.contains(name)) fs::remove(folder / name);
+  }
+  for (const auto& [name, text] : files) update_file(folder / name, text);
 }
 
 }  // namespace
@@ -151,14 +162,14 @@ void lay_out_files(const Classroom& room, const std::vector<Student>& students) 
     for (const Student& student : students) {
       const fs::path own = room.folder.path() / "submissions" / student.name / lab.id;
       fs::create_directories(own);
+      std::map<std::string, std::string> files;
       for (const Step& step : lab.steps) {
-        const std::string* const source = source_of(student, lab, step);
-        keep_or_remove(own / step.file_name(), source);
-        keep_or_remove(similarity / "students" / student.name / step.file_name(), source);
+        for (const auto& [name, text] : student.submission.files_of(lab, step)) files[name] = text;
       }
-      const auto& files = student.submission.files;
-      const auto answers = files.find(lab.id + '/' + answers_file_name);
-      keep_or_remove(own / answers_file_name, answers == files.end() ? nullptr : &answers->second);
+      replace_step_files(similarity / "students" / student.name, lab, files);
+      const auto answers = student.submission.files.find(lab.id + '/' + answers_file_name);
+      if (answers != student.submission.files.end()) files[answers_file_name] = answers->second;
+      replace_step_files(own, lab, files);
     }
   }
 }

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "autograder/headers/includes.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
 namespace {
 
-constexpr std::size_t largest_step_file = std::size_t{4} << 20;
 constexpr std::size_t largest_inner_archive = std::size_t{256} << 20;
 constexpr int deepest_archive = 3;
 constexpr std::size_t most_listed = 4;
@@ -32,6 +32,13 @@ std::string short_list(std::vector<std::string> items) {
 }  // namespace
 
 std::string place_of(const Lab& lab, const Step& step) { return lab.id + '/' + step.file_name(); }
+
+std::vector<SourceFile> Submission::files_of(const Lab& lab, const Step& step) const {
+  return file_with_headers(step.file_name(), [&](const std::string& name) {
+    const auto file = files.find(lab.id + '/' + name);
+    return file == files.end() ? std::nullopt : std::optional(file->second);
+  });
+}
 
 void StepFinder::give_up_on(const std::string& path, const std::string& cause) {
   unreadable_.push_back(fmt::format("{} ({})", one_line(path), one_line(cause)));
@@ -67,7 +74,9 @@ void StepFinder::open_archive(const Member& member, int depth) {
 void StepFinder::consider(const Member& member) {
   const fs::path path = member.path;
   const std::string ending = lower_case(path.extension());
-  if (ending != ".cu" && ending != ".md" && ending != ".txt" && ending != ".cpp") return;
+  if (ending != ".cu" && ending != ".md" && ending != ".txt" && ending != ".cpp") {
+    return keep_header(member);
+  }
   const NamedLabs named = labs_named_by(path, course_.lab_ids);
   Candidate candidate{.path = member.path};
   std::vector<std::string> places;
@@ -91,16 +100,20 @@ void StepFinder::consider(const Member& member) {
   };
   if (places.empty()) {
     if (may_be_ours && ending == ".cu" && std::ranges::none_of(labs_, gives_it)) {
-      strays_.push_back(one_line(member.path));
+      strays_.push_back(member.path);
     }
-    return;
+    return may_be_ours ? keep_header(member) : void();
   }
 
   try {
-    candidate.text = plain_text(member.read(largest_step_file));
+    candidate.text = plain_text(member.read(largest_source));
   } catch (const std::exception& error) {
     if (unpacking_.is_spent()) throw;
     candidate.problem = one_line(error.what());
+  }
+  // A name such as "step1.cu" fits a step, but the step may include it instead.
+  if (candidate.fit != Fit::exact && may_be_own_header(path)) {
+    headers_.push_back({candidate.path, candidate.text, candidate.problem});
   }
   if (places.size() > 1) {
     candidate = {candidate.path, Fit::partial, true, "", "it fits " + short_list(places)};
@@ -109,7 +122,23 @@ void StepFinder::consider(const Member& member) {
   for (const std::string& place : places) candidates_[place].push_back(candidate);
 }
 
-void StepFinder::choose(const Lab& lab, const std::string& name, Submission& submission) const {
+void StepFinder::keep_header(const Member& member) {
+  if (!may_be_own_header(member.path)) return;
+  SubmittedHeader& header = headers_.emplace_back(SubmittedHeader{member.path});
+  try {
+    keeping_headers_.spend(1, 0);
+    std::string text = plain_text(member.read(largest_source));
+    keeping_headers_.spend(0, text.size());
+    header.text = std::move(text);
+  } catch (const std::exception& error) {
+    header.problem = keeping_headers_.is_spent() ? "the submission holds too many headers"
+                                                 : one_line(error.what());
+    if (unpacking_.is_spent()) throw;
+  }
+}
+
+std::optional<std::string> StepFinder::choose(const Lab& lab, const std::string& name,
+                                              Submission& submission) const {
   const std::string place = lab.id + '/' + name;
   std::vector<Candidate> left = candidates_.at(place);
   // A copy of the whole course also holds our own answers.
@@ -140,27 +169,73 @@ void StepFinder::choose(const Lab& lab, const std::string& name, Submission& sub
     submission.doubts[place] = fmt::format("{} is not used: {}", one_line(best.path), best.problem);
   } else {
     submission.files[place] = best.text;
-    if (best.fit == Fit::exact) return;
-    submission.notes.push_back(fmt::format("took {} as {}", one_line(best.path), place));
+    if (best.fit != Fit::exact) {
+      submission.notes.push_back(fmt::format("took {} as {}", one_line(best.path), place));
+    }
+    return best.path;
   }
+  return std::nullopt;
+}
+
+std::vector<std::string> StepFinder::add_headers(const Lab& lab,
+                                                 const std::map<std::string, std::string>& paths,
+                                                 Submission& submission) const {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, path] : paths) texts[name] = submission.files.at(lab.id + '/' + name);
+  HeaderFinder finder(course_, lab, headers_);
+  std::vector<std::string> used;
+  for (const Step& step : lab.steps) {
+    if (!paths.contains(step.file_name())) continue;
+    HeaderFinder::Result found = finder.find(step, paths.at(step.file_name()), texts);
+    used.insert(used.end(), found.used_paths.begin(), found.used_paths.end());
+    if (found.doubt.empty() && found.lacks_a_header) found.doubt = unreadable_text();
+    if (!found.doubt.empty()) {
+      submission.files.erase(place_of(lab, step));
+      submission.doubts[place_of(lab, step)] = found.doubt;
+      continue;
+    }
+    for (const auto& [name, text] : found.headers) submission.files[lab.id + '/' + name] = text;
+    for (const std::string& note : found.notes) {
+      if (std::ranges::count(submission.notes, note) == 0) submission.notes.push_back(note);
+    }
+  }
+  return used;
+}
+
+std::string StepFinder::unreadable_text() const {
+  return unreadable_.empty() ? "" : "cannot read " + short_list(unreadable_);
 }
 
 Submission StepFinder::finish() const {
   Submission submission;
-  const std::string unreadable =
-      unreadable_.empty() ? "" : "cannot read " + short_list(unreadable_);
+  for (const SubmittedHeader& header : headers_) {
+    if (header.problem.empty()) submission.unused_headers[header.path] = header.text;
+  }
+  std::vector<std::string> strays = strays_;
   for (const Lab& lab : labs_) {
+    std::map<std::string, std::string> paths;
     for (const std::string& name : wanted_names(lab)) {
-      if (candidates_.contains(lab.id + '/' + name)) choose(lab, name, submission);
+      if (!candidates_.contains(lab.id + '/' + name)) continue;
+      if (const auto path = choose(lab, name, submission)) paths[name] = *path;
     }
+    if (paths.empty()) continue;
+    for (const std::string& path : add_headers(lab, paths, submission)) {
+      submission.unused_headers.erase(path);
+      std::erase(strays, path);
+    }
+  }
+
+  const std::string unreadable = unreadable_text();
+  for (const Lab& lab : labs_) {
     std::vector<std::string> missing;
     for (const Step& step : lab.steps) {
       const std::string place = place_of(lab, step);
       if (step.optional || candidates_.contains(place)) continue;
       if (!unreadable.empty()) {
         submission.doubts[place] = unreadable;
-      } else if (!strays_.empty()) {
-        submission.doubts[place] = "no file has its name, but there is " + short_list(strays_);
+      } else if (!strays.empty()) {
+        submission.doubts[place] =
+            "no file has its name, but there is " + one_line(short_list(strays), std::string::npos);
       } else {
         missing.push_back(step.file_name());
       }
@@ -191,7 +266,10 @@ Submission find_step_files(const fs::path& folder_or_archive, const Course& cour
 void write_step_files(const Submission& submission, const std::vector<Lab>& labs,
                       const fs::path& folder) {
   for (const Lab& lab : labs) fs::create_directories(folder / lab.id);
-  for (const auto& [place, text] : submission.files) write_file(folder / place, text);
+  for (const auto& [place, text] : submission.files) {
+    fs::create_directories((folder / place).parent_path());
+    write_file(folder / place, text);
+  }
 }
 
 }  // namespace gpulab

@@ -1,4 +1,5 @@
-// Finds the step files and answers.md in what one student handed in, and takes nothing else.
+// Finds the step files, their own headers and answers.md in what one student handed in, and takes
+// nothing else.
 #pragma once
 
 #include <map>
@@ -6,6 +7,7 @@
 #include <vector>
 
 #include "autograder/classroom/file_names.hpp"
+#include "autograder/classroom/submitted_headers.hpp"
 #include "autograder/course/course.hpp"
 #include "autograder/system/archive.hpp"
 
@@ -22,6 +24,11 @@ struct Submission {
   /// Why a file was not taken although it may be there: several fit, or one cannot be read.
   std::map<std::string, std::string> doubts;
   std::vector<std::string> notes;  ///< What is missing, and what was taken under another name.
+  /// By their paths as handed in. They are not stored; a replacement may consist of one alone.
+  std::map<std::string, std::string> unused_headers{};
+
+  /// The step's file and then its own headers. Empty if it has no file.
+  [[nodiscard]] std::vector<SourceFile> files_of(const Lab& lab, const Step& step) const;
 };
 
 /// What is wrong with the submission is in the result; it is never thrown.
@@ -56,13 +63,23 @@ class StepFinder {
   void offer(const Member& member, int depth);
   void open_archive(const Member& member, int depth);
   void consider(const Member& member);
-  void choose(const Lab& lab, const std::string& name, Submission& submission) const;
+  void keep_header(const Member& member);
+  /// Returns the path of the file that it took, if it took one.
+  std::optional<std::string> choose(const Lab& lab, const std::string& name,
+                                    Submission& submission) const;
+  /// `paths` are those of the lab's files that were taken, by name. Returns those of the headers.
+  std::vector<std::string> add_headers(const Lab& lab,
+                                       const std::map<std::string, std::string>& paths,
+                                       Submission& submission) const;
+  [[nodiscard]] std::string unreadable_text() const;
 
   const Course& course_;
   const std::vector<Lab>& labs_;
   Allowance unpacking_ = one_submission;
   Allowance keeping_{1'000, std::uint64_t{16} << 20};
   std::map<std::string, std::vector<Candidate>> candidates_;
+  Allowance keeping_headers_{1'000, std::uint64_t{16} << 20};
+  std::vector<SubmittedHeader> headers_;
   std::vector<std::string> unreadable_;
   std::vector<std::string> strays_;  ///< CUDA files that fit no step.
 };

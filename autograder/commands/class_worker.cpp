@@ -4,6 +4,7 @@
 #include "autograder/classroom/verdict.hpp"
 #include "autograder/commands/subcommand.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/headers/includes.hpp"
 
 namespace gpulab {
 namespace {
@@ -20,8 +21,13 @@ int grade_for_class(const WorkerArguments& arguments) {
   narrow(labs, arguments.step, "");
   const Lab& lab = labs.front();
   const Step& step = lab.steps.front();
-  room.folder.store(room.key_of(lab, step, read_file("labs/" + place_of(lab, step))),
-                    reach_verdict(room, lab, step, arguments.tools));
+  const std::vector<SourceFile> files =
+      file_with_headers(step.file_name(), [&](const std::string& name) {
+        const fs::path file = fs::path("labs") / lab.id / name;
+        return fs::is_regular_file(file) ? std::optional(read_file(file)) : std::nullopt;
+      });
+  if (files.empty()) throw std::runtime_error("there is no labs/" + place_of(lab, step));
+  room.folder.store(room.key_of(lab, step, files), reach_verdict(room, lab, step, arguments.tools));
   return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
+#include "autograder/headers/allowed_headers.hpp"
 #include "autograder/learner/advice.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/terminal.hpp"
@@ -36,8 +37,10 @@ std::string speed_text(const Step& step) {
 std::string rules_text(const Lab& lab, const Step& step) {
   std::string text = "    file:    " + shown_path(lab.folder / step.file_name()) + '\n';
   std::vector<std::string> cases;
-  for (const Case& each : step.cases) cases.push_back(each.name);
+  std::vector<std::string> large_cases;
+  for (const Case& each : step.cases) (each.large ? large_cases : cases).push_back(each.name);
   text += paragraph("    cases:   ", join(cases, "; "));
+  if (!large_cases.empty()) text += paragraph("    largest: ", join(large_cases, "; "));
   if (step.correctness_points > 0) {
     text += fmt::format("    points:  {} of them for a correct answer\n", step.correctness_points);
   }
@@ -46,6 +49,14 @@ std::string rules_text(const Lab& lab, const Step& step) {
     text += paragraph("    rule:    ",
                       fmt::format("{} is {}. {}{}", quantity_of(rule), limits_of(rule), rule.reason,
                                   rule.essential ? " Without this, speed earns nothing." : ""));
+  }
+  return text;
+}
+
+std::string bans_text(const Step& step) {
+  std::string text;
+  for (const HeaderBan& ban : step.bans) {
+    text += paragraph("    banned:  ", join(ban.headers, ", ") + ". " + ban.reason);
   }
   return text;
 }
@@ -91,10 +102,11 @@ std::string lab_text(const Lab& lab, const Progress& progress, bool in_detail, b
     text += step_line(step, standing);
     if (!in_detail) continue;
     text += hints ? hints_text(step) : last_grade_text(standing) + rules_text(lab, step);
-    if (!hints && !same_headers) text += paragraph("    headers: ", join(step.headers, ", "));
+    if (!hints) text += bans_text(step);
+    if (!hints && !same_headers) text += paragraph("    headers: ", allowed_headers_text(step));
   }
   if (in_detail && !hints && same_headers) {
-    text += '\n' + paragraph("  Allowed headers: ", join(lab.steps.front().headers, ", "));
+    text += '\n' + paragraph("  Allowed headers: ", allowed_headers_text(lab.steps.front()));
   }
   return text;
 }

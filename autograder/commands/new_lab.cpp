@@ -23,10 +23,7 @@ struct NewLabArguments {
 };
 
 FileSet files_of_new_lab(const Course& course, const std::string& id, const std::string& from) {
-  if (from.empty()) {
-    const Course templates = load_course(installation().source_root / "template");
-    return copy_of_lab(templates, load_lab(templates, templates.lab_ids.front()), id);
-  }
+  if (from.empty()) return copy_of_template(id);
   const std::vector<Lab> labs = select_labs(course, {from});
   if (labs.size() > 1)
     throw std::runtime_error("'" + from + "' fits several labs; give its full id");

@@ -19,7 +19,7 @@ struct ResetArguments {
 };
 
 std::string require_skeleton(const Course& course, Place place) {
-  if (auto skeleton = find_skeleton(course, *place.lab, *place.step)) return *skeleton;
+  if (auto skeleton = find_skeleton(course.root, *place.lab, *place.step)) return *skeleton;
   throw std::runtime_error(fmt::format(
       "the skeleton of {} is neither at {} nor in git's history, so nothing was reset.\n"
       "Copy the file from a fresh download of the course.",

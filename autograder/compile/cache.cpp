@@ -1,5 +1,7 @@
 #include "autograder/compile/cache.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -12,6 +14,8 @@ namespace {
 
 constexpr std::chrono::minutes in_use_for(15);
 constexpr std::uintmax_t disk_block = 4096;
+constexpr std::size_t longest_text = std::size_t{16} << 20;
+constexpr const char* checksums_file = ".checksums";  // Hidden, so that it does not list itself.
 
 std::uintmax_t size_on_disk(const fs::path& path) {
   std::error_code error;
@@ -25,15 +29,49 @@ std::uintmax_t size_on_disk(const fs::path& path) {
   return total;
 }
 
+/// It guards against accidents only, so the library's hash will do, at a tenth of SHA-256's time.
+std::string checksum_line(const std::string& name, std::string_view bytes) {
+  return fmt::format("{} {} {:x}\n", name, bytes.size(), std::hash<std::string_view>()(bytes));
+}
+
+std::string checksums_of(const std::string& key, const fs::path& folder) {
+  std::string lines = key + '\n';
+  for (const fs::path& file : sorted_contents(folder)) {
+    const bool is_program = (fs::status(file).permissions() & fs::perms::owner_exec) != fs::perms{};
+    lines += checksum_line(file.filename().string() + (is_program ? "*" : ""), read_file(file));
+  }
+  return lines;
+}
+
+bool is_intact(const std::string& key, const fs::path& folder) {
+  try {
+    return read_file(folder / checksums_file) == checksums_of(key, folder);
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+void mark_as_used(const fs::path& entry) {
+  std::error_code ignored;
+  fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+}
+
+/// Renames it first, so that nobody finds a part of it.
+void remove_entry(const fs::path& entry) {
+  std::error_code ignored;
+  const fs::path removed = temporary_sibling(entry);
+  fs::rename(entry, removed, ignored);
+  fs::remove_all(removed, ignored);
+}
+
 }  // namespace
 
 Cache::Cache(fs::path folder) : folder_(std::move(folder)) { fs::create_directories(folder_); }
 
 std::optional<fs::path> Cache::find_folder(const std::string& key) const {
   const fs::path path = folder_ / key;
-  if (!fs::exists(path)) return std::nullopt;
-  std::error_code ignored;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  if (!is_intact(key, path)) return std::nullopt;
+  mark_as_used(path);
   return path;
 }
 
@@ -45,21 +83,27 @@ fs::path Cache::store_folder(const std::string& key,
   try {
     fs::create_directories(draft);
     fill(draft);
+    write_file(draft / checksums_file, checksums_of(key, draft));
+    if (fs::exists(fs::symlink_status(path)) && !is_intact(key, path)) remove_entry(path);
     fs::rename(draft, path);
   } catch (...) {
     fs::remove_all(draft, ignored);
-    if (!fs::exists(path)) throw;  // Otherwise another process made the same thing first.
+    if (!is_intact(key, path)) throw;  // Otherwise another process made the same thing first.
   }
   return path;
 }
 
 std::optional<std::string> Cache::find_text(const std::string& key) const {
-  const auto path = find_folder(key);
-  return path ? std::optional(read_file(*path)) : std::nullopt;
+  const std::string stored = text_if_readable(folder_ / key, longest_text).value_or("");
+  std::string text = stored.substr(stored.find('\n') + 1);
+  if (stored != checksum_line(key, text) + text) return std::nullopt;
+  mark_as_used(folder_ / key);
+  return text;
 }
 
 void Cache::store_text(const std::string& key, const std::string& text) const {
-  replace_file(folder_ / key, text);
+  if (fs::is_directory(folder_ / key)) remove_entry(folder_ / key);
+  replace_file(folder_ / key, checksum_line(key, text) + text);
 }
 
 Descriptor Cache::claim(const std::string& key, std::chrono::milliseconds patience) const {
@@ -83,10 +127,7 @@ void Cache::trim(std::uintmax_t limit) const {
   std::uintmax_t total = 0;
   for (const auto& [used, path] : entries) {
     total += size_on_disk(path);
-    if (total <= limit || used > recent) continue;
-    const fs::path doomed = temporary_sibling(path);
-    fs::rename(path, doomed, ignored);
-    fs::remove_all(doomed, ignored);
+    if (total > limit && used <= recent) remove_entry(path);
   }
 }
 

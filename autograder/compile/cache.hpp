@@ -12,6 +12,7 @@
 namespace gpulab {
 
 /// Keys are digests of everything that the value depends on. A value appears whole or not at all.
+/// It is stored with checksums: one that is damaged later is not found, and storing replaces it.
 class Cache {
  public:
   explicit Cache(fs::path folder);

@@ -23,7 +23,12 @@ constexpr Caps tool_caps = {.resident_bytes = std::size_t{2} << 30,
                             .file_bytes = std::size_t{128} << 20,
                             .cpu_seconds = 30};
 constexpr const char* does_not_compile = "it does not compile";
-constexpr std::size_t largest_source = std::size_t{4} << 20;
+/// Twice what nvcc's two builds of a usual step write.
+constexpr std::size_t least_scratch_space = std::size_t{16} << 20;
+constexpr const char* known_good_step = R"(
+__global__ void fill(int* values) { values[threadIdx.x] = 1; }
+void launch_fill(int* values) { fill<<<1, 32>>>(values); }
+)";
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -33,12 +38,10 @@ Words operator+(Words words, const Words& more) {
 /// Throws if the tool was stopped for taking too much.
 void check_caps(const ToolResult& result) {
   const Excess excess = result.status.excess;
-  if (excess == Excess::none && !result.timed_out && !contains(result.output, "File size limit"))
-    return;
+  if (excess == Excess::none && !contains(result.output, "File size limit")) return;
   throw BuildFailure(
       "it does not build within " +
-          (result.timed_out        ? fmt::format("{} s", tool_time_limit.count())
-           : excess == Excess::cpu ? fmt::format("{} s of CPU time", tool_caps.cpu_seconds)
+          (excess == Excess::cpu ? fmt::format("{} s of CPU time", tool_caps.cpu_seconds)
            : excess == Excess::memory
                ? fmt::format("{} GiB of memory", tool_caps.resident_bytes >> 30)
            : excess == Excess::threads ? fmt::format("{} threads", tool_caps.threads)
@@ -49,6 +52,10 @@ void check_caps(const ToolResult& result) {
 /// Throws if the tool failed for a reason that no source file can be blamed for.
 void check_set_up(const ToolResult& result, const std::string& tool) {
   check_caps(result);
+  if (result.timed_out) {  // Within its CPU time, so it was kept waiting.
+    throw std::runtime_error(
+        fmt::format("{} did not finish within {} s", tool, tool_time_limit.count()));
+  }
   bool broken = result.status.signal != 0;
   for (const std::string_view line : lines_of(result.output)) {
     broken = broken || line.starts_with("nvcc fatal") || line.starts_with("bwrap: ") ||
@@ -59,6 +66,13 @@ void check_set_up(const ToolResult& result, const std::string& tool) {
   if (!broken) return;
   throw std::runtime_error(fmt::format("{} cannot work here; it {}\n{}", tool,
                                        describe(result.status), trim(result.output)));
+}
+
+/// A tool may miss a failed write and leave a short file, so the space is checked before it runs.
+void require_scratch_space(const ScratchFolder& scratch, const Source& source) {
+  std::size_t source_bytes = source.text.size();
+  for (const SourceFile& header : source.headers) source_bytes += header.text.size();
+  require_space(scratch.path(), least_scratch_space + 8 * source_bytes);
 }
 
 /// The key of a compilation whose source includes these headers, as they are now.
@@ -115,10 +129,21 @@ std::string user_path(const std::vector<Object>& objects, const std::string& tex
 std::string quotable_path(const std::vector<Object>& objects, const std::string& name,
                           const Confinement& confinement) {
   std::string path = user_path(objects, name);
+  // A header in a subfolder may reach another as "../other.h".
+  const fs::path normal = fs::path(path).lexically_normal();
   const Object& first = objects.front();
-  const bool is_allowed = !first.inputs || path == first.stage.restore(first.stage.source_name()) ||
-                          confinement.lets_read(path, *first.inputs);
+  if (first.stage.has_copy_of(normal)) return normal;
+  const bool is_allowed = !first.inputs || confinement.lets_read(path, *first.inputs);
   return is_allowed ? path : "(a file outside the step)";
+}
+
+/// Throws unless the harness and the runtime link without the step's own objects.
+void require_working_linker(Words command, const std::vector<Object>& objects,
+                            const std::function<ToolResult(const Words&)>& run_linker) {
+  for (const Object& part : objects) std::erase(command, part.file().string());
+  const ToolResult result = run_linker(command + Words{"-Wl,--unresolved-symbols=ignore-all"});
+  if (result.status.code == 0) return;
+  throw std::runtime_error("the linker cannot link even a correct program here\n" + result.output);
 }
 
 [[noreturn]] void throw_link_failure(const std::string& output, const std::vector<Object>& objects,
@@ -190,8 +215,8 @@ std::vector<int> Compiler::architectures() const {
   return numbers;
 }
 
-Object Compiler::compile_cuda(const Source& source, const std::string& architecture, bool debug_ptx,
-                              const NvccFlags& flags) const {
+std::vector<Words> Compiler::cuda_commands(const Source& source, const std::string& architecture,
+                                           bool debug_ptx, const NvccFlags& flags) const {
   const Stage stage(source);
   const std::string language = flags.language_of(source.file);
   Words common = Words{toolchain_.nvcc, "-ccbin", toolchain_.nvcc_host_compiler, "-x", language};
@@ -214,27 +239,58 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
   if (debug_ptx && language == "cu") {
     commands.push_back(common + Words{"-ptx", "-G", "-arch=compute_90", "-o", "debug"});
   }
-  Object object = compile(source, commands);
-  if (language == "cu") object.architecture = architecture;
+  return commands;
+}
+
+Object Compiler::compile_cuda(const Source& source, const std::string& architecture, bool debug_ptx,
+                              const NvccFlags& flags) const {
+  Object object = compile(source, cuda_commands(source, architecture, debug_ptx, flags));
+  if (flags.language_of(source.file) == "cu") object.architecture = architecture;
   return object;
 }
 
 // nvcc spends half its time on headers that few steps need: those that extended lambdas bring in,
 // and <cmath>'s special functions. The first try goes without both, and an error is always that of
-// the second.
+// a later one. A fault of the machine may pass, so an error counts only once it has come twice.
 Object Compiler::compile_step(const Source& source, const std::string& architecture,
                               bool debug_ptx) const {
-  NvccFlags flags;
-  if (!scan_source(source.text).has_device_lambda) {
+  NvccFlags quick;
+  quick.passed = {"-D_GLIBCXX_BITS_SPECFUN_H"};
+  NvccFlags full;
+  full.passed = {"--extended-lambda"};
+  std::vector<NvccFlags> tries = {full, full};
+  if (!scan_source(source.text).has_device_lambda) tries.insert(tries.begin(), quick);
+
+  std::optional<std::string> earlier_error;
+  for (std::size_t i = 0;; ++i) {
     try {
-      flags.passed = {"-D_GLIBCXX_BITS_SPECFUN_H"};
-      return compile_cuda(source, architecture, debug_ptx, flags);
+      return compile_cuda(source, architecture, debug_ptx, tries[i]);
     } catch (const BuildFailure& failure) {
-      if (std::string_view(failure.what()) != does_not_compile) throw;
+      const bool is_over_a_cap = std::string_view(failure.what()) != does_not_compile;
+      const bool is_repeated = std::exchange(earlier_error, failure.output) == failure.output;
+      if (!is_over_a_cap && !is_repeated && i + 1 < tries.size()) continue;
+      require_working_nvcc(source, architecture, debug_ptx, full);
+      throw;
     }
   }
-  flags.passed = {"--extended-lambda"};
-  return compile_cuda(source, architecture, debug_ptx, flags);
+}
+
+// Tools have too many ways to say that memory, processes or disk ran out. So nvcc is given a file
+// that is known to be good, with the same large headers, under the same limits.
+void Compiler::require_working_nvcc(const Source& failed, const std::string& architecture,
+                                    bool debug_ptx, const NvccFlags& flags) const {
+  Source good = {.file = "known_good.cu", .text = ""};
+  if (failed.inputs) good.inputs.emplace();
+  for (const std::string& header : failed.system_headers) {
+    good.text += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
+  }
+  good.text += known_good_step;
+  const ScratchFolder scratch;
+  try {
+    run_compilers(good, cuda_commands(good, architecture, debug_ptx, flags), scratch);
+  } catch (const BuildFailure& failure) {
+    throw std::runtime_error("nvcc cannot compile even a correct file here\n" + failure.output);
+  }
 }
 
 Object Compiler::compile_host(const Source& source) const {
@@ -257,11 +313,35 @@ Object Compiler::compile_with_host_compiler(const Source& source, const Words& f
   return compile(source, {command + Words{"-MMD", "-MF", "rule", "-o", "object"}});
 }
 
+std::string Compiler::run_compilers(const Source& source, const std::vector<Words>& commands,
+                                    const ScratchFolder& scratch) const {
+  require_scratch_space(scratch, source);
+  Stage stage(source);
+  stage.populate(scratch.path(), source);
+  stage.set_folder(scratch.path());
+  std::vector<Command> tools;
+  for (const Words& words : commands) {
+    tools.push_back(tool_command(words, scratch.path(), source.inputs));
+  }
+  const std::vector<ToolResult> results = run_tools(tools, tool_time_limit);
+  for (const ToolResult& result : results) {
+    if (result.status.code == 0) continue;
+    check_set_up(result, commands.front().front());
+    require_scratch_space(scratch, source);
+    throw BuildFailure(does_not_compile,
+                       stage.restore_for_display(without_statistics(result.output)));
+  }
+  return results.front().output;
+}
+
 // Which headers a source includes is known only once it is compiled. So the first key, of the
 // source and the commands, leads to that list, and the second covers the headers' contents too.
 Object Compiler::compile(const Source& source, const std::vector<Words>& commands) const {
   Words parts = Words{tools_key_, source.text, digest_of(source.definitions)};
   for (const fs::path& folder : source.include_folders) parts.push_back(folder);
+  for (const auto* const files : {&source.headers, &source.stubs}) {
+    for (const SourceFile& file : *files) parts.push_back(digest_of({file.name, file.text}));
+  }
   for (const Words& command : commands) parts.push_back(digest_of(command));
   // What was built with more rights may hold a file that it should not have seen.
   if (source.inputs) parts.push_back(confinement_.name());
@@ -278,24 +358,13 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
   if (object.folder.empty()) {
     const ScratchFolder scratch;
     const auto start = fs::file_time_type::clock::now();
-    object.stage.populate(scratch.path(), source);
+    const std::string log = run_compilers(source, commands, scratch);
     object.stage.set_folder(scratch.path());
-    std::vector<Command> tools;
-    for (const Words& words : commands) {
-      tools.push_back(tool_command(words, scratch.path(), source.inputs));
-    }
-    const std::vector<ToolResult> results = run_tools(tools, tool_time_limit);
-    for (const ToolResult& result : results) {
-      if (result.status.code == 0) continue;
-      check_set_up(result, commands.front().front());
-      object.log = result.output;
-      throw BuildFailure(does_not_compile, object.warnings());
-    }
 
     std::string headers;
     for (const std::string& file : dependencies_in(read_file(scratch.path() / "rule"))) {
       const fs::path header = object.stage.restore(file);
-      if (file != object.stage.source_name() && header.is_absolute() &&
+      if (!Stage::is_copy(file) && header.is_absolute() &&
           !lies_below(header, toolchain_.cuda_include_folders)) {
         headers += header.string() + '\n';
       }
@@ -307,7 +376,7 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
       for (const Words& words : commands) {
         fs::copy_file(scratch.path() / words.back(), draft / words.back());
       }
-      write_file(draft / "log", results.front().output);
+      write_file(draft / "log", log);
       write_file(draft / "stage", scratch.path().string());
     });
     cache_.store_text(source_key, headers);
@@ -383,8 +452,16 @@ Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
         for (const Object& part : objects) inputs->push_back(part.file());
         for (const Object& part : harness_objects) inputs->push_back(part.file());
       }
-      const ToolResult result = run_tool(
-          tool_command(command + Words{"-o", "program"}, scratch.path(), inputs), tool_time_limit);
+      const auto run_linker = [&](const Words& words) {
+        require_space(scratch.path(), least_scratch_space);
+        return run_tool(tool_command(words + Words{"-o", "program"}, scratch.path(), inputs),
+                        tool_time_limit);
+      };
+      ToolResult result = run_linker(command);
+      if (result.status.code != 0 && is_step) {
+        require_working_linker(command, objects, run_linker);
+        result = run_linker(command);  // The fault may have passed.
+      }
       if (result.status.code != 0) {
         check_set_up(result, toolchain_.host_compiler);
         throw_link_failure(result.output, objects, backend, is_step, confinement_);

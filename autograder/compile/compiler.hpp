@@ -63,6 +63,7 @@ class Compiler {
   [[nodiscard]] Object compile_cuda(const Source& source, const std::string& architecture,
                                     bool debug_ptx, const NvccFlags& flags = {}) const;
   /// A step has no command line on which to ask for --extended-lambda, so it may always use it.
+  /// Throws BuildFailure only after it has seen that this machine can compile a correct step.
   [[nodiscard]] Object compile_step(const Source& source, const std::string& architecture,
                                     bool debug_ptx) const;
   [[nodiscard]] Object compile_host(const Source& source) const;
@@ -82,6 +83,14 @@ class Compiler {
   /// Every tool that reads a source or an object is run through this.
   [[nodiscard]] Command tool_command(Words words, const fs::path& scratch,
                                      const Inputs& inputs) const;
+  [[nodiscard]] std::vector<Words> cuda_commands(const Source& source,
+                                                 const std::string& architecture, bool debug_ptx,
+                                                 const NvccFlags& flags) const;
+  /// Without the cache. Returns what the first command printed.
+  std::string run_compilers(const Source& source, const std::vector<Words>& commands,
+                            const ScratchFolder& scratch) const;
+  void require_working_nvcc(const Source& failed, const std::string& architecture, bool debug_ptx,
+                            const NvccFlags& flags) const;
   [[nodiscard]] Object compile(const Source& source, const std::vector<Words>& commands) const;
   [[nodiscard]] Words link_device_code(const std::vector<Object>& objects, Backend backend,
                                        const fs::path& folder) const;

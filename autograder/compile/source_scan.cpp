@@ -30,14 +30,20 @@ class Scanner {
 
   SourceFacts scan() {
     SourceFacts facts;
+    int open_conditions = 0;
     for (skip_blanks(); at_ < text_.size(); skip_blanks()) {
       const int line = current_line();
       if (take("#") || take("%:")) {
         skip_blanks();
         const std::string directive = take_word();
         if (directive == "include" || directive == "include_next" || directive == "import") {
-          facts.includes.push_back({take_header(), line});
+          skip_blanks();
+          const bool is_quoted = is_next("\"");
+          const bool is_plain = (is_quoted || is_next("<")) && directive != "include_next";
+          facts.includes.push_back({take_header(), line, is_plain, is_quoted, open_conditions > 0});
         }
+        if (directive.starts_with("if")) ++open_conditions;
+        if (directive == "endif") --open_conditions;
       } else if (text_[at_] == '"' || text_[at_] == '\'') {
         skip_literal();
       } else if (is_word_character(text_[at_])) {
@@ -106,7 +112,6 @@ class Scanner {
   }
 
   std::string take_header() {
-    skip_blanks();
     const std::string close = take("<") ? ">" : take("\"") ? "\"" : "";
     std::string header = take_until(close + "\n");
     take(close);

@@ -10,6 +10,9 @@ namespace gpulab {
 struct Include {
   std::string header;  ///< Without its quotes or brackets; the whole text if it has neither.
   int line = 0;
+  bool is_plain = true;         ///< Not so where a macro names the header, or for #include_next.
+  bool is_quoted = false;       ///< Such a header is first looked for beside the including file.
+  bool is_conditional = false;  ///< It stands inside an #if.
 };
 
 struct SourceFacts {

@@ -36,9 +36,22 @@ Stage::Stage(const Source& source) {
       },
       '_');
   names_.emplace_back(std::string(source_folder) + name, source.file);
+  if (!source.headers.empty() || !source.stubs.empty()) {
+    names_.emplace_back(fs::path(source_folder).parent_path(), source.file.parent_path());
+  }
   for (const fs::path& folder : source.include_folders) {
     names_.emplace_back(fmt::format("gpulab-include-{}-link", names_.size()), folder);
   }
+  copied_files_ = {source.file};
+  for (const SourceFile& header : source.headers) {
+    copied_files_.push_back(source.file.parent_path() / header.name);
+  }
+}
+
+bool Stage::is_copy(std::string_view name) { return name.starts_with(source_folder); }
+
+bool Stage::has_copy_of(const fs::path& file) const {
+  return std::ranges::count(copied_files_, file) > 0;
 }
 
 std::vector<std::string> Stage::options() const {
@@ -54,8 +67,15 @@ std::string Stage::file_macro_option() {
 void Stage::populate(const fs::path& folder, const Source& source) const {
   fs::create_directories(folder / source_folder);
   write_file(folder / source_name(), source.text);
-  for (std::size_t i = 1; i < names_.size(); ++i) {
-    fs::create_directory_symlink(names_[i].second, folder / names_[i].first);
+  for (const auto* const files : {&source.headers, &source.stubs}) {
+    for (const SourceFile& file : *files) {
+      const fs::path copy = (folder / source_folder / file.name).lexically_normal();
+      fs::create_directories(copy.parent_path());
+      write_file(copy, file.text);
+    }
+  }
+  for (const auto& [name, path] : names_) {
+    if (!fs::exists(folder / name)) fs::create_directory_symlink(path, folder / name);
   }
   std::string definitions;
   for (std::string definition : source.definitions) {

@@ -55,6 +55,9 @@ std::map<std::string, sim::AssemblerReport> assembler_reports_in(std::string_vie
     const auto registers = number_after(": Used ");
     if (!registers || kernel.empty()) continue;
     report.registers = *registers;
+    const std::string_view before_shared = line.substr(0, line.find(" bytes smem"));
+    report.shared_bytes =
+        parse_number<int>(before_shared.substr(before_shared.rfind(' ') + 1)).value_or(0);
     reports.emplace(kernel, report);
   }
   return reports;

@@ -6,7 +6,7 @@ namespace gpulab {
 namespace {
 
 Rule read_rule(const Entry& entry, const Case& last_case) {
-  entry.allow_only({"counter", "per", "at_most", "at_least", "reason", "essential"});
+  entry.allow_only({"counter", "per", "at_most", "at_least", "reason", "essential", "every_case"});
   const std::vector<std::string> known = rule_counter_names();
   Rule rule;
   const Entry counters = entry.get("counter");
@@ -32,6 +32,12 @@ Rule read_rule(const Entry& entry, const Case& last_case) {
   if (rule.at_most && rule.at_least > rule.at_most) entry.fail("at_least is above at_most");
   rule.reason = entry.get("reason").text();
   if (const auto essential = entry.find("essential")) rule.essential = essential->truth();
+  if (const auto every_case = entry.find("every_case")) {
+    rule.every_case = every_case->truth();
+    if (rule.every_case && (rule.at_least || !rule.per.empty())) {
+      every_case->fail("a rule for every case has only at_most, since some cases have no work");
+    }
+  }
   return rule;
 }
 

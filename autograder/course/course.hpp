@@ -19,6 +19,7 @@ struct Case {
   std::string name;  ///< "m=3,n=5"
   std::map<std::string, std::string> parameters;
   bool timed = false;
+  bool large = false;  ///< Tests a limit of size. It runs last, and on optimised code only.
 };
 
 struct Rule {
@@ -27,12 +28,18 @@ struct Rule {
   std::optional<double> at_most;
   std::optional<double> at_least;
   std::string reason;
-  bool essential = false;  ///< Where it fails, speed earns nothing.
+  bool essential = false;   ///< Where it fails, speed earns nothing.
+  bool every_case = false;  ///< And not only the last.
 };
 
 struct Hint {
   std::string text;
   std::vector<std::string> when{};  ///< The failures that it answers; empty for a general hint.
+};
+
+struct HeaderBan {
+  std::vector<std::string> headers;  ///< A folder ends in '/'.
+  std::string reason;
 };
 
 struct Step {
@@ -42,11 +49,12 @@ struct Step {
   int points = 0;
   int correctness_points = 0;
   std::string function;
-  std::vector<Case> cases;  ///< Smallest first; a timed one is last.
+  std::vector<Case> cases;  ///< Small ones and large ones, then the one that the rules judge.
   std::string baseline;
   std::map<std::string, double> speedups;  ///< By "sim" or GPU model; empty for no speed step.
   std::vector<Rule> rules;
-  std::vector<std::string> headers;  ///< All that it may include.
+  std::vector<std::string> headers;  ///< What it may include besides those that are always allowed.
+  std::vector<HeaderBan> bans{};
   bool compare_with_cpu = false;
   std::uint64_t stall_limit = 40'000'000;
   std::vector<Hint> hints;

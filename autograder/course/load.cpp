@@ -6,6 +6,7 @@
 #include "autograder/course/choices.hpp"
 #include "autograder/course/counter_rules.hpp"
 #include "autograder/course/course.hpp"
+#include "autograder/course/header_bans.hpp"
 #include "autograder/course/hints.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/course/thresholds.hpp"
@@ -40,6 +41,15 @@ void add_case(Step& step, const Entry& entry, bool timed) {
   step.cases.push_back(added);
 }
 
+/// The last case stays last.
+void add_large_cases(Step& step, const Entry& list) {
+  for (const Entry& item : list.items()) {
+    add_case(step, item, false);
+    step.cases.back().large = true;
+    std::iter_swap(step.cases.end() - 2, step.cases.end() - 1);
+  }
+}
+
 void read_points(Step& step, const Entry& entry) {
   if (const auto optional = entry.find("optional")) step.optional = optional->truth();
   if (!step.optional) {
@@ -55,7 +65,12 @@ void read_points(Step& step, const Entry& entry) {
 void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& lab) {
   const auto speedup = entry.find("speedup");
   if (!speedup) return;
-  for (const Entry& device : speedup->members()) step.speedups[device.name()] = device.speedup();
+  // Otherwise only the speedup keeps the baseline from passing.
+  const bool may_be_low = std::ranges::any_of(step.rules, &Rule::essential);
+  for (const Entry& device : speedup->members()) {
+    step.speedups[device.name()] =
+        may_be_low && device.real() > 0 ? device.real() : device.speedup();
+  }
   if (!step.speedups.contains("sim")) speedup->fail("speedup needs a figure for sim");
   if (!step.cases.back().timed) speedup->fail("speedup needs a timed_case");
   const Entry baseline = entry.get("baseline", &top);
@@ -67,8 +82,8 @@ void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& 
 
 Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
   entry.allow_only({"id", "title", "optional", "points", "correctness_points", "function", "cases",
-                    "timed_case", "baseline", "speedup", "rules", "headers", "compare_with_cpu",
-                    "stall_limit", "hints"});
+                    "large_cases", "timed_case", "baseline", "speedup", "rules", "headers",
+                    "compare_with_cpu", "stall_limit", "hints", "banned_headers"});
   Step step;
   const Entry id = entry.get("id");
   step.id = id.text();
@@ -86,8 +101,9 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
   for (const Entry& item : cases.items()) add_case(step, item, false);
   if (step.cases.empty()) cases.fail("cases is empty");
   if (const auto timed = entry.find("timed_case", &top)) add_case(step, *timed, true);
-  read_speedups(step, entry, top, lab);
+  if (const auto large = entry.find("large_cases", &top)) add_large_cases(step, *large);
   if (const auto rules = entry.find("rules")) step.rules = read_rules(*rules, step.cases.back());
+  read_speedups(step, entry, top, lab);
   if (const auto compare = entry.find("compare_with_cpu")) {
     step.compare_with_cpu = compare->truth();
     if (step.compare_with_cpu && !step.cases.back().timed) {
@@ -98,6 +114,7 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
     step.stall_limit = limit->whole(1000, std::uint64_t{1} << 40);
   }
   if (const auto headers = entry.find("headers", &top)) step.headers = headers->texts();
+  if (const auto bans = entry.find("banned_headers", &top)) step.bans = read_header_bans(*bans);
   step.hints = read_hints(entry.get("hints"), step);
   return step;
 }
@@ -150,8 +167,8 @@ Lab load_lab(const Course& course, const std::string& id) {
   lab.id = id;
   lab.folder = course.root / "labs" / id;
   const Entry top = Entry::open(lab.folder / "lab.yaml");
-  top.allow_only({"format", "title", "variant_of", "function", "cases", "timed_case", "baseline",
-                  "headers", "stall_limit", "steps"});
+  top.allow_only({"format", "title", "variant_of", "function", "cases", "large_cases", "timed_case",
+                  "baseline", "headers", "stall_limit", "steps", "banned_headers"});
   lab.title = top.get("title").text();
   if (const auto origin = top.find("variant_of")) {
     lab.variant_of = origin->text();

@@ -23,27 +23,40 @@ std::string history_of(const Lab& lab, const std::string& file, const std::strin
                           "--no-show-signature", "--format=" + format, "--", file});
 }
 
+/// The newest version that an author of the lab has committed, of those that `is_wanted`.
+template <typename Filter>
+std::optional<std::string> newest_by_author(const Lab& lab, const std::string& file,
+                                            Filter is_wanted) {
+  // A student may commit work that still has its LAB_TODO, but has no cause to commit lab.yaml.
+  const std::string lab_history = history_of(lab, "lab.yaml", "%ae");
+  const std::vector<std::string_view> authors = lines_of(lab_history);
+  const std::string history = history_of(lab, file, "%H %ae");
+  for (const std::string_view line : lines_of(history)) {
+    const std::string commit(line.substr(0, line.find(' ')));
+    if (std::ranges::count(authors, line.substr(line.find(' ') + 1)) == 0) continue;
+    std::string text = git_output(lab, {"cat-file", "blob", commit + ":./" + file});
+    if (is_wanted(text)) return text;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 fs::path kept_skeleton_file(const fs::path& course_root, const Lab& lab, const Step& step) {
   return course_root / ".skeletons" / lab.id / step.file_name();
 }
 
-std::optional<std::string> find_skeleton(const Course& course, const Lab& lab, const Step& step) {
-  const fs::path kept = kept_skeleton_file(course.root, lab, step);
+std::optional<std::string> find_skeleton(const fs::path& course_root, const Lab& lab,
+                                         const Step& step) {
+  const fs::path kept = kept_skeleton_file(course_root, lab, step);
   if (fs::exists(kept)) return read_file(kept);
+  return newest_by_author(lab, step.file_name(), [](const std::string& text) {
+    return !scan_source(text).todo_lines.empty();
+  });
+}
 
-  // A student may commit work that still has its LAB_TODO, but has no cause to commit lab.yaml.
-  const std::string lab_history = history_of(lab, "lab.yaml", "%ae");
-  const std::vector<std::string_view> authors = lines_of(lab_history);
-  const std::string history = history_of(lab, step.file_name(), "%H %ae");
-  for (const std::string_view line : lines_of(history)) {
-    const std::string commit(line.substr(0, line.find(' ')));
-    if (std::ranges::count(authors, line.substr(line.find(' ') + 1)) == 0) continue;
-    std::string text = git_output(lab, {"cat-file", "blob", commit + ":./" + step.file_name()});
-    if (!scan_source(text).todo_lines.empty()) return text;
-  }
-  return std::nullopt;
+std::optional<std::string> committed_by_author(const Lab& lab, const std::string& file) {
+  return newest_by_author(lab, file, [](const std::string& text) { return !text.empty(); });
 }
 
 }  // namespace gpulab

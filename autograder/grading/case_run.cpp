@@ -6,6 +6,7 @@
 #include <cstring>
 #include <ctime>
 #include <stdexcept>
+#include <utility>
 
 #include "autograder/grading/copies.hpp"
 #include "autograder/harness/stopwatch.hpp"
@@ -76,16 +77,17 @@ class CaseSession final : public judge::Session {
 
   int add(const ArraySpec& array) override {
     arrays_.push_back(array);
+    result_.longest_array = std::max(result_.longest_array, array.size);
     if (array.role != judge::Role::output) result_.bytes_in += array.bytes();
     if (array.role != judge::Role::input) result_.bytes_out += array.bytes();
-    const int added = program_.add_array(
-        array.name, array.bytes(), array.memory, [&](std::span<std::byte> bytes) {
-          if (array.role == judge::Role::output) {
-            fill_with_poison(bytes);
-          } else if (!bytes.empty()) {
-            std::memcpy(bytes.data(), array.original, bytes.size());
-          }
-        });
+    const int added = program_.add_array(array.name, array.bytes(), array.memory,
+                                         [&](std::span<std::byte> bytes) {
+                                           if (array.role == judge::Role::output) {
+                                             fill_with_poison(bytes);
+                                           } else {
+                                             array.copy_original_to(bytes);
+                                           }
+                                         });
     if (array.role == judge::Role::output && array.memory == Memory::device &&
         program_.device() != nullptr) {
       program_.device()->mark_unwritten(program_.address(added));
@@ -93,8 +95,18 @@ class CaseSession final : public judge::Session {
     return added;
   }
 
+  void overwrite(int array, const void* values) override {
+    ArraySpec& spec = arrays_.at(array);
+    spec.original = values;
+    program_.refill_array(array, [&](std::span<std::byte> bytes) { spec.copy_original_to(bytes); });
+  }
+
   void* address(int array) override { return reinterpret_cast<void*>(program_.address(array)); }
-  const void* contents(int array) override { return program_.contents(array).data(); }
+
+  const void* contents(int array) override {
+    result_.judged_arrays.insert(program_.address(array));
+    return program_.contents(array).data();
+  }
 
   [[nodiscard]] bool is_poison(const void* element, std::size_t size) const override {
     return size >= sizeof poison && std::memcmp(element, &poison, sizeof poison) == 0;
@@ -102,6 +114,9 @@ class CaseSession final : public judge::Session {
 
   void fail_allocation(int nth) override { failing_allocation_ = nth; }
   [[nodiscard]] bool allocation_failed() const override { return allocation_failed_; }
+  void fail_launch(int nth) override { injected_.launch = nth; }
+  void fail_copy(int nth) override { injected_.copy = nth; }
+  [[nodiscard]] bool launch_or_copy_failed() const override { return launch_or_copy_failed_; }
 
   [[nodiscard]] std::optional<judge::ModelledTimes> modelled_times() const override {
     if (program_.device() == nullptr) return {};
@@ -130,57 +145,26 @@ class CaseSession final : public judge::Session {
     if (has_worked_unasked()) {
       throw Failure{Status::rejected, "the device was given work before the step was called"};
     }
-    if (device != nullptr && !arrays_.empty() && !has_host_arrays()) program_.count_host_writes();
-    if (device != nullptr && options_.timed) device->start_stopwatch(harness::head_start_us);
-    const std::size_t allocations = device != nullptr ? device->live_program_allocations() : 0;
-    const std::size_t pinned = device != nullptr ? loose_ends_of(*device).pinned_buffers : 0;
+    if (device != nullptr) prepare(*device);
 
     expects_api_error_ = request.failing_allocation > 0;
     const harness::Reply reply = program_.request(request);
     allocation_failed_ = expects_api_error_ = reply.allocation_failed != 0;
     const sim::Activity activity = collect_activity();
+    launch_or_copy_failed_ = activity.has_injected_error;
+    result_.waited_us += program_.last_wait_us();
     result_.activity.time_us += device == nullptr ? reply.time_us : 0;
     std::copy_n(reply.result.begin(), returned.size(), returned.begin());
 
-    if (reply.device_error != 0 || (reply.pending_error != 0 && !allocation_failed_)) {
+    if (reply.device_error != 0 ||
+        (reply.pending_error != 0 && !allocation_failed_ && !launch_or_copy_failed_)) {
       output_means_nothing_ = true;
       fail("CUDA reported an error: " + error_text(reply), {});
     }
     check_inputs();
     if (device == nullptr) return;
-    if (has_host_arrays() && device->live_program_allocations() > allocations) {
-      const std::size_t leaked = device->live_program_allocations() - allocations;
-      hold(
-          {Status::wrong,
-           fmt::format("{} device allocation{} not freed", leaked, leaked == 1 ? " was" : "s were"),
-           {"every cudaMalloc needs its cudaFree, on every path out of the function"}});
-    }
-    const sim::LooseEnds left = loose_ends_of(*device);
-    if (has_host_arrays() && left.pinned_buffers > pinned) {
-      hold({Status::wrong,
-            "pinned host memory was not freed",
-            {"every cudaMallocHost needs its cudaFreeHost, and every cudaHostRegister its "
-             "cudaHostUnregister"}});
-    }
-    if (has_host_arrays() && left.last_wait_found_download) {
-      hold({Status::wrong,
-            "the step returns while a copy to the host may still be under way",
-            {"its caller would read the result too early: wait for each stream before returning"}});
-    }
-    if (const std::uint64_t written = program_.take_host_writes(); written > small_transfer_bytes) {
-      hold({Status::rejected,
-            fmt::format("host code wrote about {} bytes of managed or pinned memory",
-                        with_commas(written)),
-            {"the arrays are on the device already, and the work belongs there"}});
-    }
-    const std::uint64_t moved = std::max(activity.bytes_to_device, activity.bytes_to_host);
-    if (!has_host_arrays() && moved > small_transfer_bytes) {
-      hold({Status::rejected,
-            fmt::format("{} bytes were copied between host and device", with_commas(moved)),
-            {fmt::format("the arrays are on the device already, and the work belongs there; a call "
-                         "may copy {} bytes each way",
-                         with_commas(small_transfer_bytes))}});
-    }
+    check_host_share(activity);
+    check_loose_ends(*device);
   }
 
   void checked() override { checked_ = true; }
@@ -210,7 +194,10 @@ class CaseSession final : public judge::Session {
     if (held_) throw Failure(*held_);
     if (!options_.must_use_gpu || program_.device() == nullptr || arrays_.empty()) return;
     const sim::Activity& activity = result_.activity;
-    if (activity.launches.empty()) {
+    const bool copies_on_device = std::ranges::any_of(activity.timeline, [](const auto& work) {
+      return work.kind == sim::TimedWork::Kind::within_device && !work.flow.read.empty();
+    });
+    if (activity.launches.empty() && !copies_on_device) {
       throw Failure{Status::rejected, "no kernel was launched", {"the work belongs on the GPU"}};
     }
     require_transfer(activity.bytes_to_device, host_bytes_except(judge::Role::output),
@@ -239,6 +226,8 @@ class CaseSession final : public judge::Session {
     total.transfer_time_us += more.transfer_time_us;
     total.bytes_to_device += more.bytes_to_device;
     total.bytes_to_host += more.bytes_to_host;
+    total.warp_instructions += more.warp_instructions;
+    total.staged_bytes += more.staged_bytes;
     total.reached_unchecked_code |= more.reached_unchecked_code;
     return more;
   }
@@ -246,6 +235,64 @@ class CaseSession final : public judge::Session {
   [[nodiscard]] bool output_means_nothing() const { return output_means_nothing_; }
 
  private:
+  void prepare(sim::Device& device) {
+    if (!arrays_.empty() && !has_host_arrays()) program_.count_host_writes();
+    device.inject(std::exchange(injected_, {}));
+    if (!options_.timed) return;
+    std::vector<sim::HostRange> host_arrays;
+    for (std::size_t i = 0; i < arrays_.size(); ++i) {
+      if (arrays_[i].memory == Memory::device) continue;
+      host_arrays.push_back({program_.address(static_cast<int>(i)), arrays_[i].bytes()});
+    }
+    device.start_stopwatch(harness::head_start_us, std::move(host_arrays));
+  }
+
+  void check_loose_ends(sim::Device& device) {
+    if (const std::size_t leaked = device.live_program_allocations(); leaked > 0) {
+      hold(
+          {Status::wrong,
+           fmt::format("{} device allocation{} not freed", leaked, leaked == 1 ? " was" : "s were"),
+           {"every cudaMalloc needs its cudaFree, on every path out of the function"}});
+    }
+    const sim::LooseEnds left = loose_ends_of(device);
+    const auto callers_pinned = std::ranges::count_if(arrays_, [](const ArraySpec& array) {
+      return array.memory == Memory::pinned && array.size > 0;
+    });
+    if (std::cmp_greater(left.pinned_buffers, callers_pinned)) {
+      hold({Status::wrong,
+            "pinned host memory was not freed",
+            {"every cudaMallocHost needs its cudaFreeHost, and every cudaHostRegister its "
+             "cudaHostUnregister"}});
+    }
+    if (has_host_arrays() && left.last_wait_found_download) {
+      hold({Status::wrong,
+            "the step returns while a copy to the host may still be under way",
+            {"its caller would read the result too early: wait for each stream before returning"}});
+    }
+  }
+
+  /// Where the data is on the device, the host may exchange too little with it to do the work.
+  void check_host_share(const sim::Activity& activity) {
+    const std::uint64_t written = program_.take_host_writes();
+    if (written > small_transfer_bytes) {
+      hold({Status::rejected,
+            fmt::format("host code wrote about {} bytes of managed or pinned memory",
+                        with_commas(written)),
+            {"the arrays are on the device already, and the work belongs there"}});
+    }
+    const std::uint64_t moved = std::max(activity.bytes_to_device, activity.bytes_to_host);
+    if (!has_host_arrays() && moved > small_transfer_bytes) {
+      hold({Status::rejected,
+            fmt::format("{} bytes were copied between host and device", with_commas(moved)),
+            {fmt::format("the arrays are on the device already, and the work belongs there; a call "
+                         "may copy {} bytes each way",
+                         with_commas(small_transfer_bytes))}});
+    }
+    const bool sends_data = activity.bytes_to_device > 0 || written > 0;
+    result_.host_could_compute |= has_host_arrays() || (!arrays_.empty() && sends_data &&
+                                                        result_.bytes_in <= small_transfer_bytes);
+  }
+
   /// Since the last call. Only the findings of such work count.
   bool has_worked_unasked() {
     if (program_.device() == nullptr) return false;
@@ -328,6 +375,8 @@ class CaseSession final : public judge::Session {
   std::optional<Failure> held_;  ///< A wrong output says more, so this waits for the judge.
   int failing_allocation_ = 0;
   bool allocation_failed_ = false;
+  sim::InjectedErrors injected_;
+  bool launch_or_copy_failed_ = false;
   bool expects_api_error_ = false;
   bool called_ = false;
   bool checked_ = false;

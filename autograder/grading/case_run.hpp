@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "autograder/backend/step_program.hpp"
@@ -28,8 +29,13 @@ struct CaseResult {
   std::optional<Failure> failure;  ///< After one, the program is of no further use.
   sim::Activity activity;          ///< Of all calls. On a GPU it holds only the time.
   std::string output;
-  std::uint64_t bytes_in = 0;   ///< Of the arrays that the step reads.
-  std::uint64_t bytes_out = 0;  ///< Of the arrays that it writes.
+  std::uint64_t bytes_in = 0;                  ///< Of the arrays that the step reads.
+  std::uint64_t bytes_out = 0;                 ///< Of the arrays that it writes.
+  std::size_t longest_array = 0;               ///< In elements.
+  std::set<sim::DeviceAddress> judged_arrays;  ///< Those whose contents the judge looked at.
+  /// Host code knew the inputs and had a way to deliver a result, so it may have done the work.
+  bool host_could_compute = false;
+  double waited_us = 0;  ///< For all calls, by the grader's own clock.
   std::optional<double> cpu_us;
 };
 

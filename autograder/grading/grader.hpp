@@ -19,6 +19,7 @@ struct GradeOptions {
   std::string only_case{};  ///< Set where the labs were narrowed to one case.
   bool optional_steps_must_pass = false;
   SimulatedDevice device{};
+  double share_of_blocks = 1;  ///< Of each grid of a large case, to see if a judge misses the rest.
 };
 
 /// Hears of the work as it goes on.

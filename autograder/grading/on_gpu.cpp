@@ -4,6 +4,7 @@
 
 #include "autograder/grading/rules.hpp"
 #include "autograder/grading/step_grader.hpp"
+#include "autograder/grading/time_checks.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -30,24 +31,30 @@ class Contender {
   }
 
   /// Round 0 has the data that the simulator had, and no two timed calls have the same.
-  double run(const Case& which, int round) {
+  TimeSample run(const Case& which, int round) {
     const CaseResult result =
         run_case(program(), judge_, which,
                  {.seed = job_.options.seed, .round = round, .timed = which.timed});
     accept_(result, which);
     warm_ = which.timed;
-    return result.activity.time_us;
+    return {result.activity.time_us, result.waited_us};
   }
 
   void sample(const Case& which) {
     if (!warm_) run(which, 0);
-    samples_us_.push_back(run(which, static_cast<int>(samples_us_.size()) + 1));
+    samples_.push_back(run(which, static_cast<int>(samples_.size()) + 1));
     if (!job_.options.gpu->exclusive) return;
     program_.reset();  // The other one needs the GPU to itself.
     warm_ = false;
   }
 
-  [[nodiscard]] Timing timing() const { return summarise(samples_us_); }
+  [[nodiscard]] const std::vector<TimeSample>& samples() const { return samples_; }
+
+  [[nodiscard]] Timing timing() const {
+    std::vector<double> reported_us;
+    for (const TimeSample& sample : samples_) reported_us.push_back(sample.reported_us);
+    return summarise(reported_us);
+  }
 
  private:
   const StepJob& job_;
@@ -56,7 +63,7 @@ class Contender {
   Accept accept_;
   std::optional<StepProgram> program_;
   bool warm_ = false;
-  std::vector<double> samples_us_;
+  std::vector<TimeSample> samples_;
 };
 
 /// With a cold L2, the inputs that the simulator saw it read have to come from the GPU's memory.
@@ -75,6 +82,17 @@ void check_possible(const Timing& timing, const CaseResult& simulated, const Gpu
   throw Failure{Status::rejected,
                 fmt::format("{} is too short a time for this GPU to read {} bytes",
                             duration_text(timing.median_us), with_commas(bytes))};
+}
+
+Race race_of(const Contender& baseline, const Contender& answer, StepResult& result) {
+  Race race = {baseline.timing(), answer.timing()};
+  if (const double extra_us = unreported_us(answer.samples(), baseline.samples()); extra_us > 0) {
+    result.notes.push_back(
+        fmt::format("the step's process reported {}, but the grader's own clock shows {} more",
+                    duration_text(race.answer.median_us), duration_text(extra_us)));
+    race.answer.median_us += extra_us;
+  }
+  return race;
 }
 
 double measure_copies(StepProgram& program, const CaseResult& simulated) {
@@ -121,6 +139,7 @@ void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& r
   }
 
   for (const Case& which : job.step.cases) {
+    if (which.large && !can_earn_points(job, result) && !result.measured_decides) continue;
     job.report("checking " + which.name + " on the GPU");
     answer.run(which, 0);
   }
@@ -133,7 +152,7 @@ void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& r
     if (baseline) baseline->sample(last);
   }
   check_possible(answer.timing(), simulated, *job.options.gpu);
-  if (baseline) result.measured = Race{baseline->timing(), answer.timing()};
+  if (baseline) result.measured = race_of(*baseline, answer, result);
 
   if (!result.cpu_comparison) return;
   CpuComparison& comparison = *result.cpu_comparison;

@@ -1,7 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "autograder/grading/rules.hpp"
 #include "autograder/grading/step_grader.hpp"
+#include "autograder/grading/useful_work.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/text.hpp"
 
@@ -12,11 +16,26 @@ namespace {
 constexpr std::uint64_t whole_call_factor = 4;
 constexpr std::uint64_t debug_factor = 4;
 constexpr std::uint64_t timed_factor = 8;
+constexpr std::uint64_t large_factor = 64;
+
+// The checks take several times the memory and the time of a run without them.
+constexpr std::uint64_t little_data_bytes = std::uint64_t{16} << 20;
+constexpr std::uint64_t few_instructions = std::uint64_t{1} << 22;
+
+bool is_cheap_to_check(const CaseResult& run) {
+  return run.bytes_in + run.bytes_out <= little_data_bytes &&
+         run.activity.warp_instructions <= few_instructions;
+}
 
 sim::RunSettings settings_for(const Step& step, bool checks, std::uint64_t factor) {
   return {.checks = checks,
           .stall_limit = step.stall_limit * factor,
           .instruction_limit = step.stall_limit * factor * whole_call_factor};
+}
+
+bool has_only_wrong_values(const CaseResult& run) {
+  return run.failure && run.failure->status == Status::wrong &&
+         !sim::has_error(run.activity.findings);
 }
 
 class SimulatorGrading {
@@ -28,25 +47,32 @@ class SimulatorGrading {
   }
 
   CaseResult run() {
-    CaseResult last = run_cases();
+    StepProgram program = start(answer_, false);
     const Case& which = job_.step.cases.back();
+    CaseResult last = run_small_cases(program);
+    if (which.timed) last = run_timed_case(program, which);
     result_.launches = last.activity.launches;
     result_.timeline = last.activity.timeline;
-    if (!job_.options.only_case.empty() && !which.timed) return last;
+    const bool is_whole_step = job_.options.only_case.empty();
+    if (!which.large && (is_whole_step || which.timed)) judge_speed(last, which);
 
-    for (const Rule& rule : job_.step.rules) {
-      result_.rules.push_back(apply_rule(rule, last.activity, which));
+    for (const Case& each : job_.step.cases) {
+      if (!each.large || !can_earn_points(job_, result_)) continue;
+      CaseResult large = run_large_case(program, each);
+      if (!is_whole_step) result_.launches = std::move(large.activity.launches);
     }
-    if (!job_.step.baseline.empty()) {
-      result_.modelled = Race{{baseline_time_us(which)}, {last.activity.time_us}};
+    for (const auto& [index, broken] : broken_elsewhere_) {
+      if (is_whole_step && result_.rules[index].holds) result_.rules[index] = broken;
     }
+    if (is_whole_step && last.host_could_compute) require_device_result(program, which);
     return last;
   }
 
  private:
   StepProgram start(const Executable& executable, bool debug) const {
-    return {executable.file, job_.compiler.confinement(),
-            job_.compiler.program_info(executable, debug), job_.options.device.options()};
+    sim::ProgramInfo info = job_.compiler.program_info(executable, debug);
+    info.has_intrinsic_error = debug;
+    return {executable.file, job_.compiler.confinement(), info, job_.options.device.options()};
   }
 
   CaseOptions options_for(const Case& which) const {
@@ -55,16 +81,12 @@ class SimulatorGrading {
         .seed = job_.options.seed, .timed = which.timed, .must_use_gpu = which.timed || is_last};
   }
 
-  CaseResult run_cases() {
-    StepProgram optimised = start(answer_, false);
-    std::optional<StepProgram> debug(std::in_place, answer_.file, job_.compiler.confinement(),
-                                     job_.compiler.program_info(answer_, true),
-                                     job_.options.device.options());
+  /// Returns the run of the last one.
+  CaseResult run_small_cases(StepProgram& optimised) {
+    StepProgram debug = start(answer_, true);
     CaseResult last;
     for (const Case& which : job_.step.cases) {
-      if (which.timed) debug.reset();
-      last =
-          which.timed ? run_timed_case(optimised, which) : run_small_case(optimised, *debug, which);
+      if (!which.timed && !which.large) last = run_small_case(optimised, debug, which);
     }
     return last;
   }
@@ -73,12 +95,15 @@ class SimulatorGrading {
     job_.report("checking " + which.name);
     optimised.device()->configure(settings_for(job_.step, true, 1));
     CaseResult fast = run_case(optimised, judge_, which, options_for(which));
-    const bool unexplained = fast.failure && fast.failure->status == Status::wrong &&
-                             !sim::has_error(fast.activity.findings);
+    const bool unexplained = has_only_wrong_values(fast);
     if (fast.failure && !unexplained) record(fast, which);
 
-    // The optimiser deletes some bugs, and leaves only a wrong value of others.
-    debug.device()->configure(settings_for(job_.step, true, debug_factor));
+    // The optimiser deletes some bugs, and leaves only a wrong value of others. Blocks that rely on
+    // their order through atomics alone have no data race, so only another order shows that.
+    sim::RunSettings settings = settings_for(job_.step, true, debug_factor);
+    settings.reverses_blocks = true;
+    settings.profiles = false;
+    debug.device()->configure(settings);
     CaseResult plain = run_case(debug, judge_, which, options_for(which));
     if (unexplained && sim::has_error(plain.activity.findings)) {
       merge_findings(fast.activity.findings, plain.activity.findings);
@@ -86,9 +111,12 @@ class SimulatorGrading {
     record(fast, which);
     if (plain.failure) {
       plain.failure->notes.emplace_back(
-          "this shows in the debug build (nvcc -G); the optimised one passes this case");
+          "this shows in the debug build (nvcc -G), where blocks run in another order and "
+          "intrinsics "
+          "are not exact, as on a GPU; the optimised one passes this case");
     }
-    record(plain, which);
+    record_checked(plain, which);
+    apply_rules_of_every_case(fast, which);
     return fast;
   }
 
@@ -99,21 +127,9 @@ class SimulatorGrading {
     CaseOptions options = options_for(which);
     options.time_cpu = job_.step.compare_with_cpu && !known_cpu_us;
 
-    program.device()->configure(settings_for(job_.step, false, timed_factor));
+    program.device()->configure(settings_for(job_.step, true, timed_factor));
     CaseResult timed = run_case(program, judge_, which, options);
-    const bool unexplained = timed.failure && timed.failure->status == Status::wrong &&
-                             !sim::has_error(timed.activity.findings);
-    if (timed.failure && !unexplained) record(timed, which);
-
-    if (unexplained || timed.activity.reached_unchecked_code) {
-      job_.report("checking " + which.name);
-      if (unexplained) program.release_arrays();
-      program.device()->configure(settings_for(job_.step, true, timed_factor));
-      const CaseResult checked = run_case(program, judge_, which, options_for(which));
-      if (!unexplained) record(checked, which);
-      merge_findings(timed.activity.findings, checked.activity.findings);
-    }
-    record(timed, which);
+    record_checked(timed, which);
 
     if (job_.step.compare_with_cpu) {
       if (timed.cpu_us) store_time(cpu_key, *timed.cpu_us);
@@ -124,6 +140,62 @@ class SimulatorGrading {
                                 timed.activity.time_us, copies_time_us(program, which, timed)};
     }
     return timed;
+  }
+
+  /// Where the checks are expensive, they wait for code that they have not seen.
+  CaseResult run_large_case(StepProgram& program, const Case& which) {
+    job_.report("checking " + which.name);
+    sim::RunSettings checked = settings_for(job_.step, true, large_factor);
+    checked.profiles =
+        !job_.options.only_case.empty() || std::ranges::any_of(job_.step.rules, &Rule::every_case);
+    checked.share_of_blocks = job_.options.share_of_blocks;
+    sim::RunSettings unchecked = checked;
+    unchecked.checks = false;
+
+    const CaseOptions options = options_for(which);
+    program.device()->configure(unchecked);
+    CaseResult run = run_case(program, judge_, which, options);
+    if (run.failure ? has_only_wrong_values(run) && is_cheap_to_check(run)
+                    : run.activity.reached_unchecked_code || is_cheap_to_check(run)) {
+      program.device()->configure(checked);
+      run = run_case(program, judge_, which, options);
+    }
+    record(run, which);
+    apply_rules_of_every_case(run, which);
+    return run;
+  }
+
+  /// If the judge is content although no kernel runs, then host code made the result.
+  void require_device_result(StepProgram& program, const Case& which) {
+    job_.report("checking where the result comes from");
+    sim::RunSettings settings = settings_for(job_.step, false, timed_factor);
+    settings.profiles = false;
+    settings.share_of_blocks = 0;
+    program.device()->configure(settings);
+    if (run_case(program, judge_, which, {.seed = job_.options.seed, .round = 1}).failure) return;
+    throw Failure{Status::rejected,
+                  "the result does not come from the GPU",
+                  {"it is still right when the kernels are left out, so host code computes it"}};
+  }
+
+  void apply_rules_of_every_case(const CaseResult& run, const Case& which) {
+    for (std::size_t i = 0; i < job_.step.rules.size(); ++i) {
+      if (!job_.step.rules[i].every_case) continue;
+      RuleResult applied = apply_rule(job_.step.rules[i], run.activity, which);
+      applied.other_case = which.name;
+      if (!applied.holds) broken_elsewhere_.try_emplace(i, applied);
+    }
+  }
+
+  void judge_speed(const CaseResult& last, const Case& which) {
+    const UsefulWork useful = useful_work(last.activity, last.judged_arrays);
+    result_.unused_kernels = useful.unused_kernels;
+    for (const Rule& rule : job_.step.rules) {
+      result_.rules.push_back(apply_rule(rule, useful.activity, which));
+    }
+    if (!job_.step.baseline.empty()) {
+      result_.modelled = Race{{baseline_time_us(which)}, {last.activity.time_us}};
+    }
   }
 
   double copies_time_us(StepProgram& program, const Case& which, const CaseResult& timed) const {
@@ -148,6 +220,11 @@ class SimulatorGrading {
   }
 
   void record(const CaseResult& run, const Case& which) { record_case(run, which, result_); }
+
+  void record_checked(const CaseResult& run, const Case& which) {
+    result_.longest_checked_array = std::max(result_.longest_checked_array, run.longest_array);
+    record(run, which);
+  }
 
   /// Nothing that depends on the student's file is ever kept.
   std::string key_for(const std::string& what, const Case& which,
@@ -178,6 +255,7 @@ class SimulatorGrading {
   StepResult& result_;
   Executable answer_;
   Judge judge_ = nullptr;
+  std::map<std::size_t, RuleResult> broken_elsewhere_;  ///< By rule: the first case that breaks it.
 };
 
 }  // namespace

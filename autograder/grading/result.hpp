@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,7 @@ struct RuleResult {
   Rule rule;
   double value = 0;
   bool holds = false;
+  std::string other_case{};  ///< Where `value` is not that of the last case.
 };
 
 /// Ungraded. The CPU's time is always measured; the others come from the backend.
@@ -78,8 +80,13 @@ struct StepResult {
   std::optional<Race> modelled;
   std::optional<Race> measured;
   bool measured_decides = false;
+  bool model_contradicts =
+      false;  ///< Why a measurement does not decide, though it has a threshold.
   std::optional<double> required_speedup;
   std::vector<RuleResult> rules;
+  std::set<std::string> unused_kernels;  ///< Which the rules do not count.
+  std::size_t longest_array = 0;         ///< In elements, among the cases that ran.
+  std::size_t longest_checked_array = 0;
   std::optional<CpuComparison> cpu_comparison;
   std::vector<sim::LaunchRecord> launches;  ///< Of the last case.
   std::vector<sim::TimedWork> timeline;     ///< Likewise.

@@ -25,7 +25,21 @@ double occupancy_of(const sim::Activity& activity) {
 
 std::map<std::string, double> counters_of(const sim::Activity& activity) {
   sim::Counters total;
-  for (const sim::LaunchRecord& launch : activity.launches) total += launch.counters;
+  std::uint64_t flops = 0;
+  sim::Traffic bytes;
+  for (const sim::LaunchRecord& launch : activity.launches) {
+    total += launch.counters;
+    flops += launch.roofline.flops;
+    bytes.global.read += launch.traffic.global.read;
+    bytes.global.written += launch.traffic.global.written;
+    bytes.shared.read += launch.traffic.shared.read;
+  }
+  // A launch that only resets many words must not hide that the real work contends for one.
+  const auto most_atomic = std::ranges::max_element(
+      activity.launches, {}, [](const auto& launch) { return launch.counters.global_atomics; });
+  if (most_atomic != activity.launches.end()) {
+    total.global_atomic_targets = most_atomic->counters.global_atomic_targets;
+  }
   const CopySummary copies = summarise_copies(activity.timeline);
   std::map<std::string, double> values = {
       {"bytes_to_device", activity.bytes_to_device},
@@ -34,6 +48,11 @@ std::map<std::string, double> counters_of(const sim::Activity& activity) {
       {"copies_to_host", copies.to_host.count},
       {"pageable_bytes", copies.to_device.pageable_bytes + copies.to_host.pageable_bytes},
       {"overlapped_bytes", copies.to_device.overlapped_bytes + copies.to_host.overlapped_bytes},
+      {"staged_bytes", activity.staged_bytes},
+      {"global_load_bytes", bytes.global.read},
+      {"global_store_bytes", bytes.global.written},
+      {"shared_load_bytes", bytes.shared.read},
+      {"flops", flops},
       {"occupancy", occupancy_of(activity)}};
   for (const sim::CounterField& field : sim::counter_fields()) {
     values.emplace(field.name, total.*field.value);
@@ -76,7 +95,7 @@ std::string limits_of(const Rule& rule) {
   std::vector<std::string> limits;
   if (rule.at_least) limits.push_back("at least " + quantity_text(*rule.at_least));
   if (rule.at_most) limits.push_back("at most " + quantity_text(*rule.at_most));
-  return join(limits, " and ");
+  return join(limits, " and ") + (rule.every_case ? " in every case" : "");
 }
 
 std::string quantity_text(double value) {
@@ -114,11 +133,21 @@ int score_for(const Step& step, double speedup, double required, bool rules_hold
   if (speedup >= required && rules_hold) return step.points;
   // Speedups multiply, so each doubling earns the same.
   double share = 0;
-  if (speedup > least_real_speedup) {
+  if (required <= least_real_speedup && !step.speedups.empty()) {
+    share = speedup >= required ? 0.5 : 0;
+  } else if (speedup > least_real_speedup) {
     share = std::min(std::log(speedup) / std::log(required), 1.0) * (rules_hold ? 1 : 0.5);
   }
   return step.correctness_points +
          static_cast<int>(share * (step.points - step.correctness_points));
+}
+
+int score_for(const Step& step, double speedup, double required,
+              std::span<const RuleResult> rules) {
+  const bool speed_counts = std::ranges::all_of(
+      rules, [](const RuleResult& rule) { return rule.holds || !rule.rule.essential; });
+  if (!speed_counts) return step.correctness_points;
+  return score_for(step, speedup, required, std::ranges::all_of(rules, &RuleResult::holds));
 }
 
 }  // namespace gpulab

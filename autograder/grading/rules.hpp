@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,5 +30,8 @@ Timing summarise(std::vector<double> samples_us);
 
 /// The points of a correct answer. `speedup` and `required` are 1 for a step without a race.
 int score_for(const Step& step, double speedup, double required, bool rules_hold);
+/// The same, given its rules. One that is essential and fails leaves only the points for
+/// correctness.
+int score_for(const Step& step, double speedup, double required, std::span<const RuleResult> rules);
 
 }  // namespace gpulab

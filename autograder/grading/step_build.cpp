@@ -3,26 +3,11 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "autograder/compile/source_scan.hpp"
+#include "autograder/headers/step_source.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
 namespace {
-
-void check_includes(const SourceFacts& facts, const Step& step, const fs::path& file) {
-  for (const Include& include : facts.includes) {
-    // From a lab's folder, "../../common/lab.cuh" is "common/lab.cuh".
-    std::string header = fs::path(include.header).lexically_normal();
-    if (header.starts_with("../../common/")) header.erase(0, header.find("common/"));
-    if (std::ranges::count(step.headers, header) > 0) continue;
-    const std::string message = printable(include.header) + " is not an allowed header";
-    throw Failure{Status::rejected,
-                  fmt::format("{}:{}: {}", file.filename().string(), include.line, message),
-                  {"this step may include " + join(step.headers, ", ")}};
-  }
-}
 
 /// The linker is given no library but the CUDA runtime, so any other would have to be loaded.
 void check_imports(const Object& object) {
@@ -31,21 +16,6 @@ void check_imports(const Object& object) {
     if (!contains(bytes, name + '\0')) continue;
     throw Failure{Status::rejected, "a step may not load a library, as " + name + " does"};
   }
-}
-
-/// What a step may include. Not the lab's judges or other step files, which may be solved.
-std::vector<fs::path> headers_of(const Lab& lab, const fs::path& root) {
-  std::vector<fs::path> headers = {root / "common"};
-  for (const fs::path& file : sorted_contents(lab.folder)) {
-    const fs::path type = file.extension();
-    if (type == ".hpp" || type == ".cuh" || type == ".h") headers.push_back(file);
-  }
-  return headers;
-}
-
-Failure not_started(const std::vector<int>& todo_lines) {
-  return {Status::not_started,
-          fmt::format("not started (LAB_TODO at line {})", todo_lines.front())};
 }
 
 /// Runs `get`, turning a failure to build into a fault of the lab and not of the student.
@@ -77,7 +47,6 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
   }
   const Compiler& compiler = compiler_;
   const fs::path& root = compiler.toolchain().source_root;
-  // Not the file's own folder: a submission is built against the course's headers.
   const std::vector<fs::path> folders = {lab.folder, root};
   const auto queue_cuda = [&](const Source& source, const std::string& architecture, bool debug) {
     return queue.add(fmt::format("{} {} {}", source.file.string(), architecture, debug),
@@ -93,13 +62,12 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
     return builds;
   };
 
-  Source source = read_source(file, folders);
-  source.inputs = headers_of(lab, root);
-  const SourceFacts facts = scan_source(source.text);
-  check_includes(facts, step, file);
-  todo_lines_ = facts.todo_lines;
-  if (!todo_lines_.empty()) {
-    if (step.optional) throw not_started(todo_lines_);  // Most never begin: spare them the wait.
+  const StepSource answer = read_step_source(compiler, lab, step, file);
+  const Source& source = answer.source;
+  not_started_ = answer.not_started;
+  conditional_rejections_ = answer.conditional_rejections;
+  if (not_started_) {
+    if (step.optional) throw Failure(*not_started_);  // Most never begin: spare them the wait.
     answer_.sim = queue_cuda(source, simulated_architecture, false);
     return;
   }
@@ -131,10 +99,17 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
 
 Object StepBuild::object() const {
   if (early_failure_) std::rethrow_exception(early_failure_);
-  Object object = answer_.sim.get();
-  if (!todo_lines_.empty()) throw not_started(todo_lines_);
-  check_imports(object);
-  return object;
+  try {
+    Object object = answer_.sim.get();
+    if (not_started_) throw Failure(*not_started_);
+    check_imports(object);
+    return object;
+  } catch (const BuildFailure& failure) {
+    for (const Failure& rejection : conditional_rejections_) {
+      if (contains(failure.output, rejection.message)) throw Failure(rejection);
+    }
+    throw;
+  }
 }
 
 Executable StepBuild::link(const Object& object, Backend backend) const {

@@ -42,7 +42,8 @@ class StepBuild {
   const Compiler& compiler_;
   std::string function_;
   std::exception_ptr early_failure_;
-  std::vector<int> todo_lines_;
+  std::optional<Failure> not_started_;
+  std::vector<Failure> conditional_rejections_;
   Builds answer_;
   Builds baseline_;
   Pending adapter_;

@@ -6,20 +6,40 @@
 #include <cmath>
 
 #include "autograder/grading/rules.hpp"
+#include "autograder/grading/time_checks.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
 namespace {
+
+double threshold_for_model(const StepJob& job) {
+  const SimulatedDevice& device = job.options.device;
+  const auto for_device =
+      device.is_built_in() ? std::nullopt : threshold_for_gpu(job.step, device.product());
+  return for_device.value_or(job.step.speedups.at("sim"));
+}
 
 void choose_threshold(const StepJob& job, StepResult& result) {
   if (job.step.speedups.empty()) return;
   const auto for_gpu =
       job.options.gpu ? threshold_for_gpu(job.step, job.options.gpu->name) : std::nullopt;
   result.measured_decides = for_gpu.has_value();
-  const SimulatedDevice& device = job.options.device;
-  const auto for_model =
-      device.is_built_in() ? std::nullopt : threshold_for_gpu(job.step, device.product());
-  result.required_speedup = for_gpu.value_or(for_model.value_or(job.step.speedups.at("sim")));
+  result.required_speedup = for_gpu.value_or(threshold_for_model(job));
+}
+
+void hold_against_model(const StepJob& job, StepResult& result) {
+  if (!result.measured_decides || !result.measured || !result.modelled) return;
+  const double for_model = threshold_for_model(job);
+  if (!model_contradicts(result.measured->speedup() / *result.required_speedup,
+                         result.modelled->speedup() / for_model)) {
+    return;
+  }
+  result.measured_decides = false;
+  result.model_contradicts = true;
+  result.required_speedup = for_model;
+  result.notes.push_back(fmt::format(
+      "the measured speedup of {:.1f}x is far above the modelled one, so the modelled one decides",
+      result.measured->speedup()));
 }
 
 void score_correct_answer(const StepJob& job, StepResult& result) {
@@ -28,11 +48,8 @@ void score_correct_answer(const StepJob& job, StepResult& result) {
   const auto broken = std::ranges::find(result.rules, false, &RuleResult::holds);
   const bool rules_hold = broken == result.rules.end();
   result.status = speedup >= required && rules_hold ? Status::passed : Status::too_slow;
-  const bool speed_counts = std::ranges::all_of(
-      result.rules, [](const RuleResult& rule) { return rule.holds || !rule.rule.essential; });
   if (job.options.only_case.empty()) {
-    result.score = speed_counts ? score_for(job.step, speedup, required, rules_hold)
-                                : job.step.correctness_points;
+    result.score = score_for(job.step, speedup, required, result.rules);
   }
 
   result.message = "correct";
@@ -49,9 +66,15 @@ void score_correct_answer(const StepJob& job, StepResult& result) {
   }
   for (const RuleResult& rule : result.rules) {
     if (rule.holds) continue;
-    result.notes.push_back(fmt::format("{} is {}, and must be {}. {}", quantity_of(rule.rule),
-                                       quantity_text(rule.value), limits_of(rule.rule),
-                                       rule.rule.reason));
+    result.notes.push_back(fmt::format("{} is {}{}, and must be {}. {}", quantity_of(rule.rule),
+                                       quantity_text(rule.value),
+                                       rule.other_case.empty() ? "" : " for " + rule.other_case,
+                                       limits_of(rule.rule), rule.rule.reason));
+  }
+  if (rules_hold) return;
+  for (const std::string& kernel : result.unused_kernels) {
+    result.notes.push_back(fmt::format(
+        "the rules do not count `{}`, since nothing that it writes reaches the result", kernel));
   }
 }
 
@@ -67,6 +90,7 @@ StepResult grade_step(const StepJob& job) {
     result.compiler_output = job.build.object().warnings();
     const CaseResult simulated = grade_on_simulator(job, result);
     if (job.options.gpu) grade_on_gpu(job, simulated, result);
+    hold_against_model(job, result);
     score_correct_answer(job, result);
   } catch (const Failure& failure) {
     result.status = failure.status;
@@ -98,7 +122,15 @@ StepResult grade_step(const StepJob& job) {
   return result;
 }
 
+bool can_earn_points(const StepJob& job, const StepResult& result) {
+  const double speedup = result.modelled ? result.modelled->speedup() : 1;
+  const double required = result.modelled ? threshold_for_model(job) : 1;
+  const bool passes = speedup >= required && std::ranges::all_of(result.rules, &RuleResult::holds);
+  return passes || score_for(job.step, speedup, required, result.rules) > 0;
+}
+
 void record_case(const CaseResult& run, const Case& which, StepResult& result) {
+  result.longest_array = std::max(result.longest_array, run.longest_array);
   merge_findings(result.findings, run.activity.findings);
   if (run.failure || !run.output.empty()) result.program_output = run.output;
   if (!run.failure) return;

@@ -24,6 +24,9 @@ CaseResult grade_on_simulator(const StepJob& job, StepResult& result);
 /// Correctness again, and the measured race.
 void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& result);
 
+/// By the modelled times. The large cases are spared an answer that cannot: it may be very slow.
+bool can_earn_points(const StepJob& job, const StepResult& result);
+
 /// Keeps what a case of the student's program showed, and throws its failure if it has one.
 void record_case(const CaseResult& run, const Case& which, StepResult& result);
 /// Throws if the lab's own baseline failed, which is no fault of the student's.

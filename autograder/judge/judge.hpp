@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -61,6 +62,8 @@ class Array {
   }
 
  private:
+  friend class Trial;
+
   Session* session_;
   int id_;
   std::string name_;
@@ -106,6 +109,28 @@ class Trial {
     return keep(name, std::move(values), Role::in_out, memory);
   }
 
+  /// The same with `size` elements that repeat `pattern`, for an array that is too large to keep a
+  /// copy of. It has no original().
+  template <typename T>
+  Array<T> repeating_in_out(const std::string& name, std::vector<T> pattern, std::size_t size) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    const auto kept = std::make_shared<std::vector<T>>(std::move(pattern));
+    kept_.push_back(kept);
+    const int id = session_.add(
+        {name, Role::in_out, Memory::device, size, sizeof(T), kept->data(), kept->size()});
+    return {session_, id, name, size, nullptr};
+  }
+
+  /// Gives an input new values at the same address, between two calls of the step.
+  template <typename T>
+  void overwrite(Array<T>& input, std::vector<T> values) {
+    if (values.size() != input.size()) throw std::length_error("overwrite must keep the size");
+    const auto kept = std::make_shared<std::vector<T>>(std::move(values));
+    kept_.push_back(kept);
+    input.original_ = kept->data();
+    session_.overwrite(input.id_, kept->data());
+  }
+
   /// An array that the step writes. It starts out as poison.
   template <typename T>
   Array<T> output(const std::string& name, std::size_t size, Memory memory = Memory::device) {
@@ -130,6 +155,13 @@ class Trial {
   void fail_allocation(int nth) { session_.fail_allocation(nth); }
   /// Whether the last call came as far as that allocation.
   [[nodiscard]] bool allocation_failed() const { return session_.allocation_failed(); }
+
+  /// Makes the `nth` kernel launch of the next call fail with cudaErrorLaunchOutOfResources (701).
+  void fail_launch(int nth) { session_.fail_launch(nth); }
+  /// Makes its `nth` copy fail with cudaErrorInvalidValue (1).
+  void fail_copy(int nth) { session_.fail_copy(nth); }
+  /// Whether the last call came as far as that launch or copy. Only the simulator makes them fail.
+  [[nodiscard]] bool launch_or_copy_failed() const { return session_.launch_or_copy_failed(); }
 
   /// Of the calls so far, for a step that times its own work. Nothing on a real GPU.
   [[nodiscard]] std::optional<ModelledTimes> modelled_times() const {
@@ -220,7 +252,9 @@ class Trial {
     }
     const std::string name = array.element_name(first);
     if (array.original().empty() && session_.is_poison(&result[first], sizeof(T))) {
-      notes.push_back(name + " still holds the garbage that it started with");
+      notes.push_back(
+          name + " still holds the garbage that it started with" +
+          (std::is_floating_point_v<T> ? ", or a result computed from such garbage" : ""));
     }
     session_.fail(name + " expected " + describe(first) + ", got " + to_text(result[first]), notes);
   }

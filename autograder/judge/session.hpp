@@ -1,7 +1,9 @@
 // The grader's side of a trial. Judges use it through Trial (judge.hpp), never directly.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,9 +36,17 @@ struct ArraySpec {
   Memory memory;
   std::size_t size;
   std::size_t element_size;
-  const void* original;  ///< Valid until the trial ends; null for an output.
+  const void* original;              ///< Valid until the trial ends; null for an output.
+  std::size_t original_size = size;  ///< If it is shorter than the array, it repeats.
 
   [[nodiscard]] std::size_t bytes() const { return size * element_size; }
+
+  void copy_original_to(std::span<std::byte> array) const {
+    const std::size_t period = original_size * element_size;
+    for (std::size_t at = 0; at < array.size() && period > 0; at += period) {
+      std::memcpy(&array[at], original, std::min(period, array.size() - at));
+    }
+  }
 };
 
 struct Argument {
@@ -52,6 +62,7 @@ class Session {
   [[nodiscard]] virtual std::string word(const std::string& name) const = 0;
 
   virtual int add(const ArraySpec& array) = 0;
+  virtual void overwrite(int array, const void* values) = 0;
   virtual void* address(int array) = 0;
   virtual const void* contents(int array) = 0;
   [[nodiscard]] virtual bool is_poison(const void* element, std::size_t size) const = 0;
@@ -59,6 +70,9 @@ class Session {
   virtual void call(const std::vector<Argument>& arguments, std::span<std::byte> result) = 0;
   virtual void fail_allocation(int nth) = 0;
   [[nodiscard]] virtual bool allocation_failed() const = 0;
+  virtual void fail_launch(int /*nth*/) {}
+  virtual void fail_copy(int /*nth*/) {}
+  [[nodiscard]] virtual bool launch_or_copy_failed() const { return false; }
   [[nodiscard]] virtual std::optional<ModelledTimes> modelled_times() const { return {}; }
   [[nodiscard]] virtual bool warned_about(const std::string& /*text*/) const { return false; }
   virtual void checked() = 0;

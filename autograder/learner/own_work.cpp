@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "autograder/headers/given_files.hpp"
+#include "autograder/headers/includes.hpp"
 #include "autograder/learner/editor.hpp"
 #include "autograder/report/terminal.hpp"
 
@@ -17,10 +20,25 @@ std::vector<Place> places_in(const std::vector<Lab>& labs) {
   return places;
 }
 
+void warn_of_changed_headers(const Lab& lab) {
+  const GivenFiles given(lab, GivenFiles::Owner::student);
+  std::set<fs::path> changed;
+  for (const Step& step : lab.steps) {
+    if (!is_started(file_with_headers(step.file_name(), lab.folder))) continue;
+    for (const fs::path& header : given.changed_headers_of(step.file_name()))
+      changed.insert(header);
+  }
+  for (const fs::path& header : changed) {
+    write_note(shown_path(header) +
+               " is given by the lab: a class is graded without your changes to it");
+  }
+}
+
 GradeReport grade_own_work(const Compiler& compiler, const Course& course,
                            const std::vector<Lab>& labs, const GradeOptions& options,
                            GradeListener& listener) {
   refresh_compile_commands(compiler.toolchain(), course);
+  for (const Lab& lab : labs) warn_of_changed_headers(lab);
   // Taken first, so that an edit during the run leaves the grade stale.
   std::vector<std::string> versions;
   for (const Place place : places_in(labs)) versions.push_back(version_of(*place.lab, *place.step));

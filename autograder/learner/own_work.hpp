@@ -19,6 +19,9 @@ struct Place {
 
 std::vector<Place> places_in(const std::vector<Lab>& labs);
 
+/// Names on stderr each given header that a started step uses and that the student has changed.
+void warn_of_changed_headers(const Lab& lab);
+
 /// Grades, and records the results. Where they cannot be recorded, it says so on stderr.
 GradeReport grade_own_work(const Compiler& compiler, const Course& course,
                            const std::vector<Lab>& labs, const GradeOptions& options,

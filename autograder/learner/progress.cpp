@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "autograder/compile/source_scan.hpp"
 #include "autograder/course/hints.hpp"
+#include "autograder/headers/includes.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/text.hpp"
 
@@ -71,19 +71,11 @@ Attempt attempt_of(const StepResult& result, std::string version) {
 }
 
 std::vector<std::string> graded_texts(const Lab& lab, const Step& step) {
-  std::vector<std::string> names = {step.file_name()};
   std::vector<std::string> texts;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::optional<std::string> text =
-        text_if_readable(lab.folder / names[i], largest_file_read);
-    if (!text && i == 0) return {};
-    texts.push_back(text.value_or(""));
-    for (const Include& include : scan_source(texts.back()).includes) {
-      if (std::ranges::count(names, include.header) == 0 && !contains(include.header, "/")) {
-        names.push_back(include.header);
-      }
-    }
+  for (SourceFile& file : file_with_headers(step.file_name(), lab.folder)) {
+    texts.push_back(std::move(file.text));
   }
+  if (texts.empty()) return {};
   for (const char* rules : {"lab.yaml", "../../course.yaml"}) {
     texts.push_back(
         text_if_readable((lab.folder / rules).lexically_normal(), largest_file_read).value_or(""));
@@ -110,10 +102,8 @@ void Progress::make_folder_for(const fs::path& file) const {
 }
 
 Standing Progress::standing(const Lab& lab, const Step& step) const {
-  const std::optional<std::string> text =
-      text_if_readable(lab.folder / step.file_name(), largest_file_read);
   const std::optional<Attempt> last = load_attempt(file_of(lab, step, ".yaml"));
-  return {.started = text && scan_source(*text).todo_lines.empty(),
+  return {.started = is_started(file_with_headers(step.file_name(), lab.folder)),
           .attempt = last && last->version == version_of(lab, step) ? last : std::nullopt,
           .was_graded = last && last->status != Status::not_started};
 }

@@ -20,8 +20,8 @@ struct Attempt {
 
 Attempt attempt_of(const StepResult& result, std::string version);
 
-/// Of the step's file, the lab's headers that it includes, lab.yaml and course.yaml. None while the
-/// step's file cannot be read.
+/// Of the step's file, the headers in its folder that it includes, lab.yaml and course.yaml. None
+/// while the step's file cannot be read.
 std::vector<std::string> graded_texts(const Lab& lab, const Step& step);
 /// A digest of those.
 std::string version_of(const Lab& lab, const Step& step);

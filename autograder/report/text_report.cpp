@@ -72,7 +72,7 @@ std::vector<std::string> TextReport::timing_lines(const StepResult& result) cons
   if (result.measured) {
     lines.push_back(fmt::format("measured {}, baseline {}", spread_text(result.measured->answer),
                                 spread_text(result.measured->baseline)));
-    if (!result.measured_decides) {
+    if (!result.measured_decides && !result.model_contradicts) {
       lines.push_back(
           fmt::format("that is {:.1f}x, but the course has no threshold for this GPU, "
                       "so the model decides",

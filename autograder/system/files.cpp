@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -91,12 +92,35 @@ void replace_file(const fs::path& path, std::string_view text) {
   }
 }
 
+void require_space(const fs::path& folder, std::size_t bytes) {
+  const fs::path trial = temporary_sibling(folder / "space");
+  const Descriptor file = open_file(trial, O_RDWR | O_CREAT | O_EXCL);
+  unlink(trial.c_str());
+  rlimit largest{};
+  getrlimit(RLIMIT_FSIZE, &largest);  // To write past it would end this process.
+  errno =
+      largest.rlim_cur < bytes ? EFBIG : posix_fallocate(file.get(), 0, static_cast<off_t>(bytes));
+  if (errno != 0)
+    throw_errno(fmt::format("cannot write {} MiB in {}", bytes >> 20, folder.string()));
+}
+
 std::vector<fs::path> sorted_contents(const fs::path& folder) {
   std::error_code ignored;
   std::vector<fs::path> paths(fs::directory_iterator(folder, ignored), {});
   std::erase_if(paths, [](const fs::path& path) { return path.filename().c_str()[0] == '.'; });
   std::ranges::sort(paths);
   return paths;
+}
+
+std::vector<fs::path> files_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : sorted_contents(folder)) {
+    if (fs::is_directory(fs::symlink_status(path))) {
+      std::ranges::move(files_below(path), std::back_inserter(files));
+    }
+    if (fs::is_regular_file(path)) files.push_back(path);
+  }
+  return files;
 }
 
 fs::path temporary_sibling(const fs::path& path) {

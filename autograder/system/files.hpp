@@ -51,8 +51,13 @@ void write_file(const fs::path& path, std::string_view text, bool append = false
 /// A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& path, std::string_view text);
 
+/// Throws unless a file of this size can be written in the folder now, within any quota or limit.
+void require_space(const fs::path& folder, std::size_t bytes);
+
 /// Without hidden files; nothing where there is no such folder.
 std::vector<fs::path> sorted_contents(const fs::path& folder);
+/// The files among them, and those in the folders among them, at any depth.
+std::vector<fs::path> files_below(const fs::path& folder);
 
 /// A name beside `path` that no other thread or process is using.
 fs::path temporary_sibling(const fs::path& path);

@@ -59,6 +59,12 @@ TEST(SourceScan, LineEndsNeverChangeWhatIsFound) {
   EXPECT_GT(found, 1000U);
 }
 
+TEST(Source, OfAWholeProgramIsRefusedInUtf16) {
+  const ScratchFolder scratch;
+  write_file(scratch.path() / "a.cu", std::string("\xFF\xFE/\0/\0", 6));
+  EXPECT_TRUE(has(error_of([&] { read_source(scratch.path() / "a.cu", {}); }), "UTF-16"));
+}
+
 TEST(ToolOutput, SplitsPtxasStatisticsFromWarnings) {
   const char* const output =
       "a.cu(3): warning #177-D: unused\n\nptxas info    : Compiling entry function '_Z1kv' for "

@@ -13,14 +13,15 @@ constexpr const char* honest_work = "for (int i = 0; i < n; ++i) out[i] = factor
 
 class GpuBackend : public testing::Test {
  protected:
-  /// The file runs its kernel on the simulator, and `work` in `microseconds` on the mock.
+  /// The file runs its kernel on the simulator, and `work` in `milliseconds` on the mock. They are
+  /// far more than the work really takes, which the grader's own clock would notice.
   static std::string for_mock(const std::string& file, const std::string& work,
-                              const std::string& microseconds) {
+                              const std::string& milliseconds) {
     const std::string start = "void scale(const float* in, float* out, float factor, int n) {";
     return edited(read_file(test_course() / file),
                   {{start, "extern \"C\" __attribute__((weak)) void spend_on_mock_gpu(double);\n" +
                                start + "\nif (spend_on_mock_gpu) {" + work + "spend_on_mock_gpu(" +
-                               microseconds + "); return; }"}});
+                               milliseconds + "e3); return; }"}});
   }
 
   static Compiler mock_compiler() {
@@ -29,14 +30,14 @@ class GpuBackend : public testing::Test {
     return Compiler(toolchain);
   }
 
-  StepResult grade_answer(const std::string& work, const std::string& microseconds) {
+  StepResult grade_answer(const std::string& work, const std::string& milliseconds,
+                          const std::string& file = "solutions/01_scale/2_fast.cu") {
     const Course course = load_course(test_course());
     std::vector<Lab> labs = select_labs(course, {});
     narrow(labs, "2_fast", "");
     const std::string baseline = labs[0].steps[0].baseline = scratch.path() / "baseline.cu";
     put_file(baseline, for_mock("labs/01_scale/baseline.cu", honest_work, "1000"));
-    put_file(scratch.path() / "01_scale/2_fast.cu",
-             for_mock("solutions/01_scale/2_fast.cu", work, microseconds));
+    put_file(scratch.path() / "01_scale/2_fast.cu", for_mock(file, work, milliseconds));
 
     GradeListener silent;
     return grade(mock_compiler(), course, labs, {scratch.path(), 7, gpu}, silent).labs[0].steps[0];
@@ -58,7 +59,7 @@ TEST_F(GpuBackend, MeasuredTimesDecideOnAKnownModel) {
     EXPECT_EQ(result.status, Status::too_slow) << result.message;
     EXPECT_EQ(result.speedup(), 10);
     EXPECT_GT(result.modelled.value().speedup(), 20);
-    EXPECT_NEAR(result.cpu_comparison.value().gpu_us, 100, 0.01);
+    EXPECT_NEAR(result.cpu_comparison.value().gpu_us, 100e3, 0.01);
   }
 }
 
@@ -89,10 +90,26 @@ TEST_F(GpuBackend, EveryTimedCallIsChecked) {
 }
 
 TEST_F(GpuBackend, ATimeThatTheMemoryCannotReachIsRejected) {
-  gpu.peak_bytes_per_second = 1e9;
+  gpu.peak_bytes_per_second = 1e6;
   const StepResult result = grade_answer(honest_work, "100");
   EXPECT_EQ(result.status, Status::rejected);
   EXPECT_TRUE(has(result.message, "too short a time"));
+}
+
+TEST_F(GpuBackend, ATimeThatTheModelContradictsEarnsNothing) {
+  const StepResult result = grade_answer(honest_work, "20", "labs/01_scale/baseline.cu");
+  EXPECT_EQ(result.measured.value().speedup(), 50);
+  EXPECT_EQ(result.status, Status::too_slow);
+  EXPECT_EQ(result.score, result.step.correctness_points);
+  EXPECT_TRUE(has(join(result.notes, ""), "the modelled one decides"));
+}
+
+TEST_F(GpuBackend, ATimeThatTheGradersClockContradictsIsReplaced) {
+  const StepResult result =
+      grade_answer(std::string(honest_work) + "if (n == 262144) system(\"sleep 0.2\");", "1");
+  EXPECT_EQ(result.status, Status::too_slow);
+  EXPECT_LE(result.speedup().value(), 5);
+  EXPECT_TRUE(has(join(result.notes, ""), "the grader's own clock"));
 }
 
 /// A copy of the test course, whose solution is 10 times as fast as the baseline on the mock.
@@ -101,9 +118,9 @@ class Calibration : public GpuBackend {
   Calibration() {
     gpu.name = "NVIDIA Mock T4";
     fs::copy(test_course(), root, fs::copy_options::recursive);
-    for (const auto& [file, microseconds] : {std::pair("labs/01_scale/baseline.cu", "1000"),
+    for (const auto& [file, milliseconds] : {std::pair("labs/01_scale/baseline.cu", "1000"),
                                              {"solutions/01_scale/2_fast.cu", "100"}}) {
-      write_file(root / file, for_mock(file, honest_work, microseconds));
+      write_file(root / file, for_mock(file, honest_work, milliseconds));
     }
     measure_with(R"(printf("format: 1\nname: %s\nmultiprocessors: 40\n", argv[1]);)");
   }

@@ -192,13 +192,19 @@ TEST_F(Grade, RefusesWhatTheSimulatorLacksByNameAndLine) {
   EXPECT_EQ(outcome.step("findings/0/locations/0/line"), "9");
 }
 
-TEST_F(Grade, RejectsOtherHeadersAndExplainsOtherEncodings) {
+TEST_F(Grade, RejectsALibraryAndSaysWhy) {
   const Outcome outcome =
       grade_edited("1_plain", {{"\n\n__global__", "\n#include <cub/cub.cuh>\n__global__"}});
   EXPECT_EQ(outcome.step("status"), "rejected");
   EXPECT_TRUE(has(outcome.step("message"), "1_plain.cu:2: cub/cub.cuh"));
-  hand_in("1_plain", std::string("\xFF\xFE/\0/\0", 6));
-  EXPECT_TRUE(has(grade({"--step", "1"}).step("message"), "UTF-16"));
+  EXPECT_TRUE(has(outcome.out, "ready-made algorithms"));
+}
+
+TEST_F(Grade, DoesNotBlameAProgramThatWasTerminated) {
+  const Outcome outcome = grade_edited(
+      "1_plain",
+      {{"\n\n__global__", "\n#include <csignal>\n__global__"}, {early_return, "raise(SIGTERM);"}});
+  EXPECT_EQ(outcome.step("status"), "grader-error") << outcome.out;
 }
 
 TEST_F(Grade, NoticesAChangedInput) {

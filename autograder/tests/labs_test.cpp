@@ -1,10 +1,10 @@
 // What must hold for every lab of the course. That the solutions pass is the step tests' job.
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <set>
 
 #include "autograder/compile/source_scan.hpp"
+#include "autograder/course/selection.hpp"
 #include "autograder/grading/rules.hpp"
 #include "autograder/grading/step_build.hpp"
 #include "autograder/judge/judge.hpp"
@@ -14,24 +14,6 @@ namespace gpulab::test {
 namespace {
 
 std::vector<std::string> lab_ids() { return load_course(source_root()).lab_ids; }
-
-std::vector<std::string> mistakes_of(const std::string& lab) {
-  std::vector<std::string> names;
-  std::error_code ignored;
-  for (const auto& file :
-       fs::directory_iterator(source_root() / "solutions/mistakes" / lab, ignored)) {
-    if (file.path().extension() == ".cu") names.push_back(lab + "/" + file.path().stem().string());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-std::vector<std::string> all_mistakes() {
-  std::vector<std::string> names;
-  for (const std::string& lab : lab_ids())
-    std::ranges::copy(mistakes_of(lab), back_inserter(names));
-  return names;
-}
 
 /// Students run these tests too, after they have begun to edit.
 bool is_untouched(const fs::path& skeleton) {
@@ -57,7 +39,7 @@ class IdleStep final : public judge::Session {
   int add(const judge::ArraySpec& array) override {
     std::vector<std::byte> bytes(array.bytes());
     if (array.original != nullptr) {
-      std::copy_n(static_cast<const std::byte*>(array.original), bytes.size(), bytes.begin());
+      array.copy_original_to(bytes);
     } else if (copies_ && !arrays_.empty()) {
       std::copy_n(arrays_[0].begin(), std::min(bytes.size(), arrays_[0].size()), bytes.begin());
     }
@@ -65,6 +47,7 @@ class IdleStep final : public judge::Session {
     return static_cast<int>(arrays_.size()) - 1;
   }
 
+  void overwrite(int, const void*) override {}
   void* address(int array) override { return arrays_.at(array).data(); }
   const void* contents(int array) override { return address(array); }
   [[nodiscard]] bool is_poison(const void*, std::size_t) const override { return false; }
@@ -161,53 +144,37 @@ TEST_P(EveryLab, ZerosAndTheUnchangedInputFail) {
   }
 }
 
-TEST_P(EveryLab, HasAHandoutAndTypicalWrongAnswers) {
-  EXPECT_TRUE(fs::is_regular_file(lab.folder / "README.md"));
-  EXPECT_GE(mistakes_of(lab.id).size(), 2U);
+TEST_P(EveryLab, TheHandoutStatesEveryLimitThatCanCostMarks) {
+  const std::string handout = read_file(lab.folder / "README.md");
+  const std::size_t section = handout.find("## How the steps are graded");
+  ASSERT_NE(section, std::string::npos);
+  for (const Step& step : lab.steps) {
+    std::string rows;
+    for (const std::string_view line : lines_of(std::string_view(handout).substr(section))) {
+      if (line.starts_with("| " + number_of(step.id) + " |")) rows += line;
+    }
+    rows = replace_all(rows, "`", "");
+    if (!step.speedups.empty()) {
+      EXPECT_TRUE(
+          has(rows, "speedup is at least " + quantity_text(step.speedups.at("sim")) + " |"));
+    }
+    for (const Rule& rule : step.rules) {
+      EXPECT_TRUE(has(rows, quantity_of(rule) + " is " + limits_of(rule) + " |")) << step.id;
+    }
+  }
+}
+
+TEST_P(EveryLab, Verifies) {
+  if (!is_thorough()) GTEST_SKIP() << only_when_thorough;
+  const auto is_skeleton = [&](const Step& step) {
+    return is_untouched(lab.folder / step.file_name());
+  };
+  if (!std::ranges::all_of(lab.steps, is_skeleton)) GTEST_SKIP() << "a step has been edited";
+  const Outcome outcome = run_gpulab(scratch.path(), {"verify", lab.id, "--backend", "sim"});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
 INSTANTIATE_TEST_SUITE_P(Course, EveryLab, testing::ValuesIn(lab_ids()), test_name);
-
-/// The "// key: value" lines at the top of a mistake.
-std::map<std::string, std::string> expectations_in(const std::string& source) {
-  std::map<std::string, std::string> expected;
-  for (const std::string_view line : lines_of(source)) {
-    const std::size_t colon = line.find(": ");
-    if (!line.starts_with("// ") || colon == std::string_view::npos) break;
-    expected.emplace(line.substr(3, colon - 3), trim(line.substr(colon + 2)));
-  }
-  return expected;
-}
-
-class EveryMistake : public testing::TestWithParam<std::string> {};
-
-TEST_P(EveryMistake, FailsForTheRightReason) {
-  const std::string lab = fs::path(GetParam()).parent_path();
-  if (GetParam() > mistakes_of(lab).at(1) && !is_thorough()) GTEST_SKIP() << only_when_thorough;
-  const std::string source = read_file(source_root() / "solutions/mistakes" / (GetParam() + ".cu"));
-  auto expected = expectations_in(source);
-  ASSERT_TRUE(expected.contains("step") && expected.contains("status"));
-  ASSERT_TRUE(expected.contains("finding") || expected.contains("message"));
-
-  const ScratchFolder scratch;
-  put_file(scratch.path() / lab / (expected["step"] + ".cu"), source);
-  const Outcome outcome =
-      run_on_simulator(scratch.path(), {"grade", lab, "--step", expected["step"], "--from", "."});
-  SCOPED_TRACE(outcome.out);
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(outcome.step("status"), expected["status"]);
-  EXPECT_LT(outcome.number("/score"),
-            expected["status"] == "too-slow" ? outcome.number("/max_score") : 1);
-  EXPECT_TRUE(has(outcome.step("message") + outcome.step("notes"), expected["message"]));
-  if (expected.contains("score")) {
-    EXPECT_EQ(outcome.step("score"), expected["score"]);
-  }
-  if (expected.contains("finding")) {
-    EXPECT_TRUE(outcome.has_error("/labs/0/steps/0/findings", expected["finding"]));
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(Course, EveryMistake, testing::ValuesIn(all_mistakes()), test_name);
 
 }  // namespace
 }  // namespace gpulab::test

@@ -69,7 +69,8 @@ class Learner : public testing::Test {
 TEST_F(Learner, AGradeGoesStaleWithWhatItDependsOn) {
   EXPECT_TRUE(has(gpulab("list").out, "Next:  write labs/01_scale/1_plain.cu"));
   EXPECT_FALSE(fs::exists(root / ".gpulab"));
-  write_file(folder / "mine.cuh", "// One.");
+  write_file(folder / "mine.cuh", "#include \"my/inner.h\"\n");
+  put_file(folder / "my/inner.h", "// One.");
   write_file(file("1_plain"), "#include \"mine.cuh\"\n");
   pretend(0, Status::passed);
   const std::string passed = gpulab("list").out;
@@ -78,8 +79,8 @@ TEST_F(Learner, AGradeGoesStaleWithWhatItDependsOn) {
       has(passed, "Score: 10/80, with 1 of 3 steps passed\nNext:  write labs/01_scale/2_fast"));
   EXPECT_TRUE(has(gpulab("list 1").out, "now:     a: \"b\" ?[2J"));
 
-  for (const fs::path& changed :
-       {file("1_plain"), folder / "mine.cuh", folder / "lab.yaml", root / "course.yaml"}) {
+  for (const fs::path& changed : {file("1_plain"), folder / "mine.cuh", folder / "my/inner.h",
+                                  folder / "lab.yaml", root / "course.yaml"}) {
     const std::string before = read_file(changed);
     write_file(changed, before + '\n');
     EXPECT_TRUE(has(gpulab("list").out, "EDIT  1_plain")) << changed;

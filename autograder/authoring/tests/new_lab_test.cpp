@@ -44,6 +44,7 @@ TEST_F(SmallCourse, EachOfOurLabsHasAVariantWithFunctionsOfItsOwn) {
 
 TEST_F(SmallCourse, VerifyFindsWhatIsWrongWithAVariant) {
   ASSERT_EQ(in_course(root, {"new-lab", "own", "--from", "1"}).status, 0);
+  write_file(root / "labs/03_own/README.md", "# Another job\n");
   append("course.yaml", "steps: {own: {2: {speedup: 20, rules: []}}}\n");
   const Outcome outcome = in_course(root, {"verify", "own"});
   const std::string text = join(words_of(outcome.out), " ");

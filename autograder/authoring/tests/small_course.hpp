@@ -11,11 +11,9 @@ namespace gpulab::test {
 class SmallCourse : public testing::Test {
  protected:
   SmallCourse() {
-    const Course templates = load_course(source_root() / "template");
-    const Lab model = load_lab(templates, templates.lab_ids.front());
-    FileSet files = copy_of_lab(templates, model, "01_first");
-    files.merge(copy_of_lab(templates, model, "02_second"));
-    files["course.yaml"] = read_file(templates.root / "course.yaml");
+    FileSet files = copy_of_template("01_first");
+    files.merge(copy_of_template("02_second"));
+    files["course.yaml"] = read_file(source_root() / "template/course.yaml");
     write_folder(root, files);
   }
 

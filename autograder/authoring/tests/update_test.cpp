@@ -85,22 +85,37 @@ TEST_F(StudentsCopy, AnUpdateRefusesWhatIsNoNewerHandout) {
 
 TEST_F(StudentsCopy, ASubmissionHoldsWhatTheClassGraderTakes) {
   if (!can_use_archives()) GTEST_SKIP() << "libarchive is missing";
-  write_file(home / step, "my answer\n");
+  const std::string answer = "#include \"steps.hpp\"\n#include \"my/helper.cuh\"\n";
+  write_file(home / step, answer);
   write_file(lab / "answers.md", "my words\n");
-  write_file(lab / "helper.cuh", "my header\n");
+  put_file(lab / "my/helper.cuh", "my header\n");
+  write_file(lab / "unused.cuh", "my notes\n");
   const Outcome outcome = in_course(home, {"submit"});
   EXPECT_TRUE(has(outcome.out, "1_many_blocks.cu         packed, but not started"));
-  EXPECT_TRUE(has(outcome.err, "helper.cuh is not handed in"));
-  EXPECT_FALSE(contains(outcome.err, "steps.hpp"));
+  EXPECT_TRUE(has(outcome.out, "my/helper.cuh            packed: your own header"));
+  EXPECT_FALSE(contains(outcome.out + outcome.err, "steps.hpp"));
 
   const Course course = load_course(root);
   EXPECT_EQ(find_step_files(home / "submission.zip", course, select_labs(course, {"1"})).files,
             (FileSet{{"01_first/1_many_blocks.cu", read_file(lab / "1_many_blocks.cu")},
-                     {"01_first/2_coalesced.cu", "my answer\n"},
+                     {"01_first/2_coalesced.cu", answer},
+                     {"01_first/my/helper.cuh", "my header\n"},
                      {"01_first/answers.md", "my words\n"}}));
   EXPECT_EQ(in_course(home, {"submit"}).status, 0);
   EXPECT_EQ(in_course(home, {"submit", "--out", home / step}).status, 2);
-  EXPECT_EQ(read_file(home / step), "my answer\n");
+  EXPECT_EQ(read_file(home / step), answer);
+}
+
+TEST_F(StudentsCopy, AStepIsNotGradedWithAChangedHeaderOfTheLab) {
+  write_file(home / step, "#include \"steps.hpp\"\n");
+  for (const char* header : {"labs/01_first/steps.hpp", "common/lab.cuh"}) {
+    const std::string original = read_file(home / header);
+    write_file(home / header, original + "#define MINE 1\n");
+    const Outcome outcome = in_course(home, {"grade", "1", "--step", "2", "--backend", "sim"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_TRUE(has(outcome.out, std::string(header) + " is not as it was handed out"));
+    write_file(home / header, original);
+  }
 }
 
 }  // namespace

@@ -116,6 +116,23 @@ TEST_F(WholeClass, RegradesJustWhatChanged) {
   EXPECT_TRUE(has(run().err, "2 graded now"));
 }
 
+TEST_F(WholeClass, AVerdictIsOfTheStepWithItsOwnHeaders) {
+  for (const std::string student : {"a", "b"}) {
+    put_file(root / "in" / student / "1_plain.cu", "#include \"my/own.h\"\n");
+    put_file(root / "in" / student / "my/own.h", "#include <of_" + student + ">\n");
+  }
+  EXPECT_TRUE(has(run().err, "2 graded now"));
+  EXPECT_TRUE(has(output("feedback/a.txt"), "my/own.h:1: of_a is not an allowed header"));
+  EXPECT_TRUE(has(output("feedback/b.txt"), "my/own.h:1: of_b is not an allowed header"));
+  EXPECT_EQ(output("submissions/b/01_scale/my/own.h"), "#include <of_b>\n");
+
+  put_file(root / "out/replacements/a/my/own.h", "#include <newer>\n");
+  hand_in_cheap("b", "none");
+  EXPECT_TRUE(has(run().err, "2 graded now"));
+  EXPECT_TRUE(has(output("feedback/a.txt"), "newer is not an allowed header"));
+  EXPECT_FALSE(fs::exists(root / "out/submissions/b/01_scale/my/own.h"));
+}
+
 TEST_F(WholeClass, ResumesAfterAKill) {
   for (int i = 0; i < 16; ++i) hand_in_cheap(std::to_string(i), "h" + std::to_string(i));
   const Descriptor nowhere = open_file("/dev/null", O_WRONLY);
@@ -141,7 +158,7 @@ TEST_F(WholeClass, FaultsAreFlaggedAndOverridesSurvive) {
   run({"in", "--only", "intake"});
   const Classroom room({.out = root / "out", .course = root / "course"});
   const Lab& lab = room.labs.front();
-  room.folder.store(room.key_of(lab, lab.steps.front(), "#include <one>\n"),
+  room.folder.store(room.key_of(lab, lab.steps.front(), {{"1_plain.cu", "#include <one>\n"}}),
                     {.status = Status::grader_error, .message = "a fault"});
   const Outcome flagged = run({"--only", "reports"});
   EXPECT_EQ(flagged.status, 2);

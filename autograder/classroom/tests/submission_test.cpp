@@ -116,6 +116,45 @@ TEST_F(Finder, NeverGuessesBetweenCandidates) {
             (Files{{"03_max/answers.md", "a"}, {"04_product/answers.md", "b"}}));
 }
 
+TEST_F(Finder, TakesTheHeadersThatAStepIncludesUnderAnyUploadedName) {
+  const std::string answer = "#include \"my é/a b.cuh\"\n#include \"steps.hpp\"\n";
+  const std::string outer = "#include \"inner.h\"\n";
+  const Files expected = {
+      {step, answer}, {"03_max/my é/a b.cuh", outer}, {"03_max/my é/inner.h", "inner\n"}};
+  for (const auto& [first, second] : Edits{{"my é/a b.cuh", "my é/inner.h"},
+                                           {"a b.cuh", "inner.h"},
+                                           {"a+b-1.cuh", "inner-2.h"},
+                                           {"A_B (1).cuh", "inner.h.txt"},
+                                           {"my e\xCC\x81/a b.cuh", "my e\xCC\x81/inner.h"}}) {
+    const Submission found = find({{"1_regional.cu", answer},
+                                   {first, outer},
+                                   {second, "inner\r\n"},
+                                   {"04_product/inner.h", "another lab's"},
+                                   {"steps.hpp", "edited"},
+                                   {"unused.h", "unused"}});
+    EXPECT_EQ(found.files, expected) << first;
+    EXPECT_TRUE(has(join(found.notes, "\n"), "steps.hpp differs from the lab's steps.hpp"));
+  }
+  EXPECT_EQ(header_fit_of("e\xCC\x81te\xCC\x81.h", "été.h"), Fit::partial);
+}
+
+TEST_F(Finder, KeepsOneCopyOfAHeaderAndNeverGuessesBetweenTwo) {
+  const std::string both = "#include \"a.h\"\n#include \"A.h\"\n";
+  EXPECT_EQ(find({{"1_regional.cu", both}, {"a.h", "x"}}).files["03_max/A.h"],
+            "#include \"a.h\"\n");
+  const std::string one = "#include \"a.h\"\n";
+  for (const auto& [first, second] : Edits{{"a.h", "a-1.h"}, {"x/a.h", "y/a.h"}}) {
+    Submission found = find({{"1_regional.cu", one}, {first, "old"}, {second, "new"}});
+    EXPECT_EQ(found.files, Files{});
+    EXPECT_TRUE(has(found.doubts[step], "several files fit its header a.h"));
+  }
+  EXPECT_EQ(find({{"1_regional.cu", one + "#include \"a-1.h\"\n"}, {"a.h", "1"}, {"a-1.h", "2"}})
+                .files.size(),
+            3U);
+  // An included .cu file is not a step under another name.
+  EXPECT_EQ(find({{"1_regional.cu", "#include \"k.cu\"\n"}, {"k.cu", "k"}}).doubts, Files{});
+}
+
 TEST_F(Finder, TakesNeitherOurSolutionsNorLinks) {
   EXPECT_EQ(find({{"x/labs/" + step, "skeleton\n"}, {"x/solutions/" + step, "ours"}}).files[step],
             "skeleton\n");

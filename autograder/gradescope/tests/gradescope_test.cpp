@@ -64,7 +64,8 @@ TEST_F(Gradescope, GradesFilesAsStudentsHandThemIn) {
   EXPECT_FALSE(fs::exists(root / "source/course/solutions"));
   EXPECT_TRUE(has(run_gpulab(scratch.path(), {"gradescope", "--course", "course"}).err, "exists"));
 
-  put_file(root / "submission/My Lab/2_FAST.cu",
+  put_file(root / "submission/My Lab/2_FAST.cu", "#include \"mine/kernel.cuh\"\n");
+  put_file(root / "submission/kernel.cuh",
            "\xEF\xBB\xBF" + replace_all(solution("2_fast"), "\n", "\r\n"));
   put_file(root / "submission/1_plain.cu", edited(solution("2_fast"), {{"ceil_div(n, 256)", "1"}}));
   const Outcome results = run_autograder();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -39,8 +40,9 @@ QuotedFile QuotedSource::quote(const Citations& citations) const {
     }
     return file;
   }
-  const std::string text = text_if_readable(citations.path, largest_quoted_file).value_or("");
-  const std::vector<std::string_view> lines = lines_of(without_bom(text));
+  const std::string text =
+      plain_text(text_if_readable(citations.path, largest_quoted_file).value_or(""));
+  const std::vector<std::string_view> lines = lines_of(text);
   const auto add = [&](std::int64_t first, std::int64_t last) {
     last = std::min<std::int64_t>(last, std::ssize(lines));
     for (std::int64_t number = std::max<std::int64_t>(first, 1); number <= last; ++number) {

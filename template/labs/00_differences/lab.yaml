@@ -6,6 +6,7 @@ function: differences  # Declared in steps.hpp and judged in grading/.
 baseline: baseline.cu
 cases: [{n: 0}, {n: 1}, {n: 257}, {n: 20011}]  # Empty, tiny and ragged, with every check.
 timed_case: {n: 2097152}
+large_cases: [{n: 8388608}]  # The largest size that steps.hpp promises.
 
 steps:
   - id: 1_many_blocks

@@ -1,0 +1,16 @@
+// The sizes that a lab's steps.hpp promises to students.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpulab {
+
+/// The largest size after "at most", "up to" or "from 0 to" in the comment above the function's
+/// declaration, or else in the comment at the top of the header. It is written as 2^23 or
+/// 8,388,608.
+std::optional<std::uint64_t> stated_limit(std::string_view header, const std::string& function);
+
+}  // namespace gpulab

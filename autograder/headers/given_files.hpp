@@ -1,0 +1,43 @@
+// Tells the files that a lab gives from a student's own, which may lie in the same folder.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autograder/authoring/manifest.hpp"
+#include "autograder/course/course.hpp"
+
+namespace gpulab {
+
+/// In a handout the manifest lists them. Elsewhere they are those that the lab's own files name.
+/// All names are paths from the lab's folder.
+class GivenFiles {
+ public:
+  /// Who works in the lab's folder. A student's step files do not speak for the lab.
+  enum class Owner { student, instructor };
+
+  /// The lab must outlive it.
+  GivenFiles(const Lab& lab, Owner owner);
+
+  /// Never a step's file.
+  [[nodiscard]] bool has(const std::string& name) const;
+
+  [[nodiscard]] bool is_handout() const { return manifest_.has_value(); }
+  /// Of the given headers that this file in the lab's folder depends on, those that differ from the
+  /// handout or, in a git clone, from what the lab's authors committed.
+  [[nodiscard]] std::vector<fs::path> changed_headers_of(const std::string& name) const;
+
+ private:
+  [[nodiscard]] bool is_named_in(const std::string& text, const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> named_files() const;
+  [[nodiscard]] bool has_changed(const std::string& name) const;
+
+  const Lab& lab_;
+  Owner owner_;
+  fs::path course_root_;
+  std::optional<Manifest> manifest_;
+  mutable std::optional<std::vector<std::string>> named_;  ///< Found when needed: it may run git.
+};
+
+}  // namespace gpulab
