@@ -9,6 +9,7 @@ __global__ void sqrt_each(const double* in, double* out, int n) {
 }
 
 void vector_sqrt(const double* in, double* out, int n) {
-  // TODO: Launch enough blocks of 256 threads to cover n elements, then check the launch.
+  // TODO: Launch enough blocks of 256 threads to cover n elements.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("01.1");  // Delete this line when you begin.
 }

@@ -10,6 +10,7 @@ __global__ void sqrt_grid_stride(const double* in, double* out, int n) {
 }
 
 void vector_sqrt(const double* in, double* out, int n) {
-  // TODO: Launch a grid that fills the GPU, then check the launch.
+  // TODO: Launch a grid that fills the GPU.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("01.3");  // Delete this line when you begin.
 }

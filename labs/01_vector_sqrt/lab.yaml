@@ -10,8 +10,9 @@ cases:
   - {n: 256}
   - {n: 257}
   - {n: 1000, data: wide}
-  - {n: 600011}  # More elements than an H100 holds threads, so that loops go round.
+  - {n: 20011}
 timed_case: {n: 4194304}
+large_cases: [{n: 8388608}]
 
 steps:
   - id: 1_first_kernel
@@ -19,6 +20,12 @@ steps:
     points: 35
     speedup: {sim: 20, H100: 20}
     compare_with_cpu: true
+    rules:
+      - counter: working_threads
+        per: n
+        at_least: 0.005
+        essential: true
+        reason: Spread the elements over the threads of a large grid.
     hints:
       - With blocks of 256 threads, how many threads come before thread 5 of block 3?
       - when: out-of-bounds
@@ -38,14 +45,17 @@ steps:
       - {n: 257}
       - {n: 257, failing_malloc: 1}  # The device has no room for the first allocation,
       - {n: 257, failing_malloc: 2}  # or for the second.
+      - {n: 257, failing_copy: 1}
+      - {n: 257, failing_launch: 1}
+      - {n: 257, failing_copy: 2}
       - {n: 1000, data: wide}
       - {n: 100003}
     rules:
-      - counter: global_store_sectors
+      - counter: [square_roots, reciprocal_square_roots]
         per: n
-        at_least: 0.25
-        reason: The kernel, not the CPU, should write every root (a sector holds 4 doubles).
-      - counter: threads
+        at_least: 1
+        reason: The kernel, not the CPU, should take every root.
+      - counter: working_threads
         at_least: 2048
         reason: Spread the work over many blocks, as in step 1.
     hints:
@@ -66,8 +76,9 @@ steps:
     rules:
       - counter: blocks
         at_most: 2048
+        every_case: true
         essential: true
-        reason: Keep the grid small, and let each thread loop over several elements.
+        reason: Keep the grid small, counted over all launches, and let each thread loop over several elements.
       - counter: global_load_sectors
         per: n
         at_most: 0.32

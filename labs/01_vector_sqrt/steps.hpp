@@ -1,4 +1,4 @@
-// Lab 01: the functions that you write. In both, n is from 0 to 2^30 and no in[i] is negative.
+// Lab 01: the functions that you write. In both, n is from 0 to 2^23 and no in[i] is negative.
 #pragma once
 
 #include <cuda_runtime.h>

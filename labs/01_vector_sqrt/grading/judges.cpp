@@ -15,7 +15,9 @@ using gpulab::judge::to_text;
 using gpulab::judge::Trial;
 
 constexpr int cuda_success = 0;
+constexpr int cuda_error_invalid_value = 1;
 constexpr int cuda_error_memory_allocation = 2;
+constexpr int cuda_error_launch_out_of_resources = 701;
 
 std::vector<double> make_input(Trial& trial, int n) {
   std::vector<double> values = trial.random().values<double>(n, 2.0, 1e6);
@@ -60,6 +62,9 @@ GPULAB_JUDGE(vector_sqrt_host, trial) {
   const auto in = trial.input("in", make_input(trial, n), Memory::host);
   const auto out = trial.output<double>("out", n, Memory::host);
   if (!trial.word("failing_malloc").empty()) trial.fail_allocation(trial.number("failing_malloc"));
+  if (!trial.word("failing_copy").empty()) trial.fail_copy(trial.number("failing_copy"));
+  const bool launch_fails = !trial.word("failing_launch").empty();
+  if (launch_fails) trial.fail_launch(trial.number("failing_launch"));
 
   const int error = trial.call<int>(in, out, n);
 
@@ -69,6 +74,16 @@ GPULAB_JUDGE(vector_sqrt_host, trial) {
         error == cuda_error_memory_allocation,
         "cudaMalloc failed, so expected cudaErrorMemoryAllocation (2) to be returned, got " +
             to_text(error));
+  } else if (trial.launch_or_copy_failed() && launch_fails) {
+    trial.expect(
+        error == cuda_error_launch_out_of_resources,
+        "the launch failed, so expected cudaErrorLaunchOutOfResources (701) to be returned, "
+        "got " +
+            to_text(error));
+  } else if (trial.launch_or_copy_failed()) {
+    trial.expect(error == cuda_error_invalid_value,
+                 "a copy failed, so expected cudaErrorInvalidValue (1) to be returned, got " +
+                     to_text(error));
   } else {
     trial.expect(error == cuda_success,
                  "expected cudaSuccess (0) to be returned, got " + to_text(error));
