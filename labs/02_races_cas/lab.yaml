@@ -13,6 +13,7 @@ steps:
       - {n: 33, data: negative}
       - {n: 257, data: ties}
       - {n: 100003}
+    large_cases: [{n: 8388608}]
     rules:
       - counter: global_load_requests
         per: n
@@ -21,6 +22,9 @@ steps:
       - counter: global_atomics
         at_least: 1
         reason: Update the counter with an atomic operation.
+      - counter: working_threads
+        at_least: 2048
+        reason: Share the values among many blocks.
     hints:
       - The update is a read, an addition and a write. What can another thread do between them?
       - when: race
@@ -38,17 +42,31 @@ steps:
       - {n: 1}
       - {n: 2, data: rising}
       - {n: 33, data: negative}
+      - {n: 35, data: lowest}
       - {n: 257, data: rising}
       - {n: 300, data: ties}
       - {n: 1000, data: negative}
-      - {n: 5003}
+      - {n: 4099, data: rising}
+      - {n: 20011}
+    large_cases: [{n: 8388608, peak: last}]
     rules:
       - counter: compare_and_swaps
-        at_least: 1
+        at_least: 4
         reason: Build the maximum from atomicCAS.
-      - counter: threads
-        at_least: 256
+      - counter: compare_and_swaps
+        per: global_atomics
+        at_least: 0.99
+        reason: Use no other atomic on the result than atomicCAS.
+      - counter: working_threads
+        at_least: 1024
         reason: Keep the threads. With only a few there is nothing to be atomic about.
+      - counter: busiest_thread_loads
+        per: n
+        at_most: 0.25
+        reason: Each thread should look at its own values, and no thread at all of them.
+      - counter: global_atomic_targets
+        at_most: 1
+        reason: All threads should compete for the one result.
     hints:
       - atomicCAS returns what it found. How do you tell from that whether it swapped?
       - when: wrong
@@ -66,19 +84,29 @@ steps:
       - {n: 1}
       - {n: 2, data: rising}
       - {n: 33, data: negative}
+      - {n: 35, data: lowest}
       - {n: 129, data: rising}
       - {n: 300, data: ties}
-      - {n: 1031}
+      - {n: 4099}
+    large_cases: [{n: 8192, peak: last}]
     rules:
       - counter: compare_and_swaps
-        at_least: 1
+        at_least: 2
         reason: Take the lock with atomicCAS.
       - counter: fences
-        at_least: 2
-        reason: A lock needs a fence after it is taken and another before it is released.
-      - counter: threads
+        at_least: 4
+        reason: A lock needs a fence after it is taken and another before it is released. Acquire and release orders count as fences.
+      - counter: working_threads
         at_least: 256
         reason: Keep the threads. With only a few there is nothing to lock out.
+      - counter: busiest_thread_loads
+        per: n
+        at_most: 0.25
+        reason: Each thread should look at its own values, and no thread at all of them.
+      - counter: blocks
+        per: launches
+        at_least: 1.5
+        reason: Use several blocks. The lock must also work between them.
     hints:
       - Many threads try to change the lock from 0 to 1. What does atomicCAS return to the one that does?
       - when: [race, hang]
@@ -101,14 +129,21 @@ steps:
       - {n: 255}
       - {n: 1025}
       - {n: 5003, data: one_bin}
-      - {n: 600011}  # More bytes than an H100 holds threads, so that loops go round.
+      - {n: 70001}
     timed_case: {n: 8388608}
+    large_cases: [{n: 8388608, data: one_bin}]
     speedup: {sim: 15, H100: 15}
     rules:
       - counter: global_atomics
         per: n
         at_most: 0.3
+        essential: true
         reason: Count in shared memory, and give each block many more bytes than it has bins to hand in.
+      - counter: [shared_atomics, shared_load_bytes]
+        per: n
+        at_least: 0.5
+        essential: true
+        reason: Count the bytes in bins that are in shared memory.
     hints:
       - Shared memory starts as garbage, and a block's threads race on it just as on global memory.
       - when: [race, barrier, uninitialized, wrong]
@@ -131,8 +166,9 @@ steps:
       - {n: 16}
       - {n: 255}
       - {n: 20003, data: one_bin}
-      - {n: 600011}
+      - {n: 70001}
     timed_case: {n: 8388608}
+    large_cases: [{n: 8388608, data: one_bin}]
     speedup: {sim: 100, H100: 100}
     rules:
       - counter: global_load_requests

@@ -27,6 +27,10 @@ std::vector<T> make_values(Trial& trial, int n) {
   if (data == "ties") {                             // Whole numbers from -3 to 3.
     for (T& value : values) value = std::trunc(value / 250);
   }
+  if (data == "lowest") {  // Below any number that could stand in for minus infinity.
+    for (T& value : values) value = std::numeric_limits<T>::lowest() * (0.75F + value / 8000);
+  }
+  if (trial.word("peak") == "last") values.back() = high + 1;  // Where a short grid ends.
   return values;
 }
 
