@@ -15,6 +15,7 @@ __global__ void max_by_block(const int* values, int n, int* result) {
 
 void find_max(const int* values, int n, int* result) {
   reset<<<1, 1>>>(result);
-  // TODO: Launch max_by_block, then check the launch.
+  // TODO: Launch max_by_block.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("03.2");  // Delete this line when you begin.
 }

@@ -21,6 +21,7 @@ __global__ void max_by_warp(const int* values, int n, int* result) {
 
 void find_max(const int* values, int n, int* result) {
   reset<<<1, 1>>>(result);
-  // TODO: Launch a grid that fills the GPU, then check the launch.
+  // TODO: Launch a grid that fills the GPU.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("03.3");  // Delete this line when you begin.
 }

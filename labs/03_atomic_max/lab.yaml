@@ -12,15 +12,29 @@ cases:
   - {n: 257, peak: first}
   - {n: 1024, peak: last}
   - {n: 1027, data: negative, peak: last}
-  - {n: 20011}
-  - {n: 1200007, peak: last}  # Enough for a full grid's loop to go round, even four ints at a time.
+  - {n: 20011, data: negative}
+  - {n: 20011, peak: first}
+  - {n: 20011, peak: last}
 timed_case: {n: 8388608}
+large_cases:
+  - {n: 1200007, data: negative, peak: last}  # A loop over a full grid goes round, even four ints at a time.
+  - {n: 8388608, peak: last}
 
 steps:
   - id: 1_regional
     title: Regional maxima
     points: 30
-    speedup: {sim: 2, H100: 2}
+    speedup: {sim: 1.5, H100: 1.5}
+    rules:
+      - counter: global_atomic_targets
+        at_least: 8
+        essential: true
+        reason: Spread the atomics over regions, which span many sectors.
+      - &merged_on_the_device
+        counter: bytes_to_host
+        at_most: 16
+        essential: true
+        reason: Merge the maxima on the device, not on the host.
     hints:
       - when: wrong
         text: >-
@@ -35,13 +49,24 @@ steps:
   - id: 2_shared
     title: A shared maximum for each block
     points: 30
-    speedup: {sim: 3, H100: 3}
+    speedup: {sim: 1.5, H100: 1.5}
     rules:
+      - counter: [shared_atomics, shared_store_requests]
+        per: blocks
+        at_least: 0.5
+        essential: true
+        reason: Keep each block's maximum in shared memory.
+      - counter: global_atomics
+        per: blocks
+        at_most: 1.1
+        essential: true
+        reason: Only one thread of each block should make a global atomic.
       - counter: global_atomics
         per: n
         at_most: 0.02
         essential: true
-        reason: Only one thread of each block should make a global atomic.
+        reason: Give each block at least 64 elements.
+      - *merged_on_the_device
     hints:
       - It is the histogram of lab 02 with a single bin, and has the same three phases.
       - when: [race, barrier, wrong]
@@ -53,20 +78,31 @@ steps:
   - id: 3_shuffle
     title: Registers and warp shuffles
     points: 40
-    speedup: {sim: 4, H100: 4}
+    speedup: {sim: 3, H100: 3}
     rules:
-      - counter: warp_collectives
-        at_least: 1
+      - counter: shuffles
+        per: working_threads
+        at_least: 0.025
         essential: true
-        reason: Combine the lanes of a warp with shuffles.
+        reason: Combine the lanes of every warp with shuffles.
+      - counter: working_threads
+        per: n
+        at_most: 0.6
+        reason: Each thread should reduce several elements in a register.
       - counter: shared_atomics
-        per: threads
+        per: working_threads
         at_most: 0.1
         reason: Only one lane of each warp should make a shared atomic.
       - counter: global_atomics
-        per: n
-        at_most: 0.02
-        reason: Reduce in registers and within the block before going to global memory.
+        per: blocks
+        at_most: 2
+        reason: Reduce within the block before going to global memory.
+      - counter: shared_store_requests
+        per: working_threads
+        at_most: 0.1
+        essential: true
+        reason: Only the maximum of each warp should go through shared memory.
+      - *merged_on_the_device
     hints:
       - Start each thread at INT_MIN and run a grid-stride loop with no atomic in it.
       - Shuffle after the loop, where all 32 lanes are together again, by 16, 8, 4, 2 and 1.
