@@ -12,9 +12,14 @@ cases:
   - {m: 1, n: 70, k: 33}
   - {m: 70, n: 1, k: 33}
   - {m: 64, n: 64, k: 64}
+  - {m: 128, n: 128, k: 5}  # Whole tiles of C, but not along k.
   - {m: 17, n: 19, k: 301}
   - {m: 131, n: 150, k: 70}  # Several tiles each way, and none of them fits.
 timed_case: {m: 1024, n: 2048, k: 64}
+large_cases:
+  - {m: 32768, n: 3, k: 2}
+  - {m: 3, n: 32768, k: 2}
+  - {m: 2, n: 3, k: 32768}
 
 steps:
   - id: 1_coalesced
@@ -39,12 +44,14 @@ steps:
     rules:
       - counter: global_load_requests
         per: [m, n, k]
-        at_most: 0.01
-        reason: A block should fetch each element once, and its threads should share it.
-      - counter: shared_load_requests
-        at_least: 1
+        at_most: 0.008
         essential: true
-        reason: Keep the tiles in shared memory.
+        reason: A block should fetch each element once, and its threads should share it.
+      - counter: shared_load_bytes
+        per: [m, n, k]
+        at_least: 0.5
+        essential: true
+        reason: Take the factors of the products from tiles in shared memory.
     hints:
       - >-
         Thread (x, y) fills [y][x] of both tiles. In the trip that starts at some point along k, which
@@ -64,9 +71,10 @@ steps:
     speedup: {sim: 19, H100: 19}
     compare_with_cpu: true
     rules:
-      - counter: shared_load_requests
+      - counter: shared_load_bytes
         per: [m, n, k]
-        at_most: 0.036
+        at_least: 0.5
+        at_most: 4.5
         essential: true
         reason: Each value read from shared memory should feed several multiply-adds.
       - counter: global_load_requests
