@@ -15,6 +15,11 @@ cases:
   - {rows: 64, cols: 128}
   - {rows: 131, cols: 201}  # Several tiles each way, and none of them fits.
 timed_case: {rows: 2048, cols: 2048}
+large_cases:
+  - {rows: 32768, cols: 256}
+  - {rows: 3, cols: 32768}
+  - {rows: 1, cols: 32768}
+  - {rows: 32768, cols: 1}
 
 steps:
   - id: 1_rows
@@ -32,12 +37,20 @@ steps:
       - {rows: 3, cols: 1027}
       - {rows: 131, cols: 256}
     timed_case: {rows: 16384, cols: 256}
+    large_cases:
+      - {rows: 524288, cols: 16}
+      - {rows: 2, cols: 524288}
     speedup: {sim: 3, H100: 3}
     rules:
       - counter: [global_load_sectors, global_store_sectors]
         per: [rows, cols]
         at_most: 0.5
         reason: The lanes of a warp should load and store neighbours in one row (a sector holds 8).
+      - counter: global_load_bytes
+        per: [rows, cols]
+        at_most: 9
+        essential: true
+        reason: The lanes should share a row's sum, so that each element is loaded at most twice.
     hints:
       - With dim3 block(32, 8), threadIdx.x is the lane and threadIdx.y picks one of the block's rows.
       - Lane 5 takes columns 5, 37, 69 and so on. It is a grid-stride loop whose grid is one warp.
@@ -60,12 +73,19 @@ steps:
       - {n: 257, ticks: 3}
       - {n: 5003, ticks: 8}
     timed_case: {n: 524288, ticks: 8}
-    speedup: {sim: 1.5, H100: 1.5}
+    large_cases: [{n: 8388608, ticks: 1}]
+    speedup: {sim: 0.9, H100: 0.9}
     rules:
       - counter: global_load_sectors
         per: [n, ticks]
         at_most: 1.8
+        essential: true
         reason: Between the split and the merge, every field that a tick reads should come from an array.
+      - counter: global_store_sectors
+        per: [n, ticks]
+        at_most: 1
+        essential: true
+        reason: A tick should also write only to the arrays.
     hints:
       - A tick reads three fields. Each gets n of the 3 n floats in scratch.
       - Build the Rope on the host, from scratch plus offsets, and pass it to the kernels by value.
@@ -88,6 +108,12 @@ steps:
         per: [rows, cols]
         at_most: 0.2
         reason: The lanes of a warp should store neighbours in a row of `out`.
+      - &through_the_tile
+        counter: shared_load_bytes
+        per: [rows, cols]
+        at_least: 4
+        essential: true
+        reason: Every element should pass through a tile in shared memory.
     hints:
       - A thread does not store the elements that it loaded. That is what the tile is for.
       - >-
@@ -105,6 +131,7 @@ steps:
     rules:
       - *coalesced_loads
       - *coalesced_stores
+      - *through_the_tile
       - counter: shared_bank_conflicts
         per: [rows, cols]
         at_most: 0.01

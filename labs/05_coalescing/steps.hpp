@@ -2,7 +2,8 @@
 #pragma once
 
 // Step 1. Sets each element of `out` to that of `in` minus the mean of its row. Both matrices are
-// rows x cols, stored row by row, with at most 2^25 elements. `out` starts as garbage.
+// rows x cols, stored row by row. They have at most 2^23 elements, and at most 2^19 rows or
+// columns. `out` starts as garbage.
 void center_rows(const float* in, float* out, int rows, int cols);
 
 // One bead on a rope. It moves only up and down, and takes 64 bytes.
@@ -19,8 +20,10 @@ struct Bead {
 
 // Step 2. Takes the n beads through `ticks` ticks of length dt, as baseline_rope.cu does. Only
 // their heights and speeds change. `scratch` has room for 3 n floats, and starts as garbage.
+// n is at most 2^23, and `ticks` may be 0.
 void shake_rope(Bead* beads, int n, float dt, int ticks, float* scratch);
 
 // Steps 3 to 5. Sets out[col][row] = in[row][col], where `in` is rows x cols and `out` is
-// cols x rows, both stored row by row. Each size is at most 32,768. `out` starts as garbage.
+// cols x rows, both stored row by row. They have at most 2^23 elements, and at most 32,768 rows or
+// columns. `out` starts as garbage.
 void transpose(const float* in, float* out, int rows, int cols);

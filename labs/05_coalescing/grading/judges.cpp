@@ -28,6 +28,10 @@ struct ExactRope {
   double speed_error = 0;
 };
 
+/// A long rope repeats so many beads. It is a prime, so that no slip by whole warps or blocks lands
+/// on the same bead.
+constexpr std::size_t distinct_beads = 8191;
+
 /// Heights and speeds start within 1 of zero, and no mass is below 1.
 std::vector<Bead> make_beads(Trial& trial, std::size_t n) {
   std::vector<Bead> beads(n);
@@ -114,17 +118,27 @@ GPULAB_JUDGE(shake_rope, trial) {
   const std::size_t n = trial.number("n");
   const int ticks = trial.number("ticks");
   const float dt = trial.random().uniform(0.05F, 0.1F);
-  const auto beads = trial.in_out("beads", make_beads(trial, n));
+  const std::vector<Bead> pattern = make_beads(trial, std::min(n, distinct_beads));
+  const auto beads = trial.repeating_in_out("beads", pattern, n);
   const auto scratch = trial.output<float>("scratch", 3 * n);
 
   trial.call(beads, static_cast<int>(n), dt, ticks, scratch);
 
-  const ExactRope exact = shake_exactly(beads.original(), dt, ticks);
+  // A wall's effect travels one bead in a tick, so all repeats far from the ends move alike. The
+  // reference is a rope with most of them cut out.
+  const std::size_t cut = (std::max(n / distinct_beads, std::size_t{3}) - 3) * distinct_beads;
+  std::vector<Bead> shorter(n - cut);
+  for (std::size_t i = 0; i < shorter.size(); ++i) shorter[i] = pattern[i % distinct_beads];
+  const ExactRope exact = shake_exactly(shorter, dt, ticks);
   const std::span<const Bead> got = beads.result();
   std::string fault;
   for (std::size_t i = 0; i < n && fault.empty(); ++i) {
-    fault = fault_of(got[i], beads[i], {exact.height[i + 1], exact.height_error},
-                     {exact.speed[i], exact.speed_error});
+    const bool is_cut = i >= distinct_beads && i < distinct_beads + cut;
+    const std::size_t twin = is_cut               ? distinct_beads + i % distinct_beads
+                             : i < distinct_beads ? i
+                                                  : i - cut;
+    fault = fault_of(got[i], shorter[twin], {exact.height[twin + 1], exact.height_error},
+                     {exact.speed[twin], exact.speed_error});
     if (!fault.empty()) fault.insert(0, beads.element_name(i));
   }
   trial.expect(fault.empty(), fault);
