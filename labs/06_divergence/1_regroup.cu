@@ -11,6 +11,7 @@ __global__ void hash_by_warp(const uint32_t* words, uint32_t* out, int n) {
 }
 
 void hash_fields(const uint32_t* words, uint32_t* out, int n) {
-  // TODO: Launch a grid that reaches every word, then check the launch.
+  // TODO: Launch a grid that reaches every word.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("06.1");  // Delete this line when you begin.
 }

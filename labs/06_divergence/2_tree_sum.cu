@@ -11,6 +11,7 @@ __global__ void sum_sequential(const float* values, int n, float* result) {
 
 void array_sum(const float* values, int n, float* result) {
   CUDA_CHECK(cudaMemset(result, 0, sizeof(float)));
-  // TODO: Launch sum_sequential, then check the launch.
+  // TODO: Launch sum_sequential.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("06.2");  // Delete this line when you begin.
 }

@@ -14,6 +14,7 @@ __global__ void stretch_grouped(const uint64_t* keys, const int* rounds, uint64_
 }
 
 void stretch_keys(const uint64_t* keys, const int* rounds, uint64_t* out, int n, int* scratch) {
-  // TODO: Launch stretch_grouped, then check the launch.
+  // TODO: Launch stretch_grouped.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("06.3");  // Delete this line when you begin.
 }

@@ -7,8 +7,9 @@ steps:
     points: 25
     function: hash_fields
     baseline: baseline_fields.cu
-    cases: [{n: 0}, {n: 1}, {n: 4}, {n: 7}, {n: 33}, {n: 128}, {n: 130}, {n: 5003}]
+    cases: [{n: 0}, {n: 1}, {n: 4}, {n: 7}, {n: 33}, {n: 128}, {n: 130}, {n: 4097}, {n: 5003}]
     timed_case: {n: 1048576}
+    large_cases: [{n: 8388608}]
     speedup: {sim: 2, H100: 2}
     rules:
       - counter: thread_instructions
@@ -35,16 +36,33 @@ steps:
       - {n: 1025, data: fractions}
       - {n: 20011}
     timed_case: {n: 4194304}
-    speedup: {sim: 1.4, H100: 1.4}
+    large_cases: [{n: 8388608}]
+    speedup: {sim: 0.3, H100: 0.3}
     rules:
-      - counter: divergent_branches
-        per: threads
-        at_most: 0.1
+      - counter: shared_load_bytes
+        per: shared_load_requests
+        at_least: 28
+        essential: true
         reason: The threads that add should be neighbours, so that most warps are all busy or all idle.
+      - counter: serial_shared_loads
+        at_most: 12
+        essential: true
+        reason: Add in rounds with a barrier between them, and not in one long loop.
       - counter: shared_bank_conflicts
-        per: threads
-        at_most: 0.01
+        per: shared_load_requests
+        at_most: 0.05
+        essential: true
         reason: Neighbouring threads should add neighbouring words.
+      - counter: working_threads
+        at_least: 8192
+        essential: true
+        reason: Give the tree sum a grid that fills the GPU.
+      - counter: shared_load_bytes
+        per: working_threads
+        at_least: 1.5
+        at_most: 36
+        essential: true
+        reason: Build the tree in shared memory, where only the threads that add should load.
     hints:
       - With 512 sums there are 256 additions to make. Give them to threads 0 to 255.
       - Thread t keeps its result in sums[t]. Which word should it add, so that none is used twice?
@@ -67,6 +85,7 @@ steps:
       - {n: 1025, jobs: longest}
       - {n: 5003, jobs: any}
     timed_case: {n: 262144}
+    large_cases: [{n: 8388608, jobs: shortest}]
     speedup: {sim: 1.4, H100: 1.4}
     rules:
       - counter: thread_instructions
@@ -92,6 +111,7 @@ steps:
     baseline: baseline_sum.cu
     cases: [{n: 0}, {n: 1}, {n: 4}, {n: 35, data: fractions}, {n: 8192}, {n: 8193}, {n: 20011}]
     timed_case: {n: 4194304}
+    large_cases: [{n: 8388608}]
     speedup: {sim: 2, H100: 2}
     rules:
       - counter: global_load_requests

@@ -1,5 +1,5 @@
 // Lab 06: the functions that you write. Every pointer comes from cudaMalloc, every output starts as
-// garbage, and n is from 0 to 2^30.
+// garbage, and n is from 0 to 2^23.
 #pragma once
 
 #include <cstdint>

@@ -35,6 +35,7 @@ std::vector<T> picked(const std::vector<T>& pool, const std::vector<int>& picks)
 /// The lengths of the pool's jobs. Unless the case says otherwise, one in eight is long.
 std::vector<int> make_rounds(Trial& trial) {
   if (trial.word("jobs") == "longest") return std::vector<int>(pool_size, round_limit - 1);
+  if (trial.word("jobs") == "shortest") return trial.random().values(pool_size, 0, 1);
   if (trial.word("jobs") == "any") return trial.random().values(pool_size, 0, round_limit - 1);
   std::vector<int> rounds = trial.random().values(pool_size, 0, 15);
   for (int job = 0; job < pool_size; job += 8) {
