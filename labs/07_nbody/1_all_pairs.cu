@@ -12,6 +12,7 @@ __global__ void gravity(const float4* targets, int n, const float4* sources, int
 
 void accelerate(const float4* targets, int n, const float4* sources, int m, float softening,
                 float4* accelerations) {
-  // TODO: Launch one thread for each target, then check the launch.
+  // TODO: Launch one thread for each target.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("07.1");  // Delete this line when you begin.
 }

@@ -15,6 +15,7 @@ __global__ void gravity_tiled(const float4* targets, int n, const float4* source
 
 void accelerate(const float4* targets, int n, const float4* sources, int m, float softening,
                 float4* accelerations) {
-  // TODO: Launch one thread for each target, then check the launch.
+  // TODO: Launch one thread for each target.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("07.2");  // Delete this line when you begin.
 }

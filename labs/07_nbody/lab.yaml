@@ -14,6 +14,7 @@ cases:  # Without m, the targets are their own sources.
   - {n: 257}
   - {n: 70, m: 1100}  # Several tiles, however large.
 timed_case: {n: 131072, m: 256}
+large_cases: [{n: 2, m: 131072}]
 
 steps:
   - id: 1_all_pairs
@@ -25,6 +26,10 @@ steps:
         per: n
         at_most: 4
         reason: Keep a target's sum in registers, and store it once.
+      - counter: launches
+        at_most: 2
+        essential: true
+        reason: Work out all the pairs in one launch.
     hints:
       - The baseline's loop over the sources moves into the kernel. What can then move out of the loop?
       - Add to a local variable, and write accelerations[i] after the loop, even if m is 0.
@@ -36,7 +41,7 @@ steps:
   - id: 2_tiles
     title: rsqrtf and shared tiles
     points: 35
-    speedup: {sim: 18, H100: 18}
+    speedup: {sim: 7, H100: 7}
     compare_with_cpu: true
     rules:
       - counter: global_load_requests
@@ -44,6 +49,21 @@ steps:
         at_most: 0.005
         essential: true
         reason: A block should fetch each source once, and its threads should share it.
+      - counter: shared_load_bytes
+        per: [n, m]
+        at_least: 2
+        essential: true
+        reason: Read the sources from a tile in shared memory.
+      - counter: reciprocal_square_roots
+        per: [n, m]
+        at_least: 0.9
+        essential: true
+        reason: Use rsqrtf for every pair.
+      - counter: [divisions, square_roots]
+        per: [n, m]
+        at_most: 0.1
+        essential: true
+        reason: One rsqrtf should replace both the root and the division.
     hints:
       - With inverse = rsqrtf(square), the strength is the mass times inverse three times over.
       - A source of mass 0 pulls on nothing, so it can fill the tile past the end.
@@ -61,7 +81,6 @@ steps:
     points: 40
     function: simulate
     baseline: null
-    timed_case: null
     cases:
       - {n: 0, ticks: 2}
       - {n: 3, ticks: 0}
@@ -71,6 +90,8 @@ steps:
       - {n: 33, ticks: 2}
       - {n: 256, ticks: 1}
       - {n: 300, ticks: 6}
+    timed_case: {n: 4096, ticks: 2}  # Several blocks, however large.
+    large_cases: null
     rules:
       - counter: [bytes_to_device, bytes_to_host]
         at_most: 0
@@ -78,15 +99,27 @@ steps:
       - counter: launches
         per: ticks
         at_most: 4.5
-        reason: A tick needs at most four launches, and gravity only once.
+        reason: A tick needs at most four launches, and one more comes before the first tick.
+      - counter: [square_roots, reciprocal_square_roots]
+        per: [n, n, ticks]
+        at_most: 1.75
+        reason: Work out gravity once in each tick, and once before the first.
+      - counter: shared_load_bytes
+        per: [n, n, ticks]
+        at_least: 2
+        reason: Work out gravity with the shared tiles of step 2.
       - counter: global_load_requests
         per: [n, n, ticks]
         at_most: 0.01
-        reason: Work out gravity with the shared tiles of step 2.
-      - counter: threads
+        reason: A block should fetch each source once, and its threads should share it.
+      - counter: working_threads
         per: [n, ticks]
         at_least: 1
         reason: Give each body a thread, and each tick its launches.
+      - counter: busiest_thread_loads
+        per: n
+        at_most: 0.25
+        reason: Share the targets among many blocks.
     hints:
       - The first kick needs accelerations, so work them out once before the loop.
       - Both kicks last dt / 2, and the second uses the accelerations at the new positions.
