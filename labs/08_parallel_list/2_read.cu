@@ -10,6 +10,7 @@ __global__ void gather(List list, const int* order, const int* positions, int co
 }
 
 void read_at(List list, const int* order, const int* positions, int count, int* out) {
-  // TODO: Launch a thread for each position, then check the launch.
+  // TODO: Launch a thread for each position.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("08.2");  // Delete this line when you begin.
 }

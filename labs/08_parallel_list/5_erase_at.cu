@@ -7,10 +7,11 @@
 
 __global__ void erase_positions(List list, const int* order, const int* positions, int count) {
   // TODO: Free this thread's slot. If it begins a run of erased neighbours, mend the link into it.
-  // Which node comes before position 0? A run may be half of the list.
+  // Which node comes before position 0? A run may be the whole list.
 }
 
 void erase_at(List list, const int* order, const int* positions, int count, Scratch scratch) {
-  // TODO: Launch a thread for each position, then check the launch.
+  // TODO: Launch a thread for each position.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("08.5");  // Delete this line when you begin.
 }

@@ -9,6 +9,7 @@ __global__ void copy_pool(List list, List larger) {
 }
 
 void grow(List list, List larger) {
-  // TODO: Launch enough threads, then check the launch.
+  // TODO: Launch enough threads.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("08.7");  // Delete this line when you begin.
 }

@@ -21,7 +21,14 @@ steps:
       - {n: 2049}
       - {n: 70001}
     timed_case: {n: 2000003}
-    speedup: {sim: 3, H100: 3}
+    large_cases: [{n: 8388608}]
+    speedup: {sim: 2, H100: 2}
+    rules:
+      - counter: [shared_load_requests, shuffles]
+        per: n
+        at_least: 0.005
+        essential: true
+        reason: Scan each tile within its block, with shuffles or in shared memory.
     hints:
       - There are n + 1 outputs. Let the thread for out[n], and all after it, take 0 as their input.
       - >-
@@ -41,12 +48,22 @@ steps:
       - {n: 5, positions: 0}
       - {n: 5, positions: 300}
       - {n: 1031, positions: 7}
-      - {n: 5003, positions: all}
+      - {n: 20011, positions: all}
+    large_cases:
+      - {n: 8388604, holes: 3, slots: in_order, positions: all}
+      - {n: 5, positions: 1048576}
     rules:
       - counter: global_load_requests
         per: n
         at_most: 0.25
         reason: Give each position a thread, and use the index. Nobody needs to follow a link.
+      - counter: working_threads
+        per: n
+        at_least: 0.25
+        reason: Give each position a thread.
+      - counter: busiest_thread_loads
+        at_most: 64
+        reason: No thread should read more than a few positions.
     hints:
       - A position is not a slot. Which array turns one into the other?
       - when: [out-of-bounds, wrong]
@@ -68,6 +85,7 @@ steps:
       - {n: 40, holes: 700}
       - {n: 3001}
     timed_case: {n: 200000}
+    large_cases: [{n: 1048572, holes: 3, slots: in_order}]
     speedup: {sim: 40, H100: 40}
     hints:
       - >-
@@ -94,12 +112,16 @@ steps:
       - {n: 300, children: 70, pick: ends}
       - {n: 3001, children: varying, pick: most}
     timed_case: {n: 200000, children: varying, holes: 20000}
+    large_cases:
+      - {n: 1048569, holes: 0, slots: in_order, children: 1, pick: ends, room: exact}
+      - {n: 1, holes: 0, children: 1048574, pick: all, room: exact}
     speedup: {sim: 200, H100: 200}
     rules:
-      - counter: global_atomics
+      - counter: [global_atomics, shared_atomics]
         per: n
-        at_most: 0.05
-        reason: Share the slots out with a prefix sum, not with an atomic for each parent.
+        at_most: 0.01
+        essential: true
+        reason: Share the slots out with a prefix sum, not with an atomic for each parent or warp.
     hints:
       - when: wrong
         text: Slots that are not live hold garbage, which may look like a parent. Count 0 for them.
@@ -124,6 +146,7 @@ steps:
       - {n: 513, pick: all}
       - {n: 3001, pick: most}
     timed_case: {n: 200000, pick: long_run}
+    large_cases: [{n: 1048572, holes: 3, slots: in_order, pick: all}]
     speedup: {sim: 200, H100: 200}
     hints:
       - Thread i can use entry free_count + i of the stack, so it needs no prefix sum.
@@ -146,7 +169,14 @@ steps:
       - {n: 513, pick: all}  # One more than nine rounds can cross.
       - {n: 3001, pick: most}
     timed_case: {n: 200000, pick: long_run}
+    large_cases: [{n: 1048572, holes: 3, slots: in_order, pick: all}]
     speedup: {sim: 70, H100: 70}
+    rules:
+      - counter: [global_atomics, shared_atomics]
+        per: n
+        at_most: 0.01
+        essential: true
+        reason: Number the erased slots with a prefix sum, not with an atomic for each one or each warp.
     hints:
       - A prefix sum over "1 if doomed, else 0" gives each doomed node its place on the stack, and the total.
       - >-
@@ -162,12 +192,18 @@ steps:
       - {n: 0, more: 1}
       - {n: 7, more: 1, holes: 0}
       - {n: 5, more: 1000, holes: 300}
-      - {n: 5003, more: 5000}
+      - {n: 20011, more: 5000}
+    large_cases:
+      - {n: 8388000, holes: 5, slots: in_order, more: 597}
+      - {n: 5, more: 1000000}
     rules:
       - counter: global_store_requests
         per: n
         at_most: 0.5
-        reason: Give each slot a thread. Nobody needs to follow a link.
+        reason: Give each slot a thread, or use cudaMemcpy. Nobody needs to follow a link.
+      - counter: busiest_thread_loads
+        at_most: 64
+        reason: No thread should move more than a few slots.
     hints:
       - A link is a slot's number, not its address. What happens to it if every node keeps its number?
       - when: wrong

@@ -16,7 +16,7 @@ struct List {
   int size;        // How many elements there are.
   int free_count;  // How many slots are on the stack.
   int used;        // The bump pointer, 1 + size + free_count. Slots from here on are fresh.
-  int capacity;    // How many slots there are, with the anchor. At most 2^30.
+  int capacity;    // How many slots there are, with the anchor.
 };
 
 // Four device arrays of capacity + 1 ints each, for anything you like. They start as garbage.

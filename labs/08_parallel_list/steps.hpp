@@ -1,4 +1,5 @@
 // Lab 08: the functions that you write. Every pointer is to device memory, and any size may be 0.
+// Unless a step says otherwise, a pool has at most 2^20 slots. No element of a list is negative.
 // A step gets a copy of the list's counts, and its caller brings them up to date afterwards.
 #pragma once
 
@@ -6,11 +7,12 @@
 
 // Step 1. Sets out[i] = in[0] + ... + in[i - 1] for i from 0 to n, so out[n] is the total.
 // `out` and `spare` have n + 1 ints each, and `spare` is yours.
-// n is at most 2^30, and no sum overflows.
+// n is at most 2^23, and no sum overflows.
 void prefix_sum(const int* in, int* out, int n, int* spare);
 
 // Step 2. order[p] is the slot of the element at position p. Sets out[i] to the element at
-// positions[i], for `count` positions. If `positions` is null, they are 0, 1, 2 and so on.
+// positions[i], for `count` positions. If `positions` is null, they are 0, 1, 2 and so on. They may
+// repeat, and there are at most 2^23 of them. The pool has at most 2^23 slots.
 void read_at(List list, const int* order, const int* positions, int count, int* out);
 
 // Step 3. Sets order[p] to the slot of the element at position p, for all list.size positions.
@@ -29,5 +31,5 @@ void erase_at(List list, const int* order, const int* positions, int count, Scra
 int erase_if(List list, Erasure erasure, Scratch scratch);
 
 // Step 7. Makes `larger` the same list as `list`. It has the same counts but a greater capacity,
-// and its arrays start as garbage.
+// and its arrays start as garbage. It has at most 2^23 slots.
 void grow(List list, List larger);
