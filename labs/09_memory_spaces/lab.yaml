@@ -16,6 +16,7 @@ steps:
       - {gpu: RTX4090, n: 1000003, rounds: 600}
       - {gpu: H100, n: 2000000000, rounds: 100}
       - {gpu: imaginary, n: 2000000000, rounds: 100000}
+      - {gpu: imaginary, n: 2147483647, rounds: 2147483647}
     hints:
       - Peak arithmetic is SMs times lanes times 2 flops times the clock. 1,000,000 kHz are 1 GHz.
       - Bandwidth is the bus's width in bytes times 2 times the memory's clock.
@@ -37,17 +38,25 @@ steps:
       - {n: 2, width: 3}
       - {n: 33, width: 5}
       - {n: 70, width: 7, data: ties}
+      - {n: 71, width: 5, data: huge}
       - {n: 255, width: 9}
       - {n: 256, width: 11}
       - {n: 257, width: 13}
       - {n: 1001, width: 15}
     timed_case: {n: 262144, width: 15}
+    large_cases: [{n: 8388608, width: 3}]
     speedup: {sim: 3, H100: 3}
     rules:
       - counter: [local_requests, shared_load_requests]
-        per: n
-        at_most: 0.01
+        at_most: 0
+        every_case: true
+        essential: true
         reason: The window should be in registers, and in neither local nor shared memory.
+      - counter: global_load_bytes
+        per: [n, width]
+        at_most: 4.5
+        essential: true
+        reason: Load each sample of the window once.
     hints:
       - Every loop of the kernel ends at `width`, which the compiler does not know. Nor width / 2.
       - Make the kernel a template <int Width>, and put Width wherever `width` was.
@@ -61,8 +70,9 @@ steps:
     title: Constant memory, and when it backfires
     points: 20
     function: calibrate
-    cases: [{n: 0}, {n: 1}, {n: 256}, {n: 1001}]
+    cases: [{n: 0}, {n: 1}, {n: 33, calls: 2}, {n: 256}, {n: 1001}]
     timed_case: {n: 2097152}
+    large_cases: [{n: 8388608}]
     speedup: {sim: 1.4, H100: 1.4}
     rules:
       - counter: constant_load_addresses
@@ -70,14 +80,21 @@ steps:
         at_most: 1
         essential: true
         reason: Constant memory is for what all lanes of a warp read at the same address.
-      - counter: [global_load_requests, shared_load_requests]
+      - counter: [global_load_requests, shared_load_requests, warp_collectives]
         per: n
         at_most: 0.5
         essential: true
         reason: The curve should come from constant memory, without a request to L1 for each term.
+      - counter: [global_load_bytes, shared_load_bytes]
+        per: n
+        at_most: 40
+        essential: true
+        reason: The curve should come from constant memory, also where a thread takes several readings.
     hints:
       - In curve[k], k is the same for all lanes. Is `sensor`?
       - The two tables of the baseline should change places.
+      - when: calls=2
+        text: In this case the tables change between two calls, and their addresses stay the same.
       - when: constant_load_addresses
         text: Pass `cubics` to the kernel as a plain pointer. L1 serves many addresses at once.
       - when: global_load_requests
@@ -94,15 +111,32 @@ steps:
       - {ticks: 5, channels: 2, delay: 2}
       - {ticks: 4, channels: 64, delay: 9}
       - {ticks: 32, channels: 65, delay: 3}
+      - {ticks: 70, channels: 3, delay: 7}  # Next to the usual sizes of a batch.
+      - {ticks: 70, channels: 3, delay: 15}
+      - {ticks: 70, channels: 3, delay: 16}
+      - {ticks: 70, channels: 3, delay: 31}
       - {ticks: 77, channels: 301, delay: 20}
+      - {ticks: 203, channels: 130, delay: 97}
       - {ticks: 403, channels: 70, delay: 192}
     timed_case: {ticks: 16, channels: 262144, delay: 3}
+    large_cases: &large_echo_cases
+      - {ticks: 2, channels: 4194304, delay: 1}
+      - {ticks: 131072, channels: 3, delay: 5}
     speedup: {sim: 2, H100: 2}
     rules:
       - counter: occupancy
         at_least: 0.6
         essential: true
         reason: Most of an SM's 64 places for warps should be taken.
+      - counter: shared_load_bytes
+        per: [ticks, channels]
+        at_least: 2
+        essential: true
+        reason: Keep the last results in shared memory, as the baseline does.
+      - counter: dynamic_shared_bytes
+        at_least: 256
+        essential: true
+        reason: Keep the ring in dynamic shared memory, whose size the launch sets.
     hints:
       - How many of the ring's 192 rows does a delay of 3 use? How many such blocks fit in 228 KiB?
       - Only the declaration of the ring and the launch have to change.
@@ -119,9 +153,10 @@ steps:
     function: echo
     cases: *echo_cases
     timed_case: {ticks: 256, channels: 8192, delay: 3}
+    large_cases: *large_echo_cases
     speedup: {sim: 2.5, H100: 2.5}
     rules:
-      - counter: threads
+      - counter: working_threads
         per: channels
         at_most: 1.1
         essential: true

@@ -106,6 +106,9 @@ GPULAB_JUDGE(median_filter, trial) {
   if (trial.word("data") == "ties") {
     for (float& sample : samples) sample = std::floor(sample);
   }
+  if (trial.word("data") == "huge") {  // Beyond any number that could stand in for infinity.
+    for (float& sample : samples) sample *= 0x1p125F;
+  }
   const auto in = trial.input("in", samples);
   const auto out = trial.output<float>("out", n);
 
@@ -122,11 +125,18 @@ GPULAB_JUDGE(calibrate, trial) {
   const auto sensor_of =
       trial.input("sensor_of", trial.random().values<unsigned char>(n, 0, sensors - 1));
   const auto out = trial.output<float>("out", n);
-  const auto curve = trial.input("curve", trial.random().values<float>(terms, -1.0F, 1.0F));
-  const auto cubics =
-      trial.input("cubics", trial.random().values<float>(std::size_t{4} * sensors, -1.0F, 1.0F));
+  const auto coefficients = [&](int count) {
+    return trial.random().values<float>(count, -1.0F, 1.0F);
+  };
+  auto curve = trial.input("curve", coefficients(terms));
+  auto cubics = trial.input("cubics", coefficients(4 * sensors));
 
   trial.call(readings, sensor_of, out, static_cast<int>(n), curve, cubics);
+  if (trial.word("calls") == "2") {
+    trial.overwrite(curve, coefficients(terms));
+    trial.overwrite(cubics, coefficients(4 * sensors));
+    trial.call(readings, sensor_of, out, static_cast<int>(n), curve, cubics);
+  }
 
   const std::vector<double> common = values_of(curve.original(), readings.original());
   // No term is above 1, and the one of power k goes through at most 2 k + 2 roundings.
