@@ -35,12 +35,20 @@ steps:
       - {count: 20, longest: 2}
       - {count: 67, longest: 300}
     timed_case: {count: 1024, longest: 64}
+    large_cases:
+      - {count: 131072, longest: 127}
+      - {count: 3, longest: 131072}
     speedup: {sim: 5, H100: 5}
     rules:
       - counter: [copies_to_device, copies_to_host]
         at_most: 8
         essential: true
         reason: All the samples should cross in one copy, and so should the starts and the peaks.
+      - counter: global_load_bytes
+        per: [count, longest]
+        at_least: 1.5
+        essential: true
+        reason: The kernel should look at every sample.
     hints:
       - The baseline's `starts` already says where each clip belongs in the packed array.
       - >-
@@ -63,12 +71,18 @@ steps:
       - {n: 257, passes: 3}
       - {n: 5003, passes: 6}
     timed_case: {n: 262144, passes: 8}
+    large_cases: [{n: 8388608, passes: 1, peak: last}]
     speedup: {sim: 4.5, H100: 4.5}
     rules:
       - counter: [bytes_to_device, bytes_to_host]
         per: n
         at_most: 8.1
         reason: Each sample has 4 bytes, and should cross the bus once in each direction.
+      - counter: global_store_bytes
+        per: [n, passes]
+        at_least: 4.4
+        essential: true
+        reason: Run every pass on the device, and the division too.
     hints:
       - The three parts of scratch begin at scratch, scratch + n and scratch + 2 * n.
       - >-
@@ -90,6 +104,7 @@ steps:
       - {n: 257, rounds: 3}
       - {n: 5003, rounds: 5}
     timed_case: {n: 262144, rounds: 64}
+    large_cases: [{n: 8388608, rounds: 1}]
     speedup: {sim: 1.5, H100: 1.5}
     rules:
       - counter: pageable_bytes
@@ -97,11 +112,26 @@ steps:
         at_most: 0.2
         essential: true
         reason: The plug-in's buffer should be pinned.
-      - counter: [bytes_to_device, bytes_to_host]
+      - counter: bytes_to_host
         per: [n, rounds]
-        at_least: 7.8
+        at_least: 3.9
         essential: true
-        reason: A real plug-in may use any sample, so all of them must go there and back in every round.
+        reason: A real plug-in may read any sample, so all of them must go to the host in every round.
+      - counter: bytes_to_device
+        per: [n, rounds]
+        at_least: 3.9
+        essential: true
+        reason: It may also change any sample, so all of them must come back.
+      - counter: staged_bytes
+        per: [n, rounds]
+        at_most: 1
+        essential: true
+        reason: Let the plug-in work in the pinned buffer itself.
+      - counter: global_store_bytes
+        per: [n, rounds]
+        at_least: 4
+        essential: true
+        reason: Fade the sound on the device in every round.
     hints:
       - Only the buffer changes. Where the baseline has a std::vector, have a float* from cudaMallocHost.
       - when: api-error
@@ -119,6 +149,7 @@ steps:
     function: distort
     cases: [{n: 0}, {n: 1}, {n: 5}, {n: 256}, {n: 2049}, {n: 10007}]
     timed_case: {n: 4194304}
+    large_cases: [{n: 8388608}]
     speedup: {sim: 1.25, H100: 1.25}
     rules:
       - counter: overlapped_bytes

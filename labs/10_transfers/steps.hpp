@@ -1,4 +1,5 @@
-// Lab 10: the functions that you write. Mind which arrays are on the host. Any size may be 0.
+// Lab 10: the functions that you write. Mind which arrays are on the host. Any size may be 0,
+// and a sound has at most 2^23 samples.
 #pragma once
 
 struct Times {
@@ -8,7 +9,7 @@ struct Times {
 };
 
 // Step 1. Sets C = A B with the kernel of product.cuh, and returns how long each part took. All
-// three matrices are n x n and on the host.
+// three matrices are n x n and on the host. In a grade, n is at most 320.
 Times timed_product(const float* a, const float* b, float* c, int n);
 
 // A short piece of sound, somewhere in the host's memory.
@@ -25,7 +26,8 @@ struct Batch {
 };
 
 // Step 2. Sets peaks[i] to the largest magnitude in clips[i], or to 0 for an empty clip. `clips`
-// and `peaks` are on the host.
+// and `peaks` are on the host. There are at most 2^17 clips, with at most 2^17 samples each and
+// about eight million in all.
 void measure_clips(const Clip* clips, float* peaks, int count, Batch device);
 
 // Step 3. Smooths the n samples `passes` times, and scales them so that their peak is 1. `sound` is

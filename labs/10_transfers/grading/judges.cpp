@@ -26,7 +26,7 @@ std::string milliseconds_text(double microseconds) {
 /// Events around some work also see the calls that start it and wait for it.
 void expect_time(Trial& trial, const std::string& field, float reported_ms, const std::string& work,
                  double work_us) {
-  constexpr double calls_us = 40;
+  constexpr double calls_us = 20;
   const double reported_us = 1e3 * reported_ms;
   trial.expect(reported_us >= 0.9 * work_us && reported_us <= 1.1 * work_us + calls_us,
                field + " is " + milliseconds_text(reported_us) + ", but " + work + " took " +
@@ -89,7 +89,8 @@ GPULAB_JUDGE(timed_product, trial) {
 
 GPULAB_JUDGE(measure_clips, trial) {
   const std::size_t count = trial.number("count");
-  const auto lengths = trial.random().values<int>(count, 0, trial.number("longest"));
+  auto lengths = trial.random().values<int>(count, 0, trial.number("longest"));
+  if (count > 0) lengths.front() = trial.number("longest");
   const std::size_t total = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
   const auto samples =
       trial.input("samples", trial.random().values<float>(total, -1.0F, 1.0F), Memory::host);
@@ -117,8 +118,9 @@ GPULAB_JUDGE(measure_clips, trial) {
 GPULAB_JUDGE(polish, trial) {
   const std::size_t n = trial.number("n");
   const int passes = trial.number("passes");
-  const auto sound =
-      trial.in_out("sound", trial.random().values<float>(n, -0.5F, 0.5F), Memory::host);
+  std::vector<float> samples = trial.random().values<float>(n, -0.5F, 0.5F);
+  if (trial.word("peak") == "last") samples.back() = -2;  // Where a short grid ends.
+  const auto sound = trial.in_out("sound", std::move(samples), Memory::host);
   const auto scratch = trial.output<float>("scratch", 2 * n + 1);
 
   trial.call(sound, static_cast<int>(n), passes, scratch);
