@@ -12,17 +12,23 @@ steps:
       - {levels: 1}
       - {levels: 2}
       - {levels: 33}
-      - {levels: 1030}  # Several blocks, however large.
+      - {levels: 257}
+    timed_case: {levels: 3100}  # Several blocks, however large.
+    large_cases: [{levels: 8192}]
     rules:
       - counter: launches
         per: levels
         at_least: 0.99
         at_most: 1.1
         reason: Launch one kernel for the leaves, and one for each level.
-      - counter: threads
+      - counter: working_threads
+        per: levels
+        at_least: 128
+        reason: Share the nodes of each level among many threads.
+      - counter: flops
         per: [levels, levels]
-        at_least: 0.49
-        reason: Give each node a thread.
+        at_least: 0.9
+        reason: Work out every node on the device.
     hints:
       - Level k has k + 1 nodes. So there are levels + 1 leaves, and the first step back has `levels` nodes.
       - Keep two pointers into scratch, levels + 1 apart, and swap them after each launch.
@@ -46,9 +52,10 @@ steps:
       - {levels: 256}
       - {levels: 701}  # Several tiles, and a last launch that is not full.
     timed_case: {levels: 2048}
-    speedup: {sim: 120, H100: 120}
+    large_cases: [{levels: 8192}]
+    speedup: {sim: 80, H100: 80}
     rules:
-      - counter: [shared_load_requests, warp_collectives]
+      - counter: [shared_load_requests, shuffles]
         per: levels
         at_least: 1
         essential: true
@@ -57,7 +64,26 @@ steps:
         per: levels
         at_least: 0.0015
         at_most: 0.1
-        reason: Each launch should go back between 16 and 512 levels, with a block for each tile.
+        reason: Each launch should go back between 16 and 512 levels.
+      - counter: thread_instructions
+        per: warp_instructions
+        at_least: 12
+        essential: true
+        reason: Share each level's nodes among the threads of the block.
+      - counter: global_store_bytes
+        per: [levels, levels]
+        at_most: 1
+        essential: true
+        reason: Only the last level of a launch should go to global memory.
+      - counter: blocks
+        per: launches
+        at_least: 1.35
+        essential: true
+        reason: Give each tile a block of its own, so that the tiles run side by side.
+      - counter: busiest_thread_loads
+        at_most: 12
+        essential: true
+        reason: A block should load only one tile.
     hints:
       - A tile of 256 nodes has 256 - depth left at the end, so that is how far apart the tiles start.
       - >-
@@ -87,9 +113,10 @@ steps:
       - {count: 5, levels: 256}
       - {count: 1, levels: 1024}  # More nodes than a block can have threads.
     timed_case: {count: 1000, levels: 200}
-    speedup: {sim: 8, H100: 8}
+    large_cases: [{count: 70000, levels: 1}]
+    speedup: {sim: 2.5, H100: 2.5}
     rules:
-      - counter: [shared_load_requests, warp_collectives]
+      - counter: [shared_load_requests, shuffles]
         per: [count, levels]
         at_least: 1
         essential: true
@@ -97,7 +124,13 @@ steps:
       - counter: global_store_sectors
         per: count
         at_most: 2
+        essential: true
         reason: Only the price should leave the block.
+      - counter: thread_instructions
+        per: warp_instructions
+        at_least: 12
+        essential: true
+        reason: Share each level's nodes among the threads of the block.
     hints:
       - Every thread can call tree_of on options[blockIdx.x] for itself.
       - Thread t takes nodes t, t + blockDim.x, and so on. Keep two levels, and swap the pointers to them.

@@ -50,7 +50,7 @@ void expect_prices(Trial& trial, const Array<double>& prices, std::span<const Op
     // A NaN gets past, to the check below, which knows whether it was ever written.
     if (std::abs(got[i] - formula) > allowed) {
       trial.expect(false, prices.element_name(i) + " is " + to_text(got[i]) +
-                              ", but this tree comes within " +
+                              ", but this tree should come within " +
                               to_text(static_cast<float>(allowed)) +
                               " of the Black-Scholes price, " + to_text(formula));
     }
