@@ -12,6 +12,7 @@ __global__ void gather_forces(const float2* positions, int count, int beads, flo
 
 void spring_forces(const float2* positions, int chains, int beads, float stiffness,
                    float2* forces) {
-  // TODO: Launch one thread for each bead, then check the launch.
+  // TODO: Launch one thread for each bead.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("12.1");  // Delete this line when you begin.
 }

@@ -19,6 +19,7 @@ __device__ float2 noise_of(int bead, int tick, unsigned seed) {
 // TODO: Write a kernel in which each thread draws the numbers of one bead.
 
 void draw_noise(int count, int first_tick, int ticks, unsigned seed, float2* noise) {
-  // TODO: Launch it, then check the launch.
+  // TODO: Launch it.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("12.2");  // Delete this line when you begin.
 }

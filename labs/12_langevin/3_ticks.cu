@@ -15,6 +15,7 @@ __global__ void run_chains(float2* positions, float2* velocities, int beads, Phy
 
 void simulate(float2* positions, float2* velocities, int chains, int beads, Physics physics,
               int first_tick, int ticks, const float2* table) {
-  // TODO: Launch once, then check the launch.
+  // TODO: Launch once.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("12.3");  // Delete this line when you begin.
 }

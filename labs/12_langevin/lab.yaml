@@ -13,6 +13,10 @@ cases:
   - {chains: 300, beads: 1, ticks: 1, start: frozen}  # Each velocity is one kick, with its budget.
   - {chains: 5, beads: 33, ticks: 7}
   - {chains: 2, beads: 256, ticks: 3}
+large_cases:
+  - {chains: 3, beads: 5, ticks: 2, table: none}  # Only a finished step gets this far.
+  - {chains: 32768, beads: 256, ticks: 1, table: none}
+  - {chains: 131072, beads: 2, ticks: 1, table: none}
 
 steps:
   - id: 1_forces
@@ -26,15 +30,21 @@ steps:
       - {chains: 3, beads: 1}
       - {chains: 2, beads: 3}
       - {chains: 3, beads: 256}
-      - {chains: 71, beads: 33}
+      - {chains: 171, beads: 33}
+    large_cases:
+      - {chains: 32768, beads: 256}
+      - {chains: 131072, beads: 2}
     rules:
-      - counter: threads
+      - counter: working_threads
         per: [chains, beads]
-        at_least: 1
+        at_least: 0.25
         reason: Give each bead a thread.
       - counter: global_atomics
         at_most: 0
         reason: Let each bead gather its own force, so that no two threads write to one place.
+      - counter: launches
+        at_most: 1
+        reason: A gather needs only one launch.
     hints:
       - Bead i is number i % beads in its chain. Element i + 1 may belong to the next chain.
       - A spring pulls a bead by stiffness * (the neighbour's position - its own).
@@ -55,11 +65,14 @@ steps:
       - {count: 1, ticks: 1, seed: 5617868}
       - {count: 1, ticks: 1, seed: 1060835}
       - {count: 1, ticks: 70}
-      - {count: 1024, ticks: 4}
+      - {count: 4100, ticks: 4}
+    large_cases:
+      - {count: 8388608, ticks: 1}
+      - {count: 2, ticks: 131072}
     rules:
-      - counter: threads
+      - counter: working_threads
         per: count
-        at_least: 1
+        at_least: 0.25
         reason: Give each bead a thread.
       - counter: global_store_sectors
         per: [count, ticks]
@@ -92,6 +105,11 @@ steps:
         at_most: 4
         essential: true
         reason: Draw the noise in the thread. Reading the table costs 8 bytes.
+      - counter: global_store_bytes
+        per: [chains, beads, ticks]
+        at_most: 4
+        essential: true
+        reason: Keep the beads in registers, and pass their positions through shared memory.
     hints:
       - Get it right with table[t * chains * beads + i] first, and only then call noise_of in its place.
       - Keep your own position and velocity in registers. Only positions go into shared memory.
@@ -121,10 +139,17 @@ steps:
         at_most: 135
         essential: true
         reason: Use intrinsics for the logarithm, the sine and the cosine.
+      - counter: global_store_bytes
+        per: [chains, beads, ticks]
+        at_most: 4
+        essential: true
+        reason: Keep the beads in registers, and pass their positions through shared memory.
     hints:
       - --profile shows each line's share of the time. Begin with the costliest.
       - The root of s is s * rsqrtf(s), unless s is 0.
       - Where u is nearly 1, a GPU's __logf(u) may be 0 or more. fmaxf can keep the root's argument above 0.
+      - when: seed=1060835
+        text: In this case u is the greatest that there is. What does your root make of its logarithm?
       - when: wrong
         text: >-
           If only the later digits differ, you are over the budget. Keep all ten rounds and all 23 bits,

@@ -1,6 +1,7 @@
 // Lab 12: the functions that you write. Every pointer comes from cudaMalloc.
 // There are `chains` chains of `beads` beads each, and bead b of chain c is element c * beads + b.
-// `beads` is from 1 to most_beads. Any other count may be 0.
+// `beads` is from 1 to most_beads. Any other count may be 0. There are at most 2^17 chains, and at
+// most 2^23 beads in all.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -11,7 +12,8 @@ constexpr int most_beads = 256;
 void spring_forces(const float2* positions, int chains, int beads, float stiffness, float2* forces);
 
 // Step 2. Sets noise[t * count + i] to the two random numbers of bead i in tick first_tick + t, for
-// `count` beads and `ticks` ticks. It starts as garbage.
+// `count` beads and `ticks` ticks. It starts as garbage, and has at most 2^23 elements, for at most
+// 2^17 ticks.
 void draw_noise(int count, int first_tick, int ticks, unsigned seed, float2* noise);
 
 // The constants of a simulation. Kernels take the struct by value.
@@ -25,6 +27,7 @@ struct Physics {
 
 // Steps 3 and 4. Takes the beads through `ticks` ticks, of which the first has the number
 // `first_tick`. `table` holds what draw_noise would give for these beads and ticks. It is for the
-// baseline, and for your first draft: a finished step draws the same numbers itself.
+// baseline, and for your first draft: a finished step draws the same numbers itself, and must also
+// work when `table` is null.
 void simulate(float2* positions, float2* velocities, int chains, int beads, Physics physics,
               int first_tick, int ticks, const float2* table);

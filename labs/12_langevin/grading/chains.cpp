@@ -175,8 +175,10 @@ GPULAB_JUDGE(simulate, trial) {
   for (float2& velocity : moving) velocity = around_zero(random, frozen ? 0 : 1);
   const auto positions =
       trial.in_out("positions", frozen ? moving : coiled_chains(random, count, beads));
-  const auto velocities = trial.in_out("velocities", moving);
-  const auto table = trial.input("table", draw.table(count, ticks));
+  const auto velocities = trial.in_out("velocities", std::move(moving));
+  const std::vector<float2> noise = draw.table(count, ticks);
+  const float2* const table =
+      trial.word("table") == "none" ? nullptr : trial.input("table", noise).address();
 
   trial.call(positions, velocities, chains, beads, physics, draw.first_tick, ticks, table);
 
@@ -184,16 +186,22 @@ GPULAB_JUDGE(simulate, trial) {
     expect_equipartition(trial, positions.result(), velocities.result(), beads, physics.stiffness,
                          temperature);
   }
-  std::vector<Chain> exact;
+  const auto velocity_rows = velocities.with_columns(beads);
+  const auto position_rows = positions.with_columns(beads);
+  // A judge must check something, also where there is no chain.
+  if (count == 0)
+    langevin::expect_vectors(trial, positions, [](std::size_t) { return CloseVector{}; });
   for (std::size_t first = 0; first < count; first += beads) {
-    exact.emplace_back(positions.original().subspan(first, beads),
-                       velocities.original().subspan(first, beads));
+    Chain exact(positions.original().subspan(first, beads),
+                velocities.original().subspan(first, beads));
     for (int t = 0; t < ticks; ++t) {
-      exact.back().tick(physics, table.original().subspan(t * count + first, beads));
+      exact.tick(physics, std::span(noise).subspan(t * count + first, beads));
     }
+    langevin::expect_vectors(
+        trial, velocity_rows, [&](std::size_t i) { return exact.velocity(i - first); }, first,
+        beads);
+    langevin::expect_vectors(
+        trial, position_rows, [&](std::size_t i) { return exact.position(i - first); }, first,
+        beads);
   }
-  langevin::expect_vectors(trial, velocities.with_columns(beads),
-                           [&](std::size_t i) { return exact[i / beads].velocity(i % beads); });
-  langevin::expect_vectors(trial, positions.with_columns(beads),
-                           [&](std::size_t i) { return exact[i / beads].position(i % beads); });
 }

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -39,13 +40,14 @@ struct CloseVector {
   double tolerance = 0;  ///< For the length of the difference.
 };
 
-/// Every element must be within `expected(index)`, a CloseVector.
+/// Every element must be within `expected(index)`, a CloseVector. With `first` and `count`, only
+/// those are looked at.
 template <typename Expected>
 void expect_vectors(gpulab::judge::Trial& trial, const gpulab::judge::Array<float2>& array,
-                    Expected expected) {
+                    Expected expected, std::size_t first = 0, std::size_t count = SIZE_MAX) {
   const std::span<const float2> got = array.result();
   std::string complaint;
-  for (std::size_t i = 0; i < got.size() && complaint.empty(); ++i) {
+  for (std::size_t i = first; i < got.size() && i - first < count && complaint.empty(); ++i) {
     const CloseVector close = expected(i);
     if ((xy(got[i]) - close.value).length() <= close.tolerance) continue;
     complaint = array.element_name(i) + " expected " + text_of(close.value) + " to within " +
