@@ -10,6 +10,7 @@
 // TODO: Start from baseline.cu. Let one kernel find each middle and its height.
 
 void midpoint_area(double from, double to, int steps, double* scratch, double* area) {
-  // TODO: Clear *area, launch your map and the sum, then check the launches.
+  // TODO: Clear *area, launch your map and the sum.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("13.1");  // Delete this line when you begin.
 }

@@ -12,6 +12,7 @@ __global__ void add_chords(double from, double width, int steps, double* length)
 }
 
 void arc_length(double from, double to, int steps, double* length) {
-  // TODO: Clear *length and launch the kernel, then check the launch.
+  // TODO: Clear *length and launch the kernel.
+  CUDA_CHECK(cudaGetLastError());
   LAB_TODO("13.3");  // Delete this line when you begin.
 }

@@ -10,20 +10,22 @@ cases:
   - {steps: 257}
   - {steps: 5003}  # Several blocks, however large.
 timed_case: {steps: 8388608}
+large_cases: [{steps: 8388607, data: wide}]  # So coarse that one step more or less shows.
 
 steps:
   - id: 1_two_maps
     title: Fuse the two maps
     points: 25
-    speedup: {sim: 1.4, H100: 1.4}
+    speedup: {sim: 0.5, H100: 0.5}
     rules:
       - counter: global_store_sectors
         per: steps
         at_most: 0.3
+        essential: true
         reason: Store only the heights. A middle should never leave its register.
-      - counter: thread_instructions
+      - counter: flops
         per: steps
-        at_least: 2
+        at_least: 3
         essential: true
         reason: Work out the height of every step.
     hints:
@@ -44,9 +46,9 @@ steps:
         at_most: 0.05
         essential: true
         reason: Add each height as soon as you have it, and keep no array.
-      - counter: thread_instructions
+      - counter: flops
         per: steps
-        at_least: 2
+        at_least: 3
         essential: true
         reason: Work out the height of every step.
     hints:
@@ -67,20 +69,26 @@ steps:
     points: 30
     function: arc_length
     baseline: null
-    timed_case: null
     cases:
       - {steps: 1}
       - {steps: 2}
       - {steps: 257}
       - {steps: 20011}
+    timed_case: {steps: 1048576}
+    large_cases: [{steps: 8388608}]
     rules:
       - counter: [global_load_sectors, global_store_sectors]
         per: steps
         at_most: 0.05
         reason: Keep no array of heights.
-      - counter: threads
+      - counter: working_threads
         at_least: 256
         reason: Spread the steps over many threads.
+      - counter: [square_roots, reciprocal_square_roots]
+        per: steps
+        at_least: 0.9
+        at_most: 8
+        reason: Work out each chord on the device, in one thread.
     hints:
       - Step i runs from x = from + i * width to from + (i + 1) * width.
       - Let a thread work out both ends of its step, although its neighbour needs one of them too.

@@ -32,8 +32,9 @@ Close sum_of(long double exact, int steps) {
 GPULAB_JUDGE(midpoint_area, trial) {
   const int steps = trial.number("steps");
   const bool is_pi = trial.word("data") == "pi";
-  const double from = is_pi ? 0 : trial.random().uniform(-1.0, -0.2);
-  const double to = is_pi ? 1 : trial.random().uniform(1.1, 2.0);
+  const double scale = trial.word("data") == "wide" ? steps / 4.0 : 1;
+  const double from = is_pi ? 0 : scale * trial.random().uniform(-1.0, -0.2);
+  const double to = is_pi ? 1 : scale * trial.random().uniform(1.1, 2.0);
   const auto scratch = trial.output<double>("scratch", 2 * static_cast<std::size_t>(steps));
   const auto area = trial.output<double>("area", 1);
 
