@@ -1,4 +1,5 @@
-// What nvcc offers and clang 14 does not: min and max in host code, and loads that choose a cache.
+// What nvcc offers and clang 14 does not: min and max in host code, loads that choose a cache, and
+// the maximum of a warp.
 #pragma once
 
 template <typename A, typename B>
@@ -16,3 +17,6 @@ __device__ T __ldca(const T* address);  // NOLINT(readability-identifier-naming)
 
 template <typename T>
 __device__ T __ldcg(const T* address);  // NOLINT(readability-identifier-naming)
+
+template <typename T>
+__device__ T __reduce_max_sync(unsigned mask, T value);  // NOLINT(readability-identifier-naming)

@@ -20,6 +20,7 @@ run_clang_tidy() {
     # clang 14 predates CUDA 12: its texture support no longer parses and is left out.
     flags=("${standalone[@]}" -x cuda --cuda-host-only --cuda-path="$cuda" -nocudalib
       -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__
+      -Xclang -fcuda-allow-variadic-functions # libcu++ declares some.
       -isystem "$root/scripts/clang_cuda" -include host_functions.h -isystem "$cuda/include/cccl")
   elif is_in_database "$file"; then
     flags=(-p "$work" --extra-arg=-Wno-{ignored-optimization-argument,unused-command-line-argument})
@@ -94,6 +95,9 @@ plan_batches() {
       key+=" ${target_of[$file]-${file%/*}}" most=70
       # The simulator's folders reuse each other's local names.
       [[ $file != "$root"/simulator/* || $file == */tests/* ]] || key+=" ${file%/*}"
+    elif [[ $file == "$root"/solutions/answers/* || $file == "$root"/solutions/mistakes/* ]]; then
+      # They have a .clang-tidy of their own. Few use libcu++, whose headers are slow to read.
+      key+=" stored answers $(grep -cm 1 -E '^#include <(cuda/|cooperative_groups)' "$file" || true)"
     fi
     key=$(cksum <<<"$key")
     count_of[$key]=$((${count_of[$key]:--1} + 1))

@@ -20,4 +20,4 @@ def agreement:
       modelled_verdict: verdict(.modelled),
       measured_verdict: verdict(.measured),
       agreement: agreement
-    }))}
+    }) | select(.modelled != null or .agreement == "WRONG"))}

@@ -1,3 +1,6 @@
+// step: 1_first_kernel
+// status: too-slow
+//
 // One thread in each block, so 31 lanes of every warp are idle.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_first_kernel
+// status: passed
+//
 // The largest blocks, and pow in place of sqrt.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_grid_stride
+// status: passed
+//
 // One block for each multiprocessor.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_grid_stride
+// status: too-slow
+//
 // Far too few blocks.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_grid_stride
+// status: passed
+//
 // As many threads as the step allows.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_histogram
+// status: too-slow
+//
 // Too few blocks to hide the wait for memory.
 #include "common/lab.cuh"
 #include "steps.hpp"

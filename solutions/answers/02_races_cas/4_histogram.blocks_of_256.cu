@@ -1,3 +1,6 @@
+// step: 4_histogram
+// status: passed
+//
 // Small blocks, enough of them to fill the GPU.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_histogram
+// status: passed
+//
 // One byte for each thread, so a block hands in a bin for every four bytes.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_regional
+// status: passed
+//
 // More regions than it needs.
 #include <climits>
 

@@ -1,3 +1,6 @@
+// step: 1_regional
+// status: passed
+//
 // Enough regions, though not the best number.
 #include <climits>
 

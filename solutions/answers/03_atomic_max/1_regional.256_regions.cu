@@ -1,3 +1,6 @@
+// step: 1_regional
+// status: too-slow
+//
 // Too few regions to reach many slices of L2.
 #include <climits>
 

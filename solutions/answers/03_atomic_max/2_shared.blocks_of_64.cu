@@ -1,3 +1,6 @@
+// step: 2_shared
+// status: passed
+//
 // Small blocks with one element for each thread, so many global atomics remain.
 #include <climits>
 

@@ -1,3 +1,6 @@
+// step: 2_shared
+// status: passed
+//
 // One element for each thread.
 #include <climits>
 

@@ -1,3 +1,6 @@
+// step: 2_shared
+// status: passed
+//
 // A tree in shared memory in place of the shared atomics.
 #include <climits>
 

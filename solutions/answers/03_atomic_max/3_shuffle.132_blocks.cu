@@ -1,3 +1,6 @@
+// step: 3_shuffle
+// status: passed
+//
 // One int to a load, and only one block for each multiprocessor.
 #include <climits>
 

@@ -1,3 +1,6 @@
+// step: 3_shuffle
+// status: too-slow
+//
 // One element for each thread, so the shuffles are most of the work.
 #include <climits>
 

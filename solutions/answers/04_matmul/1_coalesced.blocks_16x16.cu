@@ -1,3 +1,6 @@
+// step: 1_coalesced
+// status: passed
+//
 // Each warp lies on two rows.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_coalesced
+// status: too-slow
+//
 // The baseline with narrower blocks: its lanes still walk down a column.
 #include "common/lab.cuh"
 #include "steps.hpp"

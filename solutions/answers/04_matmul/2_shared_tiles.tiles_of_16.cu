@@ -1,3 +1,6 @@
+// step: 2_shared_tiles
+// status: passed
+//
 // Tiles 16 wide.
 #include "common/lab.cuh"
 #include "steps.hpp"

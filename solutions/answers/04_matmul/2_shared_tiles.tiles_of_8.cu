@@ -1,3 +1,6 @@
+// step: 2_shared_tiles
+// status: passed
+//
 // Tiles 8 wide, which share too little.
 #include "common/lab.cuh"
 #include "steps.hpp"

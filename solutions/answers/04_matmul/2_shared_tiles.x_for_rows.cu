@@ -1,3 +1,6 @@
+// step: 2_shared_tiles
+// status: too-slow
+//
 // Tiles with x for the row, as in the baseline: strided loads and bank conflicts.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_register_tiles
+// status: passed
+//
 // A thread's rows and columns are neighbours, so its stores are strided.
 #include "common/lab.cuh"
 #include "steps.hpp"

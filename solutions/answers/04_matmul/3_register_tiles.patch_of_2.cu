@@ -1,3 +1,6 @@
+// step: 3_register_tiles
+// status: passed
+//
 // 2 x 2 sums in each thread.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_register_tiles
+// status: passed
+//
 // 8 x 8 sums in each thread.
 #include "common/lab.cuh"
 #include "steps.hpp"

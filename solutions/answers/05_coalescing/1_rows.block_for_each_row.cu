@@ -1,3 +1,6 @@
+// step: 1_rows
+// status: passed
+//
 // A block for each row, with a tree in shared memory.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_rows
+// status: too-slow
+//
 // A warp for each row, but each lane takes a chunk of it.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_rows
+// status: passed
+//
 // The shuffles of lab 03, and then one more to hand the sum round.
 #include "common/lab.cuh"
 #include "steps.hpp"

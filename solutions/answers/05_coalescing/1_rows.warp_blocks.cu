@@ -1,3 +1,6 @@
+// step: 1_rows
+// status: passed
+//
 // Blocks of one warp, which leave half of each multiprocessor empty.
 #include "common/lab.cuh"
 #include "steps.hpp"

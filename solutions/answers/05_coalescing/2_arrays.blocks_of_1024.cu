@@ -1,3 +1,6 @@
+// step: 2_arrays
+// status: passed
+//
 // The same arrays, with the largest blocks.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_arrays
+// status: too-slow
+//
 // Heights and speeds are arrays, but every pull still fetches the mass from its bead.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_arrays
+// status: too-slow
+//
 // Still an array of structures, but of just the three fields that a tick needs.
 #include "common/lab.cuh"
 #include "steps.hpp"

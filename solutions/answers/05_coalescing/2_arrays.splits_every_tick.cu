@@ -1,3 +1,6 @@
+// step: 2_arrays
+// status: too-slow
+//
 // Splits and merges in every tick, which costs more than it saves.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_tile
+// status: passed
+//
 // Blocks of 32 x 32 threads, with one element each.
 #include "common/lab.cuh"
 #include "steps.hpp"

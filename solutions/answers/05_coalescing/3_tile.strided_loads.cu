@@ -1,3 +1,6 @@
+// step: 3_tile
+// status: too-slow
+//
 // No tile: the stores are coalesced and the loads strided, which L1 partly makes up for.
 #include "common/lab.cuh"
 #include "steps.hpp"

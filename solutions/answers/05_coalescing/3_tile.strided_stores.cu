@@ -1,3 +1,6 @@
+// step: 3_tile
+// status: too-slow
+//
 // Goes through a tile, but each thread stores what it loaded, so the stores are still strided.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_tile
+// status: passed
+//
 // Tiles and blocks of 16 x 16.
 #include "common/lab.cuh"
 #include "steps.hpp"

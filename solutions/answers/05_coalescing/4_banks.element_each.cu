@@ -1,3 +1,6 @@
+// step: 4_banks
+// status: passed
+//
 // Padded, with blocks of 32 x 32 threads and one element each.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_banks
+// status: too-slow
+//
 // Padded by four words, which leaves four lanes in each of eight banks.
 #include "common/lab.cuh"
 #include "steps.hpp"

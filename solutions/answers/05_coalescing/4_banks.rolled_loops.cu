@@ -1,3 +1,6 @@
+// step: 4_banks
+// status: passed
+//
 // Padded, with loops whose bounds the compiler cannot know.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_banks
+// status: passed
+//
 // No padding: each row of the tile is shuffled by its own number.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_regroup
+// status: too-slow
+//
 // Groups the fields by 16 lanes, so every warp still has two.
 #include "common/lab.cuh"
 #include "hashes.cuh"

@@ -1,3 +1,6 @@
+// step: 1_regroup
+// status: too-slow
+//
 // Four launches, one for each field.
 #include "common/lab.cuh"
 #include "hashes.cuh"

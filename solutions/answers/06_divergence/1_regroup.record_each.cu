@@ -1,3 +1,6 @@
+// step: 1_regroup
+// status: passed
+//
 // One thread for each record, so all lanes take the fields in the same order.
 #include "common/lab.cuh"
 #include "hashes.cuh"

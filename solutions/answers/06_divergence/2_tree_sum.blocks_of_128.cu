@@ -1,3 +1,6 @@
+// step: 2_tree_sum
+// status: passed
+//
 // Sequential addressing in small blocks, whose many atomics on the result take all the time.
 #include "common/lab.cuh"
 #include "steps.hpp"

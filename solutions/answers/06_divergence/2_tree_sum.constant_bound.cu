@@ -1,3 +1,6 @@
+// step: 2_tree_sum
+// status: too-slow
+//
 // The baseline with a constant bound, which removes its division but not its divergence.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_tree_sum
+// status: passed
+//
 // The baseline with sequential addressing, and no other change.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_tree_sum
+// status: passed
+//
 // A grid-stride loop first, so that few trees are needed.
 #include "common/lab.cuh"
 #include "steps.hpp"

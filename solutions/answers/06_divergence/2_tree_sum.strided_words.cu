@@ -1,3 +1,6 @@
+// step: 2_tree_sum
+// status: too-slow
+//
 // The first threads do the adding, but on the interleaved words, which share banks.
 #include "common/lab.cuh"
 #include "steps.hpp"

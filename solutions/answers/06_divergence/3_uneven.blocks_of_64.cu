@@ -1,3 +1,6 @@
+// step: 3_uneven
+// status: too-slow
+//
 // Sorts only 64 jobs at a time, so every second warp still has a long one.
 #include "common/lab.cuh"
 #include "hashes.cuh"

@@ -1,3 +1,6 @@
+// step: 3_uneven
+// status: too-slow
+//
 // Several jobs for each thread, in the hope that they even out. The warp still waits for each.
 #include "common/lab.cuh"
 #include "hashes.cuh"

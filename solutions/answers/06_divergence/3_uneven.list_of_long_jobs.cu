@@ -1,3 +1,6 @@
+// step: 3_uneven
+// status: passed
+//
 // One kernel does the short jobs and lists the long ones, and a second does those.
 #include "common/lab.cuh"
 #include "hashes.cuh"

@@ -1,3 +1,6 @@
+// step: 3_uneven
+// status: passed
+//
 // Blocks of 256, and only two groups: short and long.
 #include "common/lab.cuh"
 #include "hashes.cuh"

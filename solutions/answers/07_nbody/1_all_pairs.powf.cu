@@ -1,3 +1,6 @@
+// step: 1_all_pairs
+// status: passed
+//
 // The formula as it is written, with powf.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_all_pairs
+// status: passed
+//
 // Looks ahead to step 2, with rsqrtf but no tiles.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_all_pairs
+// status: too-slow
+//
 // One launch, but the sum is kept in global memory.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_all_pairs
+// status: passed
+//
 // Divides each of the three components by the cube of the distance.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: too-slow
+//
 // Tiles, but still a root and a division for each pair.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: passed
+//
 // Tiles of 128, and a loop that stops at the last source.
 #include "common/lab.cuh"
 #include "steps.hpp"

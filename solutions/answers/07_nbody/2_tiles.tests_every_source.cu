@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: passed
+//
 // Tests each source of the tile against the end of the array.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_scan
+// status: too-slow
+//
 // Fair: each thread adds up a chunk of its own, so no access is coalesced.
 #include "common/lab.cuh"
 #include "steps.hpp"

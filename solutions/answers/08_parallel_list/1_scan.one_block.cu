@@ -1,3 +1,6 @@
+// step: 1_scan
+// status: too-slow
+//
 // Poor: one block takes the tiles in turn, and carries the sum along.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 1_scan
+// status: passed
+//
 // Good: tiles are scanned by doubling in shared memory, with two barriers a round.
 #include "common/lab.cuh"
 #include "steps.hpp"

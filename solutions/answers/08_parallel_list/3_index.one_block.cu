@@ -1,3 +1,6 @@
+// step: 3_index
+// status: too-slow
+//
 // Poor: a single block does all the rounds, so that __syncthreads() can part them.
 #include "common/lab.cuh"
 #include "steps.hpp"

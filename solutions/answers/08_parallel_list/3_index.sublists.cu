@@ -1,3 +1,6 @@
+// step: 3_index
+// status: passed
+//
 // Good: every eighth slot begins a sublist, and only the sublists are ranked by jumping.
 #include <utility>
 

@@ -1,3 +1,6 @@
+// step: 3_index
+// status: too-slow
+//
 // Poor: the host fetches a flag after every round, and all threads queue to set it with an atomic.
 #include <utility>
 

@@ -1,3 +1,6 @@
+// step: 4_insert
+// status: too-slow
+//
 // Fast, but against the rule: each parent claims its numbers with an atomic.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_insert
+// status: too-slow
+//
 // Good: a prefix sum within each warp, and one atomic for the warp.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_insert
+// status: too-slow
+//
 // Poor: everything is parallel but the prefix sum.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 5_erase_at
+// status: passed
+//
 // Good: a prefix sum numbers the runs, so that the two ends of each can meet.
 #include "common/lab.cuh"
 #include "slow_prefix_sum.cuh"

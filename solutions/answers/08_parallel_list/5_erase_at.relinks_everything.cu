@@ -1,3 +1,6 @@
+// step: 5_erase_at
+// status: passed
+//
 // Good, though it touches the whole list: packs the survivors, and links each to the next.
 #include "common/lab.cuh"
 #include "slow_prefix_sum.cuh"

@@ -1,3 +1,6 @@
+// step: 5_erase_at
+// status: too-slow
+//
 // Poor: the first thread of a run looks for its end one position at a time.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 6_erase_if
+// status: too-slow
+//
 // Good: an atomic pushes each doomed slot, and only those slots jump.
 #include <utility>
 

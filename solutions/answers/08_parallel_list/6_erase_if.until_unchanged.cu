@@ -1,3 +1,6 @@
+// step: 6_erase_if
+// status: passed
+//
 // Fair: after every round, the host fetches a flag to see whether another is needed.
 #include <utility>
 

@@ -1,3 +1,6 @@
+// step: 6_erase_if
+// status: too-slow
+//
 // Poor: each survivor follows the links across the run behind it.
 #include "common/lab.cuh"
 #include "slow_prefix_sum.cuh"

@@ -1,3 +1,6 @@
+// step: 2_registers
+// status: passed
+//
 // A template, with a whole bubble sort. The compiler drops what the median does not need.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_registers
+// status: passed
+//
 // One kernel for all widths: it fills the widest window up with both infinities in turn.
 #include "common/lab.cuh"
 #include "steps.hpp"

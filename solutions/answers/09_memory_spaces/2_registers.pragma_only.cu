@@ -1,3 +1,6 @@
+// step: 2_registers
+// status: too-slow
+//
 // Asks for unrolling, but the loops still end at `width`.
 #include "common/lab.cuh"
 #include "steps.hpp"

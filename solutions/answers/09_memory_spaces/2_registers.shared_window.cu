@@ -1,3 +1,6 @@
+// step: 2_registers
+// status: too-slow
+//
 // Keeps the window in a column of shared memory.
 #include "common/lab.cuh"
 #include "steps.hpp"

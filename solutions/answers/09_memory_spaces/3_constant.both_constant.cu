@@ -1,3 +1,6 @@
+// step: 3_constant
+// status: too-slow
+//
 // Both tables in constant memory.
 #include "common/lab.cuh"
 #include "steps.hpp"

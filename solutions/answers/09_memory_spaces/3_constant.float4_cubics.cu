@@ -1,3 +1,6 @@
+// step: 3_constant
+// status: passed
+//
 // Loads a whole cubic with one instruction.
 #include "common/lab.cuh"
 #include "steps.hpp"

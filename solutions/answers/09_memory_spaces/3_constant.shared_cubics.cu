@@ -1,3 +1,6 @@
+// step: 3_constant
+// status: passed
+//
 // Each block first copies the cubics into shared memory.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_occupancy
+// status: too-slow
+//
 // Dynamic shared memory, in blocks of one warp.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_occupancy
+// status: too-slow
+//
 // No shared memory: it reads its earlier results back from `sound`.
 #include "common/lab.cuh"
 #include "steps.hpp"

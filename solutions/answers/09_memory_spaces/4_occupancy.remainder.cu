@@ -1,3 +1,6 @@
+// step: 4_occupancy
+// status: passed
+//
 // Finds the slot as tick % delay.
 #include "common/lab.cuh"
 #include "steps.hpp"

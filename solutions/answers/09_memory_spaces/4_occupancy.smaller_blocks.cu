@@ -1,3 +1,6 @@
+// step: 4_occupancy
+// status: too-slow
+//
 // Halves the blocks and their ring, which leaves as few warps as before.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 5_prefetch
+// status: passed
+//
 // Loads the next batch before it works on this one.
 #include "common/lab.cuh"
 #include "steps.hpp"

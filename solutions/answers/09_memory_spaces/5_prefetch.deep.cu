@@ -1,3 +1,6 @@
+// step: 5_prefetch
+// status: passed
+//
 // Batches of 32.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 5_prefetch
+// status: too-slow
+//
 // Loads the next sample before it works on this one.
 #include "common/lab.cuh"
 #include "steps.hpp"

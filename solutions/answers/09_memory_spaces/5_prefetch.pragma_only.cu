@@ -1,3 +1,6 @@
+// step: 5_prefetch
+// status: too-slow
+//
 // Unrolls the loop, and hopes that the compiler moves the loads up.
 #include "common/lab.cuh"
 #include "steps.hpp"

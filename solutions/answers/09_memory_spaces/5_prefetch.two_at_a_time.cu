@@ -1,3 +1,6 @@
+// step: 5_prefetch
+// status: too-slow
+//
 // Batches of 2.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 2_batch
+// status: too-slow
+//
 // Still a copy for each clip, but without waiting for it.
 #include <vector>
 

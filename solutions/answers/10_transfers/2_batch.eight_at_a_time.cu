@@ -1,3 +1,6 @@
+// step: 2_batch
+// status: too-slow
+//
 // A copy for every eight clips.
 #include <vector>
 

@@ -1,3 +1,6 @@
+// step: 2_batch
+// status: passed
+//
 // Packs with memcpy, into a vector of the final size.
 #include <cstring>
 #include <vector>

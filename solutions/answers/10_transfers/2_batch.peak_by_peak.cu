@@ -1,3 +1,6 @@
+// step: 2_batch
+// status: too-slow
+//
 // One copy in, but a copy back for each peak.
 #include <vector>
 

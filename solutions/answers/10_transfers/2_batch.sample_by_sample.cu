@@ -1,3 +1,6 @@
+// step: 2_batch
+// status: passed
+//
 // Packs with a push_back for each sample.
 #include <vector>
 

@@ -1,3 +1,6 @@
+// step: 3_stay
+// status: passed
+//
 // Copies each result back within the device, where a swap of pointers would do.
 #include "common/lab.cuh"
 #include "sound.cuh"

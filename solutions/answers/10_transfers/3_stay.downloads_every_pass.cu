@@ -1,3 +1,6 @@
+// step: 3_stay
+// status: too-slow
+//
 // Uploads once, but still keeps the host's copy up to date.
 #include <utility>
 

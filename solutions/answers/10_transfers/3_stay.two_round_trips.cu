@@ -1,3 +1,6 @@
+// step: 3_stay
+// status: too-slow
+//
 // The passes stay on the device, but the sound goes home before it is scaled.
 #include <utility>
 

@@ -1,3 +1,6 @@
+// step: 3_stay
+// status: passed
+//
 // Waits for the device after every launch.
 #include <utility>
 

@@ -1,3 +1,6 @@
+// step: 4_pinned
+// status: too-slow
+//
 // Hopes that cudaMemcpyAsync makes ordinary memory faster.
 #include <vector>
 

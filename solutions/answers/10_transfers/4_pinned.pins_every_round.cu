@@ -1,3 +1,6 @@
+// step: 4_pinned
+// status: too-slow
+//
 // Allocates and frees the pinned buffer in every round.
 #include "common/lab.cuh"
 #include "sound.cuh"

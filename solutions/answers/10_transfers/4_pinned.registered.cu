@@ -1,3 +1,6 @@
+// step: 4_pinned
+// status: passed
+//
 // Keeps the vector, and pins it where it is.
 #include <vector>
 

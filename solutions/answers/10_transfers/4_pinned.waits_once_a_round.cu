@@ -1,3 +1,6 @@
+// step: 4_pinned
+// status: passed
+//
 // Pinned, and waits only for the copy that the plug-in needs.
 #include "common/lab.cuh"
 #include "sound.cuh"

@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: too-slow
+//
 // The copy back is a plain cudaMemcpy, which waits for everything.
 #include <algorithm>
 

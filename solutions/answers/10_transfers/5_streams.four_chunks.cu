@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: passed
+//
 // Four chunks.
 #include <algorithm>
 

@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: too-slow
+//
 // Chunks and asynchronous copies, but all in one stream.
 #include <algorithm>
 

@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: passed
+//
 // A stream for each of the three engines, joined by events.
 #include <algorithm>
 

@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: passed
+//
 // Sixteen chunks take turns in three streams.
 #include <algorithm>
 

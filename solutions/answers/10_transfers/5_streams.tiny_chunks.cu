@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: too-slow
+//
 // So many chunks that the calls cost more than the overlap saves.
 #include <algorithm>
 

@@ -1,3 +1,6 @@
+// step: 5_streams
+// status: passed
+//
 // Only two chunks.
 #include <algorithm>
 

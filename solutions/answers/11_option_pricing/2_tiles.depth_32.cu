@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: passed
+//
 // Only 32 levels in each launch.
 #include <algorithm>
 #include <utility>

@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: too-slow
+//
 // The block copies its tile, and then one thread goes through the levels.
 #include <algorithm>
 #include <utility>

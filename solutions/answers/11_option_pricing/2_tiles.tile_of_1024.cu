@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: passed
+//
 // The largest block, with a depth of 256.
 #include <algorithm>
 #include <utility>

@@ -1,3 +1,6 @@
+// step: 2_tiles
+// status: passed
+//
 // One tile of 512, with two barriers in each level and a depth of 128.
 #include <algorithm>
 #include <utility>

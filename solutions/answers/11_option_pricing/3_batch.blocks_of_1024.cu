@@ -1,3 +1,6 @@
+// step: 3_batch
+// status: passed
+//
 // Blocks of 1,024 threads, most of which only wait.
 #include "common/lab.cuh"
 #include "steps.hpp"

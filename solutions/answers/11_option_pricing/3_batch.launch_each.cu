@@ -1,3 +1,6 @@
+// step: 3_batch
+// status: too-slow
+//
 // A launch for each option, so that one block runs at a time.
 #include "common/lab.cuh"
 #include "steps.hpp"

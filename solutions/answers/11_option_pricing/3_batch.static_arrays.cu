@@ -1,3 +1,6 @@
+// step: 3_batch
+// status: passed
+//
 // Blocks of 256, with static arrays for the largest tree.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_batch
+// status: passed
+//
 // A warp for each option, which needs only __syncwarp.
 #include "common/lab.cuh"
 #include "steps.hpp"

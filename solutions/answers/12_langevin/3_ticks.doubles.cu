@@ -1,3 +1,6 @@
+// step: 3_ticks
+// status: passed
+//
 // Works out the noise in double precision.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_ticks
+// status: too-slow
+//
 // One launch for each tick, so the beads go through global memory every time.
 #include "common/lab.cuh"
 #include "steps.hpp"

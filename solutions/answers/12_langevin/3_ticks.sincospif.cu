@@ -1,3 +1,6 @@
+// step: 3_ticks
+// status: passed
+//
 // One sincospif, which needs no reduction of its angle.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 3_ticks
+// status: too-slow
+//
 // A thread for each chain, which it keeps in local arrays.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_fast_math
+// status: passed
+//
 // Branches at the ends of the chain, and divisions by constants.
 #include "common/lab.cuh"
 #include "steps.hpp"

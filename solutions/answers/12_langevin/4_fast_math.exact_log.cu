@@ -1,3 +1,6 @@
+// step: 4_fast_math
+// status: passed
+//
 // Intrinsics for the sine and cosine only.
 #include "common/lab.cuh"
 #include "steps.hpp"

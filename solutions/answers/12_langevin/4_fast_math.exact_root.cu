@@ -1,3 +1,6 @@
+// step: 4_fast_math
+// status: passed
+//
 // Intrinsics for the logarithm, sine and cosine, but still sqrtf.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_fast_math
+// status: too-slow
+//
 // Intrinsics for the logarithm and the root only.
 #include "common/lab.cuh"
 #include "steps.hpp"

@@ -1,3 +1,6 @@
+// step: 4_fast_math
+// status: passed
+//
 // Two copies of the chain take turns, which saves a barrier in each tick.
 #include "common/lab.cuh"
 #include "steps.hpp"

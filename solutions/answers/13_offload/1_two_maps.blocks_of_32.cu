@@ -1,3 +1,6 @@
+// step: 1_two_maps
+// status: too-slow
+//
 // Blocks of one warp, in both kernels.
 #include <algorithm>
 

@@ -1,3 +1,6 @@
+// step: 1_two_maps
+// status: passed
+//
 // Blocks of 512, in both kernels.
 #include <algorithm>
 

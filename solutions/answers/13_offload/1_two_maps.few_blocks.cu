@@ -1,3 +1,6 @@
+// step: 1_two_maps
+// status: passed
+//
 // The map gets the same 1,024 blocks as the sum.
 #include <algorithm>
 

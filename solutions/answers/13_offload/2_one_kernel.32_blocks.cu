@@ -1,3 +1,6 @@
+// step: 2_one_kernel
+// status: too-slow
+//
 // Too few blocks to give every multiprocessor one.
 #include <algorithm>
 

@@ -1,3 +1,6 @@
+// step: 2_one_kernel
+// status: passed
+//
 // Two large blocks for each multiprocessor.
 #include <algorithm>
 

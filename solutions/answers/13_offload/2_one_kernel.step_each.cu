@@ -1,3 +1,6 @@
+// step: 2_one_kernel
+// status: too-slow
+//
 // One step for each thread, so a whole block reduction for every 256 divisions.
 #include "block_sum.cuh"
 #include "common/lab.cuh"

@@ -1,6 +1,6 @@
 // step: 1_timing
 // status: wrong
-// message: but the copy back took
+// message: kernel_ms is
 //
 // Every time is taken from the first event, so each holds the ones before it.
 #include "common/lab.cuh"

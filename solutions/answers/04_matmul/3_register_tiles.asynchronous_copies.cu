@@ -1,0 +1,67 @@
+// step: 3_register_tiles
+// status: passed
+//
+// The tiles are filled by asynchronous copies from global to shared memory, which bypass the
+// registers.
+#include <cuda_pipeline.h>
+
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int side = 16;
+constexpr int patch = 4;
+constexpr int tile = side * patch;
+
+__device__ void fetch(float& target, const float* matrix, int rows, int cols, int row, int col) {
+  if (row < rows && col < cols) {
+    __pipeline_memcpy_async(&target, matrix + row * cols + col, sizeof(float));
+  } else {
+    target = 0.0f;
+  }
+}
+
+__global__ void matmul_registers(const float* a, const float* b, float* c, int m, int n, int k) {
+  __shared__ float a_tile[tile][side];
+  __shared__ float b_tile[side][tile];
+  const int x = threadIdx.x;
+  const int y = threadIdx.y;
+  const int row = blockIdx.y * tile + y;
+  const int col = blockIdx.x * tile + x;
+
+  float sums[patch][patch] = {};
+  for (int start = 0; start < k; start += side) {
+    for (int p = 0; p < tile; p += side) {
+      fetch(a_tile[y + p][x], a, m, k, row + p, start + x);
+      fetch(b_tile[y][x + p], b, k, n, start + y, col + p);
+    }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    for (int i = 0; i < side; ++i) {
+      float a_values[patch];
+      float b_values[patch];
+      for (int p = 0; p < patch; ++p) {
+        a_values[p] = a_tile[y + p * side][i];
+        b_values[p] = b_tile[i][x + p * side];
+      }
+      for (int r = 0; r < patch; ++r) {
+        for (int s = 0; s < patch; ++s) sums[r][s] += a_values[r] * b_values[s];
+      }
+    }
+    __syncthreads();
+  }
+  for (int r = 0; r < patch; ++r) {
+    for (int s = 0; s < patch; ++s) {
+      if (row + r * side < m && col + s * side < n)
+        c[(row + r * side) * n + col + s * side] = sums[r][s];
+    }
+  }
+}
+
+void matmul(const float* a, const float* b, float* c, int m, int n, int k) {
+  if (m == 0 || n == 0) return;
+  const dim3 block(side, side);
+  const dim3 grid(ceil_div(n, tile), ceil_div(m, tile));
+  matmul_registers<<<grid, block>>>(a, b, c, m, n, k);
+  CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,31 @@
+// step: 2_float_max
+// status: wrong
+// message: result
+//
+// Spare threads offer -1e30 in place of minus infinity, which wins when all the values are lower
+// still.
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__device__ void atomic_max_float(float* target, float value) {
+  int* word = reinterpret_cast<int*>(target);
+  int guess = *word;
+  while (__int_as_float(guess) < value) {
+    const int found = atomicCAS(word, guess, __float_as_int(value));
+    if (found == guess) return;
+    guess = found;
+  }
+}
+
+__global__ void float_max_kernel(const float* values, int n, float* result) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  atomic_max_float(result, i < n ? values[i] : -1e30f);
+}
+
+void float_max(const float* values, int n, float* result) {
+  if (n == 0) return;
+  float_max_kernel<<<ceil_div(n, block_size), block_size>>>(values, n, result);
+  CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,39 @@
+// step: 1_all_pairs
+// status: wrong
+// message: accelerations
+//
+// Returns at once when there are no sources, so the accelerations stay garbage where they should be
+// 0.
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__global__ void gravity(const float4* targets, int n, const float4* sources, int m, float softening,
+                        float4* accelerations) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+
+  const float4 self = targets[i];
+  float4 sum = {};
+  for (int j = 0; j < m; ++j) {
+    const float4 other = sources[j];
+    const float dx = other.x - self.x;
+    const float dy = other.y - self.y;
+    const float dz = other.z - self.z;
+    const float square = dx * dx + dy * dy + dz * dz + softening * softening;
+    const float strength = other.w / (square * sqrtf(square));
+    sum.x += strength * dx;
+    sum.y += strength * dy;
+    sum.z += strength * dz;
+  }
+  accelerations[i] = sum;
+}
+
+void accelerate(const float4* targets, int n, const float4* sources, int m, float softening,
+                float4* accelerations) {
+  if (n == 0 || m == 0) return;
+  gravity<<<ceil_div(n, block_size), block_size>>>(targets, n, sources, m, softening,
+                                                   accelerations);
+  CUDA_CHECK(cudaGetLastError());
+}

@@ -1,0 +1,23 @@
+// step: 1_roofline
+// status: wrong
+// message: peak_gflops
+//
+// Lists the capabilities with 128 lanes, and ends the list at 9.0. Later GPUs get half their peak.
+#include <algorithm>
+
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+Roofline place(Gpu gpu, int n, int rounds) {
+  const int lanes = gpu.major == 9 || (gpu.major == 8 && gpu.minor >= 6) ? 128 : 64;
+  const double flops = 2.0 * rounds * n;
+  const double bytes = 12.0 * n;  // Two loads and a store.
+
+  Roofline roofline = {};
+  roofline.peak_gflops = 2.0 * lanes * gpu.multiprocessors * gpu.clock_khz / 1e6;
+  roofline.peak_gb_per_s = 2.0 * gpu.memory_clock_khz * gpu.memory_bus_bits / 8 / 1e6;
+  roofline.ridge = roofline.peak_gflops / roofline.peak_gb_per_s;
+  roofline.intensity = flops / bytes;
+  roofline.least_us = std::max(flops / roofline.peak_gflops, bytes / roofline.peak_gb_per_s) / 1e3;
+  return roofline;
+}

@@ -1,0 +1,40 @@
+// step: 1_timing
+// status: wrong
+// message: to_host_ms
+//
+// The copy of C is never timed. It has half as many bytes as A and B, so half of their time is
+// returned.
+#include "common/lab.cuh"
+#include "product.cuh"
+#include "steps.hpp"
+
+Times timed_product(const float* a, const float* b, float* c, int n) {
+  Times times = {};
+  if (n == 0) return times;
+  const size_t bytes = sizeof(float) * n * n;
+  float *device_a, *device_b, *device_c;
+  CUDA_CHECK(cudaMalloc(&device_a, bytes));
+  CUDA_CHECK(cudaMalloc(&device_b, bytes));
+  CUDA_CHECK(cudaMalloc(&device_c, bytes));
+  cudaEvent_t marks[3];
+  for (cudaEvent_t& mark : marks) CUDA_CHECK(cudaEventCreate(&mark));
+
+  CUDA_CHECK(cudaEventRecord(marks[0]));
+  CUDA_CHECK(cudaMemcpy(device_a, a, bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaMemcpy(device_b, b, bytes, cudaMemcpyHostToDevice));
+  CUDA_CHECK(cudaEventRecord(marks[1]));
+  launch_product(device_a, device_b, device_c, n);
+  CUDA_CHECK(cudaEventRecord(marks[2]));
+  CUDA_CHECK(cudaMemcpy(c, device_c, bytes, cudaMemcpyDeviceToHost));
+
+  CUDA_CHECK(cudaEventSynchronize(marks[2]));
+  CUDA_CHECK(cudaEventElapsedTime(&times.to_device_ms, marks[0], marks[1]));
+  CUDA_CHECK(cudaEventElapsedTime(&times.kernel_ms, marks[1], marks[2]));
+  times.to_host_ms = times.to_device_ms / 2;
+
+  for (cudaEvent_t mark : marks) CUDA_CHECK(cudaEventDestroy(mark));
+  CUDA_CHECK(cudaFree(device_a));
+  CUDA_CHECK(cudaFree(device_b));
+  CUDA_CHECK(cudaFree(device_c));
+  return times;
+}

@@ -1,0 +1,41 @@
+// step: 1_levels
+// status: wrong
+// message: free
+//
+// Allocates a level of its own, and does not free it on the early return for a tree of 0 levels.
+#include <utility>
+
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__global__ void set_leaves(Tree tree, double* leaves) {
+  const int j = blockIdx.x * blockDim.x + threadIdx.x;
+  if (j <= tree.levels) leaves[j] = leaf_value(tree, j);
+}
+
+__global__ void step_back(Tree tree, const double* later, double* earlier, int nodes) {
+  const int j = blockIdx.x * blockDim.x + threadIdx.x;
+  if (j < nodes) earlier[j] = node_value(tree, later[j], later[j + 1]);
+}
+
+void price_option(Option option, int levels, double* price, double* scratch) {
+  const Tree tree = tree_of(option, levels);
+  double* spare = nullptr;
+  CUDA_CHECK(cudaMalloc(&spare, (levels + 1) * sizeof(double)));
+  double* later = scratch;
+  double* earlier = spare;
+  set_leaves<<<ceil_div(levels + 1, block_size), block_size>>>(tree, later);
+  if (levels == 0) {
+    CUDA_CHECK(cudaMemcpy(price, later, sizeof(double), cudaMemcpyDeviceToDevice));
+    return;
+  }
+  for (int nodes = levels; nodes > 0; --nodes) {
+    step_back<<<ceil_div(nodes, block_size), block_size>>>(tree, later, earlier, nodes);
+    std::swap(later, earlier);
+  }
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaMemcpy(price, later, sizeof(double), cudaMemcpyDeviceToDevice));
+  CUDA_CHECK(cudaFree(spare));
+}

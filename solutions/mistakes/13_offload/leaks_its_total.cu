@@ -1,0 +1,31 @@
+// step: 2_one_kernel
+// status: wrong
+// message: free
+//
+// Adds into a double of its own, copies that to the area, and never frees it.
+#include <algorithm>
+
+#include "block_sum.cuh"
+#include "common/lab.cuh"
+#include "steps.hpp"
+
+constexpr int block_size = 256;
+
+__global__ void add_heights(double from, double width, int steps, double* area) {
+  double sum = 0;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < steps; i += gridDim.x * blockDim.x) {
+    const double middle = from + (i + 0.5) * width;
+    sum += 4.0 / (1.0 + middle * middle);
+  }
+  add_block_sum(sum * width, area);
+}
+
+void midpoint_area(double from, double to, int steps, double* scratch, double* area) {
+  const int blocks = std::min(ceil_div(steps, block_size), 1024);
+  double* total = nullptr;
+  CUDA_CHECK(cudaMalloc(&total, sizeof(double)));
+  CUDA_CHECK(cudaMemset(total, 0, sizeof(double)));
+  add_heights<<<blocks, block_size>>>(from, (to - from) / steps, steps, total);
+  CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaMemcpy(area, total, sizeof(double), cudaMemcpyDeviceToDevice));
+}
