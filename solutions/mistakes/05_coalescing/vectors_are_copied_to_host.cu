@@ -1,5 +1,6 @@
 // step: 4_banks
 // status: rejected
+// message: rows=1,cols=32768
 //
 // A single row or column is its own transpose, so it is copied, but by way of the host. Other
 // shapes use a padded tile.
