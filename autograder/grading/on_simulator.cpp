@@ -112,8 +112,7 @@ class SimulatorGrading {
     if (plain.failure) {
       plain.failure->notes.emplace_back(
           "this shows in the debug build (nvcc -G), where blocks run in another order and "
-          "intrinsics "
-          "are not exact, as on a GPU; the optimised one passes this case");
+          "intrinsics are not exact, as on a GPU; the optimised one passes this case");
     }
     record_checked(plain, which);
     apply_rules_of_every_case(fast, which);
@@ -157,6 +156,7 @@ class SimulatorGrading {
     CaseResult run = run_case(program, judge_, which, options);
     if (run.failure ? has_only_wrong_values(run) && is_cheap_to_check(run)
                     : run.activity.reached_unchecked_code || is_cheap_to_check(run)) {
+      program.release_arrays();  // A run that fails leaves them.
       program.device()->configure(checked);
       run = run_case(program, judge_, which, options);
     }
