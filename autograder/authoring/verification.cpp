@@ -225,11 +225,12 @@ LabChecks verify_lab(const Compiler& compiler, const Course& course, const Lab& 
   };
 
   Verifier verifier(course, lab);
+  const std::string header =
+      text_if_readable(lab.folder / "steps.hpp", largest_source).value_or("");
   for (const StepResult& solved : grade_round(verifier, {&Verifier::solution, [](Step&) {}})) {
     const Step& step = solved.step;
     if (solved.status != Status::passed) continue;
     const auto add = std::back_inserter(checks[step.id]);
-    const std::string header = read_file(lab.folder / "steps.hpp");
     std::ranges::copy(check_sizes(solved, stated_limit(header, step.function)), add);
     std::ranges::copy(check_rules(step), add);
     const auto has_grid = [](const sim::LaunchRecord& launch) { return launch.grid.volume() > 1; };

@@ -113,11 +113,9 @@ class Trial {
   /// copy of. It has no original().
   template <typename T>
   Array<T> repeating_in_out(const std::string& name, std::vector<T> pattern, std::size_t size) {
-    static_assert(std::is_trivially_copyable_v<T>);
-    const auto kept = std::make_shared<std::vector<T>>(std::move(pattern));
-    kept_.push_back(kept);
+    const std::span<const T> kept = retain(std::move(pattern));
     const int id = session_.add(
-        {name, Role::in_out, Memory::device, size, sizeof(T), kept->data(), kept->size()});
+        {name, Role::in_out, Memory::device, size, sizeof(T), kept.data(), kept.size()});
     return {session_, id, name, size, nullptr};
   }
 
@@ -125,10 +123,8 @@ class Trial {
   template <typename T>
   void overwrite(Array<T>& input, std::vector<T> values) {
     if (values.size() != input.size()) throw std::length_error("overwrite must keep the size");
-    const auto kept = std::make_shared<std::vector<T>>(std::move(values));
-    kept_.push_back(kept);
-    input.original_ = kept->data();
-    session_.overwrite(input.id_, kept->data());
+    input.original_ = retain(std::move(values)).data();
+    session_.overwrite(input.id_, input.original_);
   }
 
   /// An array that the step writes. It starts out as poison.
@@ -215,13 +211,20 @@ class Trial {
   }
 
  private:
+  /// The values stay in place until the trial ends.
   template <typename T>
-  Array<T> keep(const std::string& name, std::vector<T> values, Role role, Memory memory) {
+  std::span<const T> retain(std::vector<T> values) {
     static_assert(std::is_trivially_copyable_v<T>);
     const auto kept = std::make_shared<std::vector<T>>(std::move(values));
     kept_.push_back(kept);
-    const int id = session_.add({name, role, memory, kept->size(), sizeof(T), kept->data()});
-    return {session_, id, name, kept->size(), kept->data()};
+    return *kept;
+  }
+
+  template <typename T>
+  Array<T> keep(const std::string& name, std::vector<T> values, Role role, Memory memory) {
+    const std::span<const T> kept = retain(std::move(values));
+    const int id = session_.add({name, role, memory, kept.size(), sizeof(T), kept.data()});
+    return {session_, id, name, kept.size(), kept.data()};
   }
 
   template <typename T>

@@ -37,10 +37,6 @@ void count_operation(const Kernel& kernel, const Instruction& instruction,
   const auto is = [&](std::string_view opcode) {
     return instruction.work != Work::none && opcode_starts(kernel, instruction, opcode);
   };
-  if (is_of_mbarrier(kernel, instruction)) {
-    if (instruction.atomic == Atomic::arrive) counters.barriers += count.warps;
-    return;
-  }
   if (instruction.op == Op::barrier) counters.barriers += count.warps;
   if (instruction.op == Op::fence) counters.fences += count.lanes;
   if (instruction.op == Op::collective && instruction.collective != Collective::none) {
@@ -73,8 +69,12 @@ void add_up_counters(const Launch& launch, const MachineCode& code, const Launch
     counters.divergent_branches += count.divergences;
     for (std::uint32_t i = block.begin; i < block.end; ++i) {
       const Instruction& instruction = kernel.instructions[i];
+      if (is_of_mbarrier(kernel, instruction)) {
+        if (instruction.atomic == Atomic::arrive) counters.barriers += count.warps;
+        continue;
+      }
       count_operation(kernel, instruction, count, counters);
-      if (!instruction.accesses_memory() || is_of_mbarrier(kernel, instruction)) continue;
+      if (!instruction.accesses_memory()) continue;
       AccessTotals& totals = profile.accesses[code.access_numbers[i]];
       if (totals.global_requests > 0) totals.global_requests += profile.extra_turns[b];
       count_access(instruction, totals, counters);

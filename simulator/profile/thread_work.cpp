@@ -6,17 +6,13 @@
 #include <numeric>
 #include <utility>
 
+#include "simulator/engine/lane_vectors.hpp"
+
 namespace gpulab::sim {
 namespace {
 
 /// A thread with 2^6 times fewer instructions than the busiest only helps to fill the grid.
 constexpr std::ptrdiff_t working_range_bits = 6;
-
-constexpr PerLane<LaneMask> bit_of_each_lane = [] {
-  PerLane<LaneMask> bits{};
-  for (int lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
-  return bits;
-}();
 
 }  // namespace
 
@@ -63,7 +59,8 @@ void ThreadWork::LaneCounts::add(LaneMask lanes, std::uint32_t count) {
   lanes_differ = true;
 #pragma omp simd
   for (int lane = 0; lane < warp_size; ++lane) {
-    of_each[lane] += count & -static_cast<std::uint32_t>((lanes & bit_of_each_lane[lane]) != 0);
+    of_each[lane] +=
+        count & -static_cast<std::uint32_t>((lanes & vectors::lane_bits<LaneMask>[lane]) != 0);
   }
 }
 
