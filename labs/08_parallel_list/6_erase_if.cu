@@ -8,9 +8,9 @@
 
 int erase_if(List list, Erasure erasure, Scratch scratch) {
   // TODO: Write and launch kernels, each with a thread for every slot below list.used:
-  //   1. Find the doomed nodes, give each a place on the stack, and fetch their total.
-  //   2. For each doomed node, find the first survivor after it. A run may be the whole list.
-  //   3. Mend the links that lead to doomed nodes. Is the anchor's among them?
+  //   1. Find the nodes to erase, give each a place on the stack, and fetch their total.
+  //   2. For each of them, find the first survivor after it. A run may be the whole list.
+  //   3. Fix the links that lead to erased nodes. Is the anchor's among them?
   LAB_TODO("08.6");  // Delete this line when you begin.
   return 0;
 }

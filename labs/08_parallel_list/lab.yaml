@@ -178,9 +178,9 @@ steps:
         essential: true
         reason: Number the erased slots with a prefix sum, not with an atomic for each one or each warp.
     hints:
-      - A prefix sum over "1 if doomed, else 0" gives each doomed node its place on the stack, and the total.
+      - A prefix sum over "1 if erased, else 0" gives each erased node its place on the stack, and the total.
       - >-
-        Give a doomed node its next as a target, and everything else itself. Then jump as in step 3: a
+        Give an erased node its next as a target, and everything else itself. Then jump as in step 3: a
         target stops moving when it gets to a survivor. No run is longer than the total.
       - A survivor's new next is the target of its old next. The anchor is a survivor, though it is not live.
 
