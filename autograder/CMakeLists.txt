@@ -37,22 +37,6 @@ add_library(gpulab_autograder STATIC
   backend/input_relay.cpp
   backend/program.cpp
   backend/step_program.cpp
-  classroom/class_folder.cpp
-  classroom/classroom.cpp
-  classroom/dispatch.cpp
-  classroom/file_names.cpp
-  classroom/gradebook.cpp
-  classroom/intake.cpp
-  classroom/marks.cpp
-  classroom/overrides.cpp
-  classroom/progress.cpp
-  classroom/reports.cpp
-  classroom/slurm.cpp
-  classroom/submission.cpp
-  classroom/submitted_headers.cpp
-  classroom/summary.cpp
-  classroom/verdict.cpp
-  classroom/worker.cpp
   commands/calibrate.cpp
   commands/candidates.cpp
   commands/doctor.cpp
@@ -101,6 +85,7 @@ add_library(gpulab_autograder STATIC
   course/simulated_device.cpp
   course/skeleton.cpp
   course/thresholds.cpp
+  course/yaml_entry.cpp
   gradescope/results.cpp
   gradescope/runner.cpp
   gradescope/settings.cpp
@@ -154,7 +139,10 @@ target_link_libraries(gpulab_autograder
 # The autograder spends its time waiting for compilers and the simulator, and this builds faster.
 target_compile_options(gpulab_autograder PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
+include(classroom/sources.cmake)
+include(quiz/sources.cmake)
 include(report/html/sources.cmake)
+include(written/sources.cmake)
 
 find_package(LibArchive)
 if(LibArchive_FOUND)

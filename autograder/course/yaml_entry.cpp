@@ -1,0 +1,1 @@
+#include "autograder/course/yaml_entry.hpp"
