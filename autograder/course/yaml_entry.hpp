@@ -99,6 +99,9 @@ class Entry {
     return std::string(trim(node_.Scalar()));
   }
 
+  /// Text that a person wrote for people to read, such as a hint or a reason.
+  [[nodiscard]] std::string sentence() const { return text(); }
+
   /// A list of texts, or a single one.
   [[nodiscard]] std::vector<std::string> texts() const {
     if (node_.IsScalar()) return {text()};
