@@ -84,6 +84,7 @@ add_library(gpulab_autograder STATIC
   course/selection.cpp
   course/simulated_device.cpp
   course/skeleton.cpp
+  course/step_digest.cpp
   course/thresholds.cpp
   course/yaml_entry.cpp
   gradescope/results.cpp

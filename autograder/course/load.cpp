@@ -125,8 +125,9 @@ Course load_course(const fs::path& root) {
   Course course;
   course.root = fs::weakly_canonical(fs::absolute(root));
   const Entry top = Entry::open(course.root / "course.yaml");
-  top.allow_only(
-      {"format", "title", "backend", "device", "nvcc", "seed", "headers", "labs", "steps"});
+  // The last four are read by classroom/.
+  top.allow_only({"format", "title", "backend", "device", "nvcc", "seed", "headers", "labs",
+                  "steps", "attempts", "due", "late", "time_zone"});
   course.title = top.get("title").text();
   const Entry backend = top.get("backend");
   course.backend = backend.text();
