@@ -1,0 +1,30 @@
+// Finds handed-in steps that equal a published solution or each other: see docs/evidence.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "autograder/compile/stage.hpp"
+#include "autograder/course/course.hpp"
+
+namespace gpulab {
+
+struct HandedInStep {
+  std::string student;
+  const Lab* lab;
+  const Step* step;
+  std::vector<SourceFile> files;  ///< The step's file, then its own headers.
+};
+
+struct CopyFlag {
+  std::string step;                   ///< "04_matmul/2_shared_tiles"
+  std::vector<std::string> students;  ///< Sorted. Only a published solution can have just one.
+  std::string published;              ///< The solution that they equal, or empty: "solutions/...".
+};
+
+/// One flag for each group of files that are equal apart from names, comments and layout, sorted by
+/// step and students. Files that add too little to what the lab gives are never flagged, since
+/// students who work alone write those alike.
+std::vector<CopyFlag> find_copies(const Course& course, const std::vector<HandedInStep>& handed_in);
+
+}  // namespace gpulab
