@@ -1,0 +1,237 @@
+#include "autograder/written/marking_sheet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include "autograder/system/digest.hpp"
+#include "autograder/system/encoding.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+const std::vector<std::string> sheet_columns = {"lab",    "question", "student",
+                                                "points", "comment",  "version"};
+constexpr std::size_t student_tag_size = 7;
+constexpr std::size_t answer_tag_size = 8;
+constexpr std::size_t most_lost_zeros = 20;
+constexpr double most_question_points = 10'000;  // Below the number that stands for any date.
+
+/// The letter keeps a spreadsheet from reading it as a number or a date.
+std::string student_tag(const std::string& name) {
+  return ('v' + sha256(name)).substr(0, student_tag_size);
+}
+
+std::string decoded_cell(const CsvCell& cell) {
+  return std::string(trim(replace_all(from_8_bit(cell.text), "\u00A0", " ")));
+}
+
+std::optional<double> decimal_number(const std::string& text) {
+  return parse_number<double>(replace_all(text, ",", "."));
+}
+
+/// "question 2 is", "questions 2, 3 and 5 are".
+std::string questions_that(std::vector<std::string> numbers, const char* one, const char* several) {
+  const std::string last = numbers.back();
+  numbers.pop_back();
+  return numbers.empty() ? fmt::format("question {} {}", last, one)
+                         : fmt::format("questions {} and {} {}", join(numbers, ", "), last, several);
+}
+
+/// In UTF-16 if the file is.
+std::string encoded_like(const std::string& file, const std::string& text) {
+  if (from_utf16(file) == file) return text;
+  const bool is_big_endian = file.starts_with("\xFE\xFF") || file.front() == 0;
+  std::string bytes;
+  for (const char16_t unit : fs::path(text).u16string()) {
+    bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string version_of(const Answer& answer) {
+  const std::string digest =
+      digest_of({answer.file->student, answer.file->lab->id, std::to_string(answer.question),
+                 join(words_of(answer.text), " ")});
+  return student_tag(answer.file->student) + '-' + digest.substr(0, answer_tag_size);
+}
+
+MarkingSheet::MarkingSheet(std::string bytes, std::string file_name)
+    : bytes_(std::move(bytes)), file_name_(std::move(file_name)), header_(sheet_columns) {
+  if (bytes_.empty()) return;
+  if (bytes_.starts_with("PK\3\4") || bytes_.starts_with("\xD0\xCF")) {
+    fail(1, "this is a workbook; save it as CSV");
+  }
+  for (const CsvRow& row : read_header(from_utf16(bytes_))) read_row(row);
+  check_names();
+}
+
+// Returns the rows below it. A title or "sep=;" may stand above it.
+std::vector<CsvRow> MarkingSheet::read_header(const std::string& text) {
+  for (const char separator : {',', ';', '\t', '|'}) {
+    separator_ = separator;
+    const std::vector<CsvRow> rows = parse_csv(text, separator);
+    for (auto row = rows.begin(); row != rows.end(); ++row) {
+      header_.clear();
+      for (const CsvCell& cell : row->cells) header_.push_back(lower_case(decoded_cell(cell)));
+      const auto count = [&](const std::string& name) { return std::ranges::count(header_, name); };
+      if (std::ranges::count_if(sheet_columns, count) < 2) continue;
+      for (const std::string& name : sheet_columns) {
+        if (count(name) == 1) continue;
+        fail(row->line, fmt::format("there must be one column '{}', not {}", name, count(name)));
+      }
+      return {row + 1, rows.end()};
+    }
+  }
+  fail(1, "no row names the columns " + join(sheet_columns, ", "));
+}
+
+void MarkingSheet::read_row(const CsvRow& cells) {
+  const int line = cells.line;
+  const auto cell = [&](const char* name, std::size_t further = 0) {
+    const std::size_t column = std::ranges::find(header_, name) - header_.begin() + further;
+    return column < cells.cells.size() ? decoded_cell(cells.cells[column]) : "";
+  };
+  if (cells.is_cut_short) fail(line, "a quote is never closed");
+  const std::string version = lower_case(cell("version"));
+  if (version.empty() && cell("lab").empty() && cell("question").empty()) return;  // Such as a sum.
+  if (cells.cells.size() > header_.size() &&
+      (!decoded_cell(cells.cells.back()).empty() || parse_number<int>(cell("points", 1)))) {
+    fail(line, fmt::format("this row has more cells than the header; put double quotes around a "
+                           "cell that has '{}' in it",
+                           separator_));
+  }
+  if (version.size() != student_tag_size + 1 + answer_tag_size || !version.starts_with('v')) {
+    fail(line, "the version is not one that gpulab wrote; restore it, or delete the row");
+  }
+  const double question = decimal_number(cell("question")).value_or(0);
+  if (!(question >= 1 && question < 1000) || question != std::floor(question)) {
+    fail(line, fmt::format("'{}' is not the number of a question", one_line(cell("question"))));
+  }
+  const Row row = {line, cell("student"), decimal_number(cell("points")),
+                   join(words_of(printable(cell("comment"))), " ")};
+  if (!cell("points").empty() && !(row.points >= 0.0 && row.points <= most_question_points)) {
+    fail(line, fmt::format("points must be empty or a number from 0 to {}, not '{}'",
+                           most_question_points, one_line(cell("points"))));
+  }
+
+  const Key key = {version.substr(0, student_tag_size), cell("lab"), static_cast<int>(question)};
+  Row& kept = rows_[key].emplace(version, row).first->second;
+  if (kept.points && row.points && kept.points != row.points) {
+    fail(line, fmt::format("this answer has {} points here and {} on line {}; delete one row",
+                           *row.points, *kept.points, kept.line));
+  }
+  if (!kept.points) kept.points = row.points;
+  if (!contains(kept.comment, row.comment)) kept.comment = trim(kept.comment + ' ' + row.comment);
+}
+
+// A name beside another student's version means that only some of the columns were sorted.
+void MarkingSheet::check_names() const {
+  std::set<std::string> tags;
+  for (const auto& [key, rows] : rows_) tags.insert(std::get<0>(key));
+  for (const auto& [key, rows] : rows_) {
+    for (const auto& [version, row] : rows) {
+      bool fits = !tags.contains(student_tag(row.student));
+      for (std::size_t zeros = 0; zeros <= most_lost_zeros && !fits; ++zeros) {
+        fits = version.starts_with(student_tag(std::string(zeros, '0') + row.student));
+      }
+      if (fits) continue;
+      fail(row.line, fmt::format("the version in this row belongs to another student than {}; "
+                                 "sort or copy whole rows only",
+                                 one_line(row.student)));
+    }
+  }
+}
+
+const MarkingSheet::RowByVersion& MarkingSheet::rows_of(const Answer& answer) const {
+  static const RowByVersion none;
+  const auto found =
+      rows_.find({student_tag(answer.file->student), answer.file->lab->id, answer.question});
+  return found == rows_.end() ? none : found->second;
+}
+
+std::string MarkingSheet::mark_text(const Answer& answer) const {
+  const RowByVersion& rows = rows_of(answer);
+  const auto found = rows.find(version_of(answer));
+  if (found == rows.end()) return "";
+  const Row& row = found->second;
+  if (!row.points) return "";
+  return fmt::format("{:g} point{}.{}{}", *row.points, row.points == 1.0 ? "" : "s",
+                     row.comment.empty() ? "" : " ", row.comment);
+}
+
+WrittenMark MarkingSheet::mark_of(const WrittenAnswers& file) const {
+  WrittenMark mark;
+  double sum = 0;
+  std::set<int> lines;
+  std::vector<std::string> changed;
+  std::vector<std::string> unmarked;
+  for (const Answer& answer : answers_in(file)) {
+    const std::string current = version_of(answer);
+    bool was_marked = false;
+    for (const auto& [version, row] : rows_of(answer)) {
+      was_marked |= row.points.has_value();
+      if (version != current) continue;
+      sum += row.points.value_or(0);
+      lines.insert(row.line);
+    }
+    mark.is_begun |= was_marked;
+    if (const std::string text = mark_text(answer); !text.empty()) {
+      mark.comments.push_back(fmt::format("Question {}: {}", answer.question, text));
+    } else {
+      (was_marked ? changed : unmarked).push_back(std::to_string(answer.question));
+    }
+  }
+  std::vector<std::string> problems;
+  if (!changed.empty()) {
+    problems.push_back(questions_that(changed, "has changed since it was marked",
+                                      "have changed since they were marked"));
+  }
+  if (!unmarked.empty()) {
+    problems.push_back(questions_that(unmarked, "is", "are") + " not marked yet");
+  }
+  mark.problem = join(problems, ", and ");
+  if (problems.empty()) mark.points = std::round(sum * 1e6) / 1e6;  // 0.1 + 0.2 is not above 0.3.
+  mark.place = lines.empty() ? file_name_ : fmt::format("{}:{}", file_name_, *lines.begin());
+  return mark;
+}
+
+std::string MarkingSheet::new_row(const Answer& answer) const {
+  std::map<std::string, std::string> values = {
+      {"lab", answer.file->lab->id},
+      {"question", std::to_string(answer.question)},
+      // Read back, so that it can be quoted for this file's separator.
+      {"student", parse_csv(inert_csv_cell(one_line(answer.file->student)) + '\n', ',')[0].cells[0].text},
+      {"version", version_of(answer)}};
+  std::vector<std::string> cells;
+  cells.reserve(header_.size());
+  for (const std::string& name : header_) cells.push_back(csv_cell(values[name], separator_));
+  return join(cells, {&separator_, 1});
+}
+
+std::string MarkingSheet::with_rows_for(const std::vector<WrittenAnswers>& files) const {
+  const std::string text = from_utf16(bytes_);
+  const std::string line_end = contains(text, "\r\n") ? "\r\n" : "\n";
+  std::string rows;
+  for (const Answer& answer : answers_by_question(files)) {
+    if (!rows_of(answer).contains(version_of(answer))) rows += new_row(answer) + line_end;
+  }
+  if (rows.empty()) return bytes_;
+  // Excel takes a file without a BOM for 8-bit text.
+  if (bytes_.empty()) return "\uFEFF" + join(header_, ",") + line_end + rows;
+  const bool is_ended = text.ends_with('\n') || text.ends_with('\r');
+  return bytes_ + encoded_like(bytes_, is_ended ? rows : line_end + rows);
+}
+
+void MarkingSheet::fail(int line, const std::string& cause) const {
+  throw std::runtime_error(fmt::format("{}:{}: {}", file_name_, line, cause));
+}
+
+}  // namespace gpulab
