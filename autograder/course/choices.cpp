@@ -5,6 +5,7 @@
 #include "autograder/course/counter_rules.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/course/yaml_entry.hpp"
+#include "autograder/course/yaml_typing.hpp"
 
 namespace gpulab {
 namespace {
@@ -69,6 +70,18 @@ void change_speedups(Step& step, const Entry& speedup) {
   }
 }
 
+/// The copy has no comments, and YAML takes the "#2" of a reason for one.
+void keep_whole_reasons(const Entry& changes, YAML::Node copy) {
+  for (const Entry& step : changes.members()) {
+    const auto rules = step.find("rules");
+    if (!rules) continue;
+    std::size_t index = 0;
+    for (const Entry& rule : rules->items()) {
+      copy[step.name()]["rules"][index++]["reason"] = rule.get("reason").sentence();
+    }
+  }
+}
+
 }  // namespace
 
 void choose_labs(Course& course, const Entry& top) {
@@ -103,10 +116,14 @@ void apply_step_changes(const Course& course, Lab& lab) {
 
 std::string course_file_for(const Course& course, const std::vector<Lab>& labs) {
   const fs::path file = course.root / "course.yaml";
-  YAML::Node top = YAML::Load(read_file(file));
+  YAML::Node top = YAML::Load(yaml_source(read_file(file)));
   top.remove("labs");
   for (const auto& [id, changes] : changes_by_lab(Entry::open(file), all_lab_ids(course))) {
-    if (std::ranges::count(labs, id, &Lab::id) == 0) top["steps"].remove(changes.name());
+    if (std::ranges::count(labs, id, &Lab::id) == 0) {
+      top["steps"].remove(changes.name());
+    } else {
+      keep_whole_reasons(changes, top["steps"][changes.name()]);
+    }
   }
   return YAML::Dump(top) + '\n';
 }

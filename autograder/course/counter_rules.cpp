@@ -30,7 +30,7 @@ Rule read_rule(const Entry& entry, const Case& last_case) {
   if (const auto limit = entry.find("at_least")) rule.at_least = limit->real();
   if (!rule.at_most && !rule.at_least) entry.fail("a rule needs at_most or at_least");
   if (rule.at_most && rule.at_least > rule.at_most) entry.fail("at_least is above at_most");
-  rule.reason = entry.get("reason").text();
+  rule.reason = entry.get("reason").sentence();
   if (const auto essential = entry.find("essential")) rule.essential = essential->truth();
   if (const auto every_case = entry.find("every_case")) {
     rule.every_case = every_case->truth();

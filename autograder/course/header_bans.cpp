@@ -9,7 +9,7 @@ std::vector<HeaderBan> read_header_bans(const Entry& entry) {
   for (const Entry& item : entry.items()) {
     item.allow_only({"header", "reason"});
     const Entry headers = item.get("header");
-    bans.push_back({headers.texts(), item.get("reason").text()});
+    bans.push_back({headers.texts(), item.get("reason").sentence()});
     if (bans.back().headers.empty()) headers.fail("header is empty");
     // A name in another form would never match, and so ban nothing.
     for (const std::string& header : bans.back().headers) {

@@ -20,10 +20,10 @@ std::vector<std::string> failures_of(const Step& step) {
 }
 
 Hint read_hint(const Entry& entry, const Step& step) {
-  if (!entry.has("when") && !entry.has("text")) return {entry.text()};
+  if (!entry.has("when") && !entry.has("text")) return {entry.sentence()};
   entry.allow_only({"when", "text"});
   const Entry when = entry.get("when");
-  Hint hint = {entry.get("text").text(), when.texts()};
+  Hint hint = {entry.get("text").sentence(), when.texts()};
   const std::vector<std::string> known = failures_of(step);
   for (const std::string& tag : hint.when) {
     if (std::ranges::count(known, tag) > 0) continue;
@@ -37,7 +37,7 @@ Hint read_hint(const Entry& entry, const Step& step) {
 std::vector<Hint> read_hints(const Entry& entry, const Step& step) {
   if (!entry.is_list()) return {read_hint(entry, step)};
   std::vector<Hint> hints;
-  for (const Entry& item : entry.items()) hints.push_back(read_hint(item, step));
+  for (const Entry& item : entry.sentence_items()) hints.push_back(read_hint(item, step));
   if (hints.empty()) entry.fail("a step needs at least one hint");
   return hints;
 }

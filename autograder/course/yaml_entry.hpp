@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <set>
 #include <stdexcept>
 
@@ -22,50 +23,28 @@ inline constexpr std::size_t largest_yaml_file = std::size_t{1} << 20;
 class Entry {
  public:
   /// The top of a file, whose `format` is checked.
-  static Entry open(const fs::path& path) {
-    return parse(read_file(path, largest_yaml_file), shown_path(path));
-  }
+  static Entry open(const fs::path& path);
+  static Entry parse(const std::string& text, const std::string& file);
 
-  static Entry parse(const std::string& text, const std::string& file) {
-    try {
-      Entry top(YAML::Load(text), file, "the file", 1);
-      const Entry format = top.get("format");
-      if (format.text() == std::to_string(course_format)) return top;
-      format.fail(fmt::format("this gpulab reads format {}, not {}", course_format, format.text()));
-    } catch (const YAML::Exception& error) {
-      throw std::runtime_error(fmt::format("{}:{}: {}", file, error.mark.line + 1, error.msg));
-    }
-  }
+  [[noreturn]] void fail(const std::string& cause) const;
 
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw std::runtime_error(place() + ": " + cause);
-  }
-
-  [[nodiscard]] std::string place() const { return fmt::format("{}:{}", file_, line_); }
+  [[nodiscard]] std::string place() const { return fmt::format("{}:{}", file_->name, line_); }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_null() const { return node_.IsNull(); }
   [[nodiscard]] bool is_map() const { return node_.IsMap(); }
   [[nodiscard]] bool is_list() const { return node_.IsSequence(); }
   [[nodiscard]] bool has(const std::string& key) const { return node_.IsMap() && node_[key]; }
 
-  [[nodiscard]] std::vector<Entry> members() const {
-    if (!node_.IsMap()) fail(name_ + " must hold 'key: value' pairs");
-    std::vector<Entry> members;
-    std::set<std::string> seen;
-    for (const auto& pair : node_) {
-      members.push_back({pair.second, file_, pair.first.Scalar(), pair.first.Mark().line + 1});
-      if (!seen.insert(members.back().name_).second) {
-        members.back().fail(members.back().name_ + " is given twice");
-      }
-    }
-    return members;
-  }
+  [[nodiscard]] std::vector<Entry> members() const;
 
   void allow_only(const std::vector<std::string>& keys) const {
     for (const Entry& member : members()) {
       if (std::ranges::count(keys, member.name_) > 0) continue;
+      const bool may_be_text =
+          node_.Style() == YAML::EmitterStyle::Flow && contains(member.name_, " ");
       member.fail(
-          fmt::format("unknown key '{}'; the keys here are {}", member.name_, join(keys, ", ")));
+          fmt::format("unknown key '{}'; the keys here are {}{}", member.name_, join(keys, ", "),
+                      may_be_text ? ". Put double quotes around text that has a comma in it" : ""));
     }
   }
 
@@ -78,29 +57,15 @@ class Entry {
     return defaults != nullptr ? defaults->find(key) : std::nullopt;
   }
 
-  [[nodiscard]] Entry get(const std::string& key, const Entry* defaults = nullptr) const {
-    const auto member = find(key, defaults);
-    if (!member) fail(key + " is missing");
-    return *member;
-  }
+  [[nodiscard]] Entry get(const std::string& key, const Entry* defaults = nullptr) const;
+  [[nodiscard]] std::vector<Entry> items() const;
+  [[nodiscard]] std::string text() const;
 
-  [[nodiscard]] std::vector<Entry> items() const {
-    if (!node_.IsSequence()) fail(name_ + " must be a list");
-    std::vector<Entry> items;
-    for (const YAML::Node& item : node_) {
-      items.push_back({item, file_, "each of " + name_, item.Mark().line + 1});
-    }
-    return items;
-  }
-
-  [[nodiscard]] std::string text() const {
-    if (node_.IsMap()) fail(name_ + " must be text; put quotes around text that has ': ' in it");
-    if (!node_.IsScalar() || trim(node_.Scalar()).empty()) fail(name_ + " must be text");
-    return std::string(trim(node_.Scalar()));
-  }
-
-  /// Text that a person wrote for people to read, such as a hint or a reason.
-  [[nodiscard]] std::string sentence() const { return text(); }
+  /// Text that a person wrote for people to read, such as a hint or a reason. It keeps the "#2" of
+  /// "See Q #2", and warns on stderr where another comment may be part of it.
+  [[nodiscard]] std::string sentence() const;
+  /// The items of a list of such texts. A sentence that commas split inside [ ] is one item.
+  [[nodiscard]] std::vector<Entry> sentence_items() const;
 
   /// A list of texts, or a single one.
   [[nodiscard]] std::vector<std::string> texts() const {
@@ -137,11 +102,21 @@ class Entry {
   }
 
  private:
-  Entry(const YAML::Node& node, std::string file, std::string name, int line)
+  struct File {
+    std::string name;
+    std::string text;  ///< As the parser got it.
+  };
+
+  Entry(const YAML::Node& node, std::shared_ptr<const File> file, std::string name, int line)
       : node_(node), file_(std::move(file)), name_(std::move(name)), line_(line) {}
 
+  [[nodiscard]] bool is_unquoted() const { return node_.IsScalar() && node_.Tag() == "?"; }
+  /// What follows unquoted text on its last line.
+  [[nodiscard]] std::string_view rest_of_line() const;
+  void warn(const std::string& doubt) const;
+
   YAML::Node node_;
-  std::string file_;
+  std::shared_ptr<const File> file_;
   std::string name_;
   int line_;
 };

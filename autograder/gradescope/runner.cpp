@@ -104,7 +104,7 @@ class Runner {
           test.score = 0;
           test.output = doubt == submission.doubts.end()
                             ? fmt::format("There is no {} in the submission.", step.file_name())
-                            : doubt->second + "\nMend that, and submit again.";
+                            : doubt->second + "\nFix that, and submit again.";
         }
         results_.tests.push_back(test);
       }
@@ -145,7 +145,9 @@ class Runner {
 
   /// The step's part of a report, without the seed, and with commands that work at home.
   [[nodiscard]] std::string feedback_in(std::string text) const {
-    if (text.starts_with("Grading on")) text.erase(0, text.find("\n\n"));
+    // Warnings about the course's files may come before the line with the seed.
+    const std::size_t header = ('\n' + text).find("\nGrading on");
+    if (header != std::string::npos) text.erase(0, text.find("\n\n", header));
     text = text.substr(0, text.rfind("\nScore: "));
     text = replace_all(text, fmt::format(" --seed {}", settings_.seed), "");
     text = replace_all(text, " --course " + shell_quote(course_.root.string()), "");

@@ -1,4 +1,5 @@
 target_sources(gpulab_autograder PRIVATE
+  course/yaml_typing.cpp
   written/answers_page.cpp
   written/marking_sheet.cpp
   written/numbered_text.cpp
