@@ -32,16 +32,23 @@ struct GradeArguments {
   std::string html;
 };
 
-fs::path answers_folder(const GradeArguments& arguments, const Course& course) {
+fs::path answers_folder(const GradeArguments& arguments, const Course& course,
+                        const std::vector<Lab>& labs) {
   fs::path folder = arguments.from.empty()
                         ? course.root / (arguments.solutions ? "solutions" : "labs")
                         : fs::absolute(arguments.from).lexically_normal();
   if (!fs::is_directory(folder))
     throw std::runtime_error("there is no folder " + shown_path(folder));
   const auto has_lab = [&](const std::string& id) { return fs::is_directory(folder / id); };
-  if (std::ranges::none_of(course.lab_ids, has_lab)) {
+  if (std::ranges::any_of(course.lab_ids, has_lab)) return folder;
+  const auto other = std::ranges::find_if(course.other_lab_ids, has_lab);
+  if (other == course.other_lab_ids.end()) {
     throw std::runtime_error(shown_path(folder) + " holds no lab's folder, such as " +
-                             course.lab_ids.front());
+                             labs.front().id);
+  }
+  if (arguments.labs.empty()) {
+    throw std::runtime_error(shown_path(folder) + " holds " + *other +
+                             ", which is not among the labs of course.yaml: name it to grade it");
   }
   return folder;
 }
@@ -82,7 +89,7 @@ int grade_labs(const GradeArguments& arguments) {
   std::vector<Lab> labs = select_labs(course, arguments.labs);
   narrow(labs, arguments.step, arguments.case_name);
 
-  GradeOptions options = {.answers = answers_folder(arguments, course),
+  GradeOptions options = {.answers = answers_folder(arguments, course, labs),
                           .seed = arguments.seed.value_or(course.seed),
                           .only_case = arguments.case_name,
                           .optional_steps_must_pass = arguments.solutions,
@@ -93,7 +100,7 @@ int grade_labs(const GradeArguments& arguments) {
     refuse_links_out_of(options.answers, labs);
   }
   std::vector<fs::path> answers;
-  for (const std::string& id : course.lab_ids) answers.push_back(options.answers / id);
+  for (const std::string& id : all_lab_ids(course)) answers.push_back(options.answers / id);
   const Compiler compiler = confining_compiler(course, arguments.confinement, answers);
   std::string note;
   options.gpu = choose_gpu(arguments.backend, compiler, note);

@@ -1,6 +1,7 @@
 // Reading course.yaml and lab.yaml, and choosing labs, steps and cases.
 #include "autograder/course/course.hpp"
 
+#include "autograder/course/choices.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/judge/random.hpp"
 #include "autograder/tests/support.hpp"
@@ -47,7 +48,7 @@ TEST_F(CourseFiles, NamesTheFileLineAndCauseOfAMistake) {
   };
   for (const auto& [from, to, expected] : std::initializer_list<Mistake>{
            {"format: 1", "format: 2", ":1: this gpulab reads format 1, not 2"},
-           {"title: Scaling", "title: a: b", ":2: illegal map value"},
+           {"title: Scaling", "title: a: b", ":2: ': ' starts a value; put double quotes"},
            {"{n: 257}, {n: 5000}", "{n: 1}", ":4: the case n=1 is given twice"},
            {"    points: 10", "    pionts: 10", ":10: unknown key 'pionts'"},
            {"    points: 10", "    points: -3", ":10: points must be a whole number"},
@@ -70,6 +71,77 @@ TEST_F(CourseFiles, NamesTheFileLineAndCauseOfAMistake) {
     EXPECT_TRUE(has(error_of([&] { load(yaml); }), std::string("lab.yaml") + expected));
   }
   EXPECT_TRUE(has(error_of([&] { load(""); }), "lab.yaml:1: the file must hold"));
+}
+
+class TypedYaml : public CourseFiles {
+ protected:
+  /// The text follows "hints:" on line 23. `warnings` gets what is printed.
+  std::string hints(const std::string& typed) {
+    testing::internal::CaptureStderr();
+    std::vector<std::string> texts;
+    const std::string error = error_of([&] {
+      const Lab lab = load(edited(good, {{" [Use more blocks.]", typed}}));
+      for (const Hint& hint : lab.steps[1].hints) texts.push_back(hint.text);
+    });
+    warnings = testing::internal::GetCapturedStderr();
+    return error + join(texts, "|");
+  }
+
+  std::string warnings;
+};
+
+TEST_F(TypedYaml, IsReadAsItWasMeant) {
+  for (const auto& [typed, meant] :
+       Edits{{" See Q #2", "See Q #2"},
+             {" Zoë, see\n      Q #2 and #3.  # Private.", "Zoë, see Q #2 and #3."},
+             {"\n      - text: Try #pragma unroll.\n        when: wrong", "Try #pragma unroll."},
+             {" Good. # Private.", "Good."},
+             {" Good  #2 is private", "Good"},
+             {" \"Q #2, why?\" # Private.", "Q #2, why?"},
+             {" >-\n      Q #2: why?", "Q #2: why?"},
+             {" [Round up, to 1,024., Then guard.]", "Round up, to 1,024.|Then guard."},
+             {" [Round up, Guard]", "Round up|Guard"},
+             {" ['round up', \"then guard.\"]", "round up|then guard."},
+             {"\u00A0\n\u00A0 \u00A0 \u00A0 -\u00A010\u00A0ms", "10\u00A0ms"},
+             {"\u00A0[{when:\u00A0wrong,\u00A0text: Guard.}]", "Guard."},
+             {"\tGuard.", "Guard."}}) {
+    EXPECT_EQ(hints(typed), meant);
+    EXPECT_EQ(warnings, "") << typed;
+  }
+}
+
+TEST_F(TypedYaml, GetsAWarningWhereTextMayBeCut) {
+  EXPECT_EQ(hints(" Raise the # of blocks."), "Raise the");
+  EXPECT_TRUE(has(warnings, "lab.yaml:23: the text ends at '#'"));
+  EXPECT_EQ(hints(" [round up, then guard]"), "round up|then guard");
+  EXPECT_TRUE(has(warnings, "lab.yaml:23: inside [ ], a comma starts a new item at 'then guard'"));
+}
+
+TEST_F(TypedYaml, GetsTheCauseAndTheFixAtItsLine) {
+  for (const auto& [typed, expected] : Edits{
+           {" [{when: wrong, text: Good, but Q2 is thin.}]", ":23: inside { }, a comma ends text"},
+           {" [{when: wrong, text: “Good, but thin.”}]", "curly quotes are not quotes"},
+           {" [{when: wrong, text: Good, but Q2: thin}]", "around text that has a comma"},
+           {" [How many bytes?]", ":23: text inside [ ] or { } cannot have '?'"},
+           {"\n      - {when: wrong, text: Why? Or how?}", ":24: text inside [ ] or { } cannot"},
+           {"\n      - {when: wrong, text: See Q #2}\n      - More.", ":24: '#' starts a comment"},
+           {" Q2: thin", ":23: ': ' starts a value"},
+           {"\n      - Q2: thin", ":24: each of hints must be text; put quotes"},
+           {" “Q2: thin”", ":23: curly quotes are not quotes"},
+           {" \"Good\" but thin", ":23: text that starts with a quote must end"},
+           {" \"Good", ":23: text that starts with a quote must end"},
+           {" \"Good\n    headers: \"vector\"", ":23: text that starts with a quote must end"},
+           {" 'It's thin'", ":23: text that starts with a quote must end"},
+           {" \"See C:\\work\"", ":23: inside double quotes, write a backslash"},
+           {" #2 is thin", ":23: hints has only a comment"},
+           {"\n      - #2 is thin\n      - More.", ":24: each of hints must be text; put double"},
+           {" !done is wrong", ":23: YAML drops a first word"},
+           {"\n\t- Guard.", ":24: this line is indented with a tab"},
+           {" Guard.\n\toptional: false", ":24: this line is indented with a tab"},
+           {" Guard.\n    stall_limit: –5", "(type '-' in place of '–')"},
+           {" `n` is odd", ":23: YAML cannot read this"}}) {
+    EXPECT_TRUE(has(hints(typed), expected)) << typed;
+  }
 }
 
 TEST_F(CourseFiles, AnyDamageLoadsOrIsReportedWithItsFile) {
@@ -133,6 +205,26 @@ TEST_F(CourseChoices, ChangePointsAndThresholdsOfOneLab) {
   EXPECT_EQ(labs[1].steps[1].speedups, (Speedups{{"H100", 3}, {"sim", 3}}));
   EXPECT_EQ(labs[1].steps[1].points, 50);
   EXPECT_EQ(labs[1].steps[1].correctness_points, 0);
+}
+
+TEST_F(CourseChoices, AHandoutsCopyKeepsAWholeReason) {
+  const Course course = with(
+      "steps:\n 01:\n  2:\n   rules:\n    - counter: threads\n      at_most:\u00A09\n"
+      "      reason: See slide #4  # Private.\n");
+  const std::string copy = course_file_for(course, select_labs(course, {}));
+  EXPECT_FALSE(contains(copy, "Private"));
+  write_file(scratch.path() / "course.yaml", copy);
+  EXPECT_EQ(load(good).steps[1].rules.at(0).reason, "See slide #4");
+}
+
+TEST_F(CourseChoices, GradeFindsAnswersToALabThatIsNotChosen) {
+  with("labs: [more]");
+  put_file(scratch.path() / "in/01_scale/1_plain.cu", "LAB_TODO(\"01\");\n");
+  const Outcome named = run_on_simulator(
+      scratch.path(), {"grade", "1", "--step", "1", "--from", "in", "--course", "."});
+  EXPECT_EQ(named.status, 1) << named.err;
+  EXPECT_TRUE(has(run_gpulab(scratch.path(), {"grade", "--from", "in", "--course", "."}).err,
+                  "holds 01_scale, which is not among the labs of course.yaml"));
 }
 
 TEST_F(CourseChoices, NameTheLineAndCauseOfAMistake) {
