@@ -6,11 +6,13 @@
 #include <ctime>
 #include <stdexcept>
 
+#include "autograder/authoring/hidden_files.hpp"
 #include "autograder/authoring/leaks.hpp"
 #include "autograder/authoring/manifest.hpp"
 #include "autograder/compile/installation.hpp"
 #include "autograder/course/choices.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/course/skeleton.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -83,13 +85,12 @@ See also [set-up](docs/setup.md), [grading](docs/grading.md) and [the simulator]
                      course.title, number_of(labs.front().id), rows);
 }
 
-Manifest manifest_of(const Course& course, const std::vector<Lab>& labs, const FileSet& files) {
+Manifest manifest_of(const Course& course, const FileSet& files) {
   Manifest manifest = {course.title, fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
   for (const auto& [path, contents] : files) {
     if (!path.starts_with('.')) manifest.digests[path] = digest_of_text(contents);
-  }
-  for (const Lab& lab : labs) {
-    for (const Step& step : lab.steps) manifest.steps.insert(lab_path(lab, step.file_name()));
+    if (path.starts_with("labs/") && files.contains(kept_skeleton_file("", path)))
+      manifest.steps.insert(path);
   }
   return manifest;
 }
@@ -100,6 +101,7 @@ Handout make_handout(const Course& course, const std::vector<Lab>& labs, StepEdi
   Handout handout;
   FileSet& files = handout.files;
   files = files_of_labs(course, labs, edits, handout.notes);
+  for (const Lab& lab : labs) drop_hidden_files(files, lab, handout.notes);
   files.merge(files_of_gpulab());
   files["course.yaml"] = course_file_for(course, labs);
   files["README.md"] = front_page(course, labs);
@@ -108,7 +110,7 @@ Handout make_handout(const Course& course, const std::vector<Lab>& labs, StepEdi
     throw std::runtime_error("nothing was written, since a solution would be handed out:\n  " +
                              join(leaks, "\n  "));
   }
-  const Manifest manifest = manifest_of(course, labs, files);
+  const Manifest manifest = manifest_of(course, files);
   files[manifest_file_name] = to_yaml(manifest);
   return handout;
 }

@@ -13,7 +13,7 @@ struct Handout {
   std::vector<std::string> notes;  ///< What was left out of the labs' folders.
 };
 
-/// Throws if a file holds a solution.
+/// Leaves out hidden cases. Throws if a file holds a solution.
 Handout make_handout(const Course& course, const std::vector<Lab>& labs,
                      StepEdits edits = StepEdits::are_work);
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "autograder/authoring/hidden_files.hpp"
 #include "autograder/authoring/lab_files.hpp"
 #include "autograder/authoring/words.hpp"
 #include "autograder/compile/installation.hpp"
@@ -33,8 +34,9 @@ std::string renamed_in_file(const std::string& path, const std::string& text,
     return [lead](std::string_view before, std::string_view) { return before.ends_with(lead); };
   };
   // A judge's own functions may have the same names.
-  if (contains(path, "/grading/")) return replace_word(text, from, to, follows("GPULAB_JUDGE("));
-  if (path.ends_with("/lab.yaml")) {
+  if (contains(path, "/grading/") || (is_in_hidden_folder(path) && has_ending(path, ".cpp .hpp")))
+    return replace_word(text, from, to, follows("GPULAB_JUDGE("));
+  if (path.ends_with("/lab.yaml") || (is_in_hidden_folder(path) && has_ending(path, ".yaml"))) {
     return replace_word(text, from, to, [](std::string_view before, std::string_view) {
       return before.substr(0, before.find_last_not_of(" \"'") + 1).ends_with("function:");
     });
@@ -83,6 +85,7 @@ std::string new_lab_id(const Course& course, const std::string& request) {
 FileSet copy_of_lab(const Course& course, const Lab& lab, const std::string& id) {
   std::vector<std::string> left_out;
   FileSet originals = files_of_lab(course, lab, StepEdits::are_work, left_out);
+  add_hidden_files(originals, lab);
   std::vector<std::string> names = {answers_file_name};
   for (const Step& step : lab.steps) names.push_back(step.file_name());
   for (const std::string& name : names) {

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "autograder/authoring/hidden_files.hpp"
 #include "autograder/course/skeleton.hpp"
 #include "autograder/system/archive.hpp"
 #include "autograder/system/text.hpp"
@@ -20,15 +21,6 @@ void visit_handout(const fs::path& source, const MemberVisitor& visit) {
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(shown_path(source) + ": " + error.what());
   }
-}
-
-/// Where `gpulab reset` looks for the skeleton of the step file at this path.
-fs::path skeleton_copy(const fs::path& root, const fs::path& step_file) {
-  Lab lab;
-  lab.id = step_file.parent_path().filename();
-  Step step;
-  step.id = step_file.stem();
-  return kept_skeleton_file(root, lab, step);
 }
 
 /// Whether the student's copy of a file is as a manifest lists it. A link never is.
@@ -68,6 +60,8 @@ ReceivedHandout read_handout(const fs::path& source) {
   }
 
   ReceivedHandout handout = {parse_manifest(found->second, shown_path(source / found->first)), {}};
+  std::erase_if(handout.manifest.digests,
+                [](const auto& file) { return is_in_hidden_folder(file.first); });
   const std::string top = found->first.substr(0, found->first.rfind('/') + 1);
   visit_handout(source, [&](const Member& member) {
     if (member.is_folder || !member.path.starts_with(top)) return;
@@ -90,7 +84,7 @@ UpdateResult apply_update(const fs::path& root, const Manifest& old, const Recei
   for (const auto& [path, contents] : newer.files) {
     const fs::path file = root / path;
     const bool is_step = newer.manifest.steps.contains(path);
-    if (is_step) put_in_place(skeleton_copy(root, path), contents);
+    if (is_step) put_in_place(kept_skeleton_file(root, path), contents);
     if (!fs::exists(fs::symlink_status(file))) {
       put_in_place(file, contents);
       result.added.push_back(path);
@@ -100,7 +94,8 @@ UpdateResult apply_update(const fs::path& root, const Manifest& old, const Recei
       put_in_place(file, contents);
       result.replaced.push_back(path);
     } else {
-      const fs::path theirs = is_step ? skeleton_copy(root, path) : place_beside(file, contents);
+      const fs::path theirs =
+          is_step ? kept_skeleton_file(root, path) : place_beside(file, contents);
       put_in_place(theirs, contents);
       result.notes.push_back(fmt::format("kept your {}; the new {} is {}", shown_path(file),
                                          is_step ? "skeleton" : "version", shown_path(theirs)));

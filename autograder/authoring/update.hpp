@@ -11,7 +11,7 @@ namespace gpulab {
 
 struct ReceivedHandout {
   Manifest manifest;
-  FileSet files;  ///< Those that it lists.
+  FileSet files;  ///< Those that it lists, but never hidden cases.
 };
 
 /// From a folder or an archive, at any depth. Throws unless every file is as it was handed out.

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "autograder/authoring/handout.hpp"
+#include "autograder/authoring/hidden_files.hpp"
 #include "autograder/classroom/classroom.hpp"
 #include "autograder/commands/subcommand.hpp"
 #include "autograder/compile/installation.hpp"
@@ -48,7 +49,9 @@ int write_autograder(const GradescopeArguments& arguments) {
       .seed = arguments.seed.value_or(secret_seed()),
       .seconds = 60 * static_cast<double>(minutes),
       .confinement = arguments.confinement == "auto" ? "required" : arguments.confinement};
-  write_zip(arguments.out, "", autograder_files(make_handout(course, labs), settings));
+  Handout handout = make_handout(course, labs);
+  for (const Lab& lab : labs) add_hidden_files(handout.files, lab);
+  write_zip(arguments.out, "", autograder_files(handout, settings));
 
   int points = 0;
   std::uint64_t steps = 0;
@@ -67,7 +70,8 @@ int write_autograder(const GradescopeArguments& arguments) {
   }
   write_out(stdout,
             fmt::format("Wrote {}, with no solutions, for:\n{}Set the assignment's autograder "
-                        "points to {}. The zip holds the secret seed: keep it from students.\n",
+                        "points to {}. The zip holds the secret seed and any hidden cases: keep it "
+                        "from students.\n",
                         shown_path(arguments.out), ids, points));
   return 0;
 }

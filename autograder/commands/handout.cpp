@@ -7,7 +7,9 @@
 #include "autograder/commands/subcommand.hpp"
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/course/skeleton.hpp"
 #include "autograder/report/terminal.hpp"
+#include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -19,6 +21,23 @@ struct HandoutArguments {
   std::string course;
   bool edited_skeletons = false;
 };
+
+/// So that the next handout, the Gradescope zip and `reset` do not bring the old ones back.
+void keep_released_skeletons(const Course& course, const std::vector<Lab>& labs,
+                             const FileSet& files) {
+  for (const Lab& lab : labs) {
+    for (const auto& [path, released] : files) {
+      const std::string name = fs::path(path).filename();
+      if (path != lab_path(lab, name) || !files.contains(kept_skeleton_file("", path))) continue;
+      const std::optional<std::string> old = find_skeleton(course.root, lab, name);
+      if (!old || plain_text(*old) == plain_text(released)) continue;
+      keep_skeleton(course.root, lab, name, released);
+      write_note(fmt::format("your {} is the skeleton from now on, and is kept as {}",
+                             shown_path(lab.folder / name),
+                             shown_path(kept_skeleton_file(course.root, path))));
+    }
+  }
+}
 
 int write_handout(const HandoutArguments& arguments) {
   const fs::path target = arguments.target;
@@ -32,6 +51,7 @@ int write_handout(const HandoutArguments& arguments) {
   } else {
     write_folder(target, handout.files);
   }
+  if (arguments.edited_skeletons) keep_released_skeletons(course, labs, handout.files);
 
   for (const std::string& note : handout.notes) write_note(note);
   std::string text = fmt::format("Wrote {}, with no solutions, for:\n", shown_path(target));
@@ -44,14 +64,15 @@ int write_handout(const HandoutArguments& arguments) {
 
 Subcommand handout_command() {
   const auto arguments = std::make_shared<HandoutArguments>();
-  return {.name = "handout",
-          .summary = "Write a student's copy of the course, without solutions",
-          .options = {required(text_option("DIR", arguments->target, "",
-                                           "A new or empty folder, or NAME.zip")),
-                      labs_argument(arguments->labs), course_option(arguments->course),
-                      flag_option("--edited-skeletons", arguments->edited_skeletons,
-                                  "Hand out your edits to step files that still have a LAB_TODO")},
-          .run = [arguments] { return write_handout(*arguments); }};
+  return {
+      .name = "handout",
+      .summary = "Write a student's copy of the course, without solutions",
+      .options = {required(text_option("DIR", arguments->target, "",
+                                       "A new or empty folder, or NAME.zip")),
+                  labs_argument(arguments->labs), course_option(arguments->course),
+                  flag_option("--edited-skeletons", arguments->edited_skeletons,
+                              "Make your edits to step files with a LAB_TODO the new skeletons")},
+      .run = [arguments] { return write_handout(*arguments); }};
 }
 
 }  // namespace gpulab

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "autograder/authoring/hidden_files.hpp"
 #include "autograder/authoring/lab_files.hpp"
 #include "autograder/commands/subcommand.hpp"
 #include "autograder/compile/installation.hpp"
@@ -32,6 +33,7 @@ int start_course(const fs::path& folder) {
   FileSet files = files_of_labs(course, labs, StepEdits::are_work, left_out);
   add_files(files, course.root, {{"common", ".cuh"}, {"docs", ".md .svg .png .cu .cuh .ipynb"}});
   for (const Lab& lab : labs) {
+    add_hidden_files(files, lab);
     add_files(files, course.root, {{"solutions/" + lab.id, ".cu .cuh .md .yaml"}});
   }
   for (const char* name : {"course.yaml", "LICENSE"}) files[name] = read_file(course.root / name);

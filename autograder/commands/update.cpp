@@ -42,7 +42,7 @@ std::string summary_of(const UpdateResult& result) {
 }
 
 int update_handout(const UpdateArguments& arguments) {
-  // Not the loaded course: the update may be what mends it.
+  // Not the loaded course: the update may be what fixes it.
   const fs::path root = find_course_folder(arguments.course);
   const std::optional<Manifest> old = find_manifest(root);
   if (!old) {

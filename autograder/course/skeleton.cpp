@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autograder/compile/source_scan.hpp"
+#include "autograder/system/digest.hpp"
 #include "autograder/system/process.hpp"
 #include "autograder/system/text.hpp"
 
@@ -40,19 +41,53 @@ std::optional<std::string> newest_by_author(const Lab& lab, const std::string& f
   return std::nullopt;
 }
 
+std::optional<std::string> committed_skeleton(const Lab& lab, const std::string& name) {
+  return newest_by_author(
+      lab, name, [](const std::string& text) { return !scan_source(text).todo_lines.empty(); });
+}
+
+/// Holds the digest of the committed skeleton that a kept one stands in for.
+fs::path replaced_digest_file(const fs::path& kept) { return kept.string() + ".replaces"; }
+
 }  // namespace
 
 fs::path kept_skeleton_file(const fs::path& course_root, const Lab& lab, const Step& step) {
-  return course_root / ".skeletons" / lab.id / step.file_name();
+  return kept_skeleton_file(course_root, fs::path(lab.id) / step.file_name());
+}
+
+fs::path kept_skeleton_file(const fs::path& course_root, const fs::path& path) {
+  return course_root / ".skeletons" / path.parent_path().filename() / path.filename();
 }
 
 std::optional<std::string> find_skeleton(const fs::path& course_root, const Lab& lab,
                                          const Step& step) {
-  const fs::path kept = kept_skeleton_file(course_root, lab, step);
-  if (fs::exists(kept)) return read_file(kept);
-  return newest_by_author(lab, step.file_name(), [](const std::string& text) {
-    return !scan_source(text).todo_lines.empty();
-  });
+  return find_skeleton(course_root, lab, step.file_name());
+}
+
+std::optional<std::string> find_skeleton(const fs::path& course_root, const Lab& lab,
+                                         const std::string& name) {
+  const fs::path kept = kept_skeleton_file(course_root, fs::path(lab.id) / name);
+  if (!fs::exists(kept)) return committed_skeleton(lab, name);
+  if (fs::exists(replaced_digest_file(kept))) {
+    auto committed = committed_skeleton(lab, name);
+    if (committed && sha256(*committed) != trim(read_file(replaced_digest_file(kept))))
+      return committed;
+  }
+  return read_file(kept);
+}
+
+void keep_skeleton(const fs::path& course_root, const Lab& lab, const std::string& name,
+                   const std::string& text) {
+  const fs::path kept = kept_skeleton_file(course_root, fs::path(lab.id) / name);
+  fs::create_directories(kept.parent_path());
+  if (fs::exists(kept)) {
+    const std::string old = read_file(kept);
+    replace_file(kept.string() + '.' + sha256(old).substr(0, 8) + ".old", old);
+  }
+  if (!fs::exists(kept) || fs::exists(replaced_digest_file(kept))) {
+    replace_file(replaced_digest_file(kept), sha256(committed_skeleton(lab, name).value_or("")));
+  }
+  replace_file(kept, text);
 }
 
 std::optional<std::string> committed_by_author(const Lab& lab, const std::string& file) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "autograder/authoring/tests/small_course.hpp"
+#include "autograder/authoring/update.hpp"
 #include "autograder/compile/source_scan.hpp"
 #include "autograder/compile/toolchain.hpp"
 #include "autograder/system/process.hpp"
@@ -138,6 +139,61 @@ TEST_F(SmallCourse, AHandoutHasTheSkeletonOfAStepThatTheInstructorSolved) {
   EXPECT_EQ(handout.files.at(step), skeleton);
   EXPECT_TRUE(has(join(handout.notes, "\n"), "without your edits"));
   EXPECT_EQ(handout_of(root, StepEdits::are_the_skeleton).files.at(step), read_file(root / step));
+}
+
+TEST_F(SmallCourse, AReleasedSkeletonFixStaysInLaterHandouts) {
+  fs::create_directories(root / ".skeletons/01_first");
+  fs::copy(root / step, root / ".skeletons/01_first");
+  append(step, "// Fixed.\n");
+  const std::string fixed = read_file(root / step);
+  EXPECT_TRUE(has(in_course(root, {"handout", "out", "--edited-skeletons"}).err, "from now on"));
+  append(step, "// Half an answer.\n");
+  EXPECT_EQ(handout_of(root).files.at(step), fixed);
+}
+
+TEST_F(SmallCourse, AReleasedSkeletonFixGivesWayToALaterCommit) {
+  if (find_programs("git").empty()) GTEST_SKIP() << "git is not installed";
+  const auto commit = [&] {
+    const ToolResult result = run_tool(
+        {{"/bin/sh", "-c",
+          "git init -q && git add labs && git -c user.name=a -c user.email=a@b commit -qm labs"},
+         root},
+        std::chrono::seconds(60));
+    ASSERT_EQ(result.status.code, 0) << result.output;
+  };
+  commit();
+  append(step, "// Fixed.\n");
+  ASSERT_EQ(in_course(root, {"handout", "out", "--edited-skeletons"}).status, 0);
+  EXPECT_TRUE(has(handout_of(root).files.at(step), "Fixed."));
+  append(step, "// Committed.\n");
+  commit();
+  EXPECT_TRUE(has(handout_of(root).files.at(step), "Committed."));
+}
+
+TEST_F(SmallCourse, HiddenFilesReachGradescopeAndVariantsButNoStudent) {
+  const std::string secret = "labs/01_first/hidden/data/exam.txt";
+  put_file(root / secret, "sizes.txt\n");
+  put_file(root / "labs/01_first/sizes.txt", "4711\n");
+  EXPECT_FALSE(handout_of(root).files.contains("labs/01_first/sizes.txt"));
+  ASSERT_EQ(in_course(root, {"gradescope"}).status, 0);
+  const std::string zip = read_file(scratch.path() / "autograder.zip");
+  EXPECT_TRUE(contains(zip, "course/" + secret) && contains(zip, "course/labs/01_first/sizes.txt"));
+  ASSERT_EQ(in_course(root, {"new-lab", "exam", "--from", "1"}).status, 0);
+  EXPECT_TRUE(fs::exists(root / "labs/03_exam/hidden/data/exam.txt"));
+
+  append("labs/01_first/README.md", "You do not get exam.txt.\n");
+  Handout handout = handout_of(root);
+  EXPECT_FALSE(handout.files.contains(secret));
+  EXPECT_FALSE(contains(handout.files.at(manifest_file_name), "/hidden/"));
+  EXPECT_TRUE(has(join(handout.notes, "\n"), "01_first/hidden/"));
+
+  handout.files[secret] = "x";
+  handout.files[manifest_file_name] += "  " + secret + ": " + digest_of_text("x") + '\n';
+  write_folder(scratch.path() / "out", handout.files);
+  EXPECT_FALSE(read_handout(scratch.path() / "out").files.contains(secret));
+
+  append("labs/01_first/grading/judges.cpp", "#include \"../hidden/data/exam.txt\"\n");
+  EXPECT_TRUE(has(error_of([&] { handout_of(root); }), "students get this file but not"));
 }
 
 TEST_F(SmallCourse, AHandoutIsRefusedWhereAFileHoldsASolution) {
