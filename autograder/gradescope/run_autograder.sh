@@ -5,7 +5,8 @@ set -uo pipefail
 root=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")
 [[ -d $root/source ]] || root=${root%/*}
 mkdir -p "$root/results"
-chmod go-rwx "$root/source" "$root/submission" "$root/results"
+# A step may run as a separate user, whom only this keeps out where there are no access lists.
+if [[ -d $root/source ]]; then chmod go-rwx "$root"; fi
 
 # gpulab replaces this as soon as it starts, and again after each step.
 cat >"$root/results/results.json" <<'END'

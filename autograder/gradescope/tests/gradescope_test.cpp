@@ -1,5 +1,8 @@
 // The zip, unpacked as Gradescope does, with this build in place of the one that setup.sh makes.
+#include <thread>
+
 #include "autograder/compile/installation.hpp"
+#include "autograder/confinement/tests/machine.hpp"
 #include "autograder/gradescope/settings.hpp"
 #include "autograder/system/archive.hpp"
 #include "autograder/system/process.hpp"
@@ -78,6 +81,30 @@ TEST_F(Gradescope, GradesFilesAsStudentsHandThemIn) {
   EXPECT_TRUE(has(results.at("/tests/2/output"), "no 3_host.cu"));
   EXPECT_GE(results.number("/leaderboard/0/value"), 20);
   EXPECT_FALSE(contains(results.json + results.out, std::to_string(settings.seed)));
+}
+
+TEST_F(Gradescope, GradesConfinedWithoutLandlockNamespacesOrAccessLists) {
+  // This also closes gpulab's own folders, which on Gradescope lie inside the root.
+  const std::string lack = error_of([] { choose_confinement("user", configured_toolchain(), {}); });
+  if (!lack.empty()) GTEST_SKIP() << lack;
+  for (const fs::path& folder : {scratch.path(), root}) fs::permissions(folder, fs::perms(0755));
+  put_file(root / "submission/1_plain.cu", solution("2_fast"));
+  // Its warning is printed before the report's first line, which has the seed.
+  const fs::path lab_file = root / "source/course/labs/01_scale/lab.yaml";
+  write_file(lab_file,
+             edited(read_file(lab_file), {{"[Use more blocks.]", "Raise the # of blocks."}}));
+  settings.confinement = "required";
+  Outcome results;
+  std::thread([&] {
+    for (const unsigned call :
+         {landlock_create_ruleset, unsigned{SYS_mount}, unsigned{SYS_setxattr}}) {
+      forbid_call(call);
+    }
+    results = run_autograder();
+  }).join();
+  EXPECT_EQ(results.at("/score"), "10") << results.json;
+  EXPECT_TRUE(has(results.at("/output"), "(confinement: user)"));
+  EXPECT_FALSE(contains(results.json, std::to_string(settings.seed)));
 }
 
 TEST_F(Gradescope, SaysWhatItCouldNotGrade) {
