@@ -38,8 +38,9 @@ std::optional<double> decimal_number(const std::string& text) {
 std::string questions_that(std::vector<std::string> numbers, const char* one, const char* several) {
   const std::string last = numbers.back();
   numbers.pop_back();
-  return numbers.empty() ? fmt::format("question {} {}", last, one)
-                         : fmt::format("questions {} and {} {}", join(numbers, ", "), last, several);
+  return numbers.empty()
+             ? fmt::format("question {} {}", last, one)
+             : fmt::format("questions {} and {} {}", join(numbers, ", "), last, several);
 }
 
 /// In UTF-16 if the file is.
@@ -208,7 +209,8 @@ std::string MarkingSheet::new_row(const Answer& answer) const {
       {"lab", answer.file->lab->id},
       {"question", std::to_string(answer.question)},
       // Read back, so that it can be quoted for this file's separator.
-      {"student", parse_csv(inert_csv_cell(one_line(answer.file->student)) + '\n', ',')[0].cells[0].text},
+      {"student",
+       parse_csv(inert_csv_cell(one_line(answer.file->student)) + '\n', ',')[0].cells[0].text},
       {"version", version_of(answer)}};
   std::vector<std::string> cells;
   cells.reserve(header_.size());

@@ -20,7 +20,8 @@ std::string markdown_file(const fs::path& path) {
 }  // namespace
 
 TextByQuestion questions_of(const Lab& lab) {
-  const std::string section = markdown_section(markdown_file(lab.folder / "README.md"), "Questions");
+  const std::string section =
+      markdown_section(markdown_file(lab.folder / "README.md"), "Questions");
   const TextByQuestion questions = split_at_numbers(section, most_questions).parts;
   return questions.empty() ? TextByQuestion{{1, section}} : questions;
 }

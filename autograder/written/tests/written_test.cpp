@@ -72,8 +72,9 @@ class Marking : public testing::Test {
     course_.title = "GPU <1>";
     lab_.id = "03_max";
     lab_.folder = course_.root / "labs/03_max";
-    put_file(lab_.folder / "README.md",
-             "# Max\n1. A step.\n## Questions\nIn short.\n1. Why?\n2. How?\n3. When?\n## More\n4. No.");
+    put_file(
+        lab_.folder / "README.md",
+        "# Max\n1. A step.\n## Questions\nIn short.\n1. Why?\n2. How?\n3. When?\n## More\n4. No.");
   }
 
   WrittenAnswers& add(const std::string& student) {
@@ -159,7 +160,7 @@ TEST_F(Marking, ALabWithoutQuestionsHasOneRowForEachStudent) {
 
 TEST_F(Marking, ReadsAndExtendsWhatSpreadsheetsSave) {
   const std::vector<std::pair<std::string, std::string>> names = {
-      {"007", "7"},          {"7", "7"},     {"123456789012345", "1.23457E+14"},
+      {"007", "7"},         {"7", "7"},     {"123456789012345", "1.23457E+14"},
       {"Zoë", "Zoe\u0308"}, {"Ива", "???"}, {"=a;b, \"c\"", "=a;b, \"c\""}};
   std::mt19937 random(14);
   for (int round = 0; round < 32; ++round) {
@@ -177,16 +178,19 @@ TEST_F(Marking, ReadsAndExtendsWhatSpreadsheetsSave) {
     Texts lines;
     for (const Answer& answer : answers_by_question(files_)) {
       const auto index = answer.file - files_.data();
-      lines.push_back(line_of({lab_.id, std::to_string(answer.question), names[index].second,
-                               fmt::format("{},5", index), encoding == 1 ? "Tr\xE8s\nbien" : "Très bien",
-                               version_of(answer), "mine"}));
+      lines.push_back(
+          line_of({lab_.id, std::to_string(answer.question), names[index].second,
+                   fmt::format("{},5", index), encoding == 1 ? "Tr\xE8s\nbien" : "Très bien",
+                   version_of(answer), "mine"}));
     }
     std::ranges::shuffle(lines, random);
-    std::string bytes = line_of({"Lab", "question ", "student", "Points", "comment", "version", "x"}) +
-                        "\r\n" + join(lines, "\r\n");
+    std::string bytes =
+        line_of({"Lab", "question ", "student", "Points", "comment", "version", "x"}) + "\r\n" +
+        join(lines, "\r\n");
     if (encoding >= 2) {
       for (const char16_t unit : fs::path("\uFEFF" + std::exchange(bytes, "")).u16string()) {
-        for (const int byte : {encoding, encoding + 1}) bytes += static_cast<char>(unit >> byte % 2 * 8);
+        for (const int byte : {encoding, encoding + 1})
+          bytes += static_cast<char>(unit >> byte % 2 * 8);
       }
     }
     add("Noé;");
@@ -213,7 +217,8 @@ TEST_F(Marking, RejectsBadMarksByLine) {
       {typed(blank, {"01-May,"}), "2: points must be"},
       {typed(blank, {"1,5,"}), "2: this row has more cells"},
       {typed(blank, {"1,\"Good"}), "2: a quote is never closed"},
-      {typed(blank, {"1,"}) + typed(row, {"2,"}), "8: this answer has 2 points here and 1 on line 2"},
+      {typed(blank, {"1,"}) + typed(row, {"2,"}),
+       "8: this answer has 2 points here and 1 on line 2"},
       {blank + "03_max,1,eve,3,,\n", "8: the version is not"},
       {edited(blank, {{"2,ada", "2,bob"}}), "4: the version in this row belongs to another"},
       {edited(blank, {{"2,ada", "x,ada"}}), "4: 'x' is not the number"},
@@ -235,8 +240,9 @@ TEST_F(Marking, ThePageShowsAnswersAsTextBesideTheModel) {
   put_file(course_.root / "solutions/03_max/answers.md", "# Answers\n1. Because.\n2. So.\n3. Now.");
   const std::string page = answers_page(course_, files_, sheet);
   std::size_t at = 0;
-  for (const char* part : {"1 of 2 marked", "Why?", "Because.", "&#60;b&#62;ada", "&#60;script",
-                           "2 points. &#60;i", "whole file", "All in prose.", "How?", "So.", "café"}) {
+  for (const char* part :
+       {"1 of 2 marked", "Why?", "Because.", "&#60;b&#62;ada", "&#60;script", "2 points. &#60;i",
+        "whole file", "All in prose.", "How?", "So.", "café"}) {
     at = page.find(part, at);
     ASSERT_NE(at, std::string::npos) << part;
   }
