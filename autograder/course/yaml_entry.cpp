@@ -128,7 +128,7 @@ std::string Entry::sentence() const {
 }
 
 std::vector<Entry> Entry::sentence_items() const {
-  const std::vector<Entry> parts = items();
+  std::vector<Entry> parts = items();
   if (!is_in_brackets(node_)) return parts;
   const auto runs_on = [&](std::size_t i) {
     return i + 1 < parts.size() && parts[i].is_unquoted() && parts[i + 1].is_unquoted() &&
