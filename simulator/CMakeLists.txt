@@ -46,8 +46,10 @@ add_library(
   profile/atomic_queues.cpp
   profile/block_sample.cpp
   profile/counting.cpp
+  profile/data_dependence.cpp
   profile/device_spec.cpp
   profile/explanation.cpp
+  profile/fact_recorder.cpp
   profile/footprint.cpp
   profile/instruction_selection.cpp
   profile/lane_samples.cpp

@@ -63,4 +63,10 @@ Activity Device::take_activity() { return core_->take_activity(); }
 
 LooseEnds loose_ends_of(Device& device) { return device.core().loose_ends; }
 
+void record_facts(Device& device) { device.core().facts.emplace(); }
+
+std::vector<LaunchFacts> take_facts(Device& device) {
+  return std::exchange(device.core().facts, {}).value_or(std::vector<LaunchFacts>());
+}
+
 }  // namespace gpulab::sim

@@ -12,6 +12,7 @@
 #include "simulator/checks/race_check.hpp"
 #include "simulator/checks/reports.hpp"
 #include "simulator/profile/explanation.hpp"
+#include "simulator/profile/fact_recorder.hpp"
 #include "simulator/profile/profiler.hpp"
 
 namespace gpulab::sim {
@@ -36,6 +37,16 @@ void name_arrays(const GlobalMemory& memory, HostLines& host, std::vector<LineCo
       const Allocation* allocation = memory.near(access.sample.array_id);
       if (allocation != nullptr) access.sample.array = host.name_of(*allocation);
     }
+  }
+}
+
+void add_races(const std::vector<Finding>& races, const std::string& kernel,
+               std::vector<LaunchFacts>& facts) {
+  const auto launch = std::ranges::find(facts, kernel, &LaunchFacts::kernel);
+  if (launch == facts.end()) return;
+  for (const Finding& race : races) {
+    const auto repeats = [&](const Finding& known) { return same_cause(known, race); };
+    if (std::ranges::none_of(launch->races, repeats)) launch->races.push_back(race);
   }
 }
 
@@ -102,7 +113,13 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
   if (settings.checks && LostUpdateCheck::applies_to(kernel.code)) {
     observers.push_back(&lost_update_check);
   }
+  std::optional<FactRecorder> fact_recorder;
+  if (facts && call.entry != nullptr &&
+      std::ranges::count(*facts, kernel.code.name, &LaunchFacts::kernel) == 0) {
+    observers.push_back(&fact_recorder.emplace(launch));
+  }
   LaunchResult result = run_launch(launch, limits, observers, pool_);
+  if (fact_recorder) facts->push_back(fact_recorder->finish(*call.entry, call.parameters));
   race_check.finish();
   activity_instructions_ += result.instructions + launch_effort;
   activity_.warp_instructions += result.instructions;
@@ -118,6 +135,7 @@ LaunchResult Device::Core::launch(LoadedKernel& kernel, const LaunchCall& call, 
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const Narrator narrator(launch, host, call.made_at);
+  if (facts) add_races(report_races(narrator, races), kernel.code.name, *facts);
   std::vector<Finding> findings = report_launch(narrator, result, races, settings);
   if (call.review) call.review(result, findings);
   for (Finding& finding : findings) report(std::move(finding));

@@ -12,6 +12,7 @@
 #include "simulator/device.hpp"
 #include "simulator/engine/launch.hpp"
 #include "simulator/host_lines.hpp"
+#include "simulator/launch_facts.hpp"
 #include "simulator/loose_ends.hpp"
 #include "simulator/profile/caches.hpp"
 #include "simulator/profile/device_spec.hpp"
@@ -23,6 +24,9 @@ namespace gpulab::sim {
 
 class Profiler;
 struct Placement;
+namespace ptx {
+struct Function;
+}
 
 struct LoadedKernel {
   Kernel code;
@@ -41,6 +45,7 @@ struct LaunchCall {
   LaunchObserver* observer = nullptr;  ///< Watches beside the checks and the profile.
   /// May change the findings before they are reported.
   std::function<void(const LaunchResult&, std::vector<Finding>&)> review{};
+  const ptx::Function* entry = nullptr;  ///< Declares the parameters. Facts need it.
 };
 
 class Device::Core {
@@ -77,6 +82,7 @@ class Device::Core {
   LooseEnds loose_ends;
   InjectedErrors injected;
   std::optional<std::vector<HostRange>> callers_arrays;  ///< Set while the stopwatch runs.
+  std::optional<std::vector<LaunchFacts>> facts;         ///< Set while they are recorded.
 
  private:
   /// Returns whether it is the activity's slowest launch of its kernel so far.

@@ -50,6 +50,27 @@ std::pair<std::uint64_t, std::uint64_t> requests_and_cost(const RequestSample& s
 
 }  // namespace
 
+RequestSample sample_of(const Launch& launch, const Access& access, std::uint64_t block,
+                        std::uint32_t size) {
+  using enum RequestSample::Action;
+  const Instruction& instruction = *access.instruction;
+  RequestSample sample;
+  sample.memory = sampled_memory(access.space);
+  sample.action = instruction.is_update() ? atomic : instruction.writes_memory() ? store : load;
+  name_sampled_array(launch, access, sample);
+  sample.block = block;
+  sample.warp = access.warp;
+  sample.lanes = access.lanes();
+  sample.size = size != 0 ? size : instruction.access_size();
+  for (const int lane : LanesOf(sample.lanes)) {
+    sample.addresses[lane] = access.base + access.pattern->offsets[lane];
+  }
+  if (access.space == Space::shared && sample.action != atomic) {
+    sample.lanes_together = lanes_served_together(*access.pattern, sample.size);
+  }
+  return sample;
+}
+
 LaneSamples::LaneSamples(const Launch& launch, std::size_t accesses)
     : launch_(launch),
       request_claims_(accesses * kinds_of_request),
@@ -100,25 +121,11 @@ BranchSample LaneSamples::split_at(std::uint32_t basic_block) const {
 
 void LaneSampler::keep_request(const Access& access, std::uint32_t place, std::uint32_t cost,
                                std::uint32_t size) {
-  using enum RequestSample::Action;
   const std::lock_guard lock(samples_.mutex_);
   if (!samples_.request_claims_[place].take(block_)) return;
-  const Instruction& instruction = *access.instruction;
-  RequestSample& sample = samples_.requests_[place] = {};
-  sample.memory = sampled_memory(access.space);
-  sample.action = instruction.is_update() ? atomic : instruction.writes_memory() ? store : load;
-  name_sampled_array(samples_.launch_, access, sample);
-  sample.block = block_;
-  sample.warp = access.warp;
-  sample.lanes = access.lanes();
-  sample.size = size != 0 ? size : instruction.access_size();
-  for (const int lane : LanesOf(sample.lanes)) {
-    sample.addresses[lane] = access.base + access.pattern->offsets[lane];
-  }
+  RequestSample& sample = samples_.requests_[place] =
+      sample_of(samples_.launch_, access, block_, size);
   sample.cost = cost;
-  if (access.space == Space::shared && sample.action != atomic) {
-    sample.lanes_together = lanes_served_together(*access.pattern, sample.size);
-  }
 }
 
 void LaneSampler::keep_splits(int warp, std::span<const std::uint32_t> steps,

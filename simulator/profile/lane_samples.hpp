@@ -17,6 +17,10 @@
 
 namespace gpulab::sim {
 
+/// All but its cost. `size` is given where the assembler widens the access.
+RequestSample sample_of(const Launch& launch, const Access& access, std::uint64_t block,
+                        std::uint32_t size = 0);
+
 /// A launch's samples. They may be read once it is over.
 class LaneSamples {
  public:

@@ -279,6 +279,7 @@ void serve_launch(Exchange& call) {
                        argument(7),
                        std::as_bytes(std::span(call.payload)),
                        call.trace};
+  launch.entry = entry->function;
   if (call.arguments[8] != 0) launch.grid_workspace = fresh_grid_workspace(session);
   Touches touches;
   const bool may_overlap = session.order.may_overlap(*call.stream);
