@@ -16,7 +16,8 @@ constexpr std::string_view leads_to_use =
     "defined public private protected operator and or not xor";
 constexpr std::string_view leads_to_type = "struct class union enum typename using namespace";
 constexpr std::string_view qualifiers =
-    "const volatile static inline extern constexpr mutable register typedef friend explicit";
+    "const volatile static inline extern constexpr mutable register typedef friend explicit "
+    "alignas";
 constexpr std::string_view plain_types =
     "void bool char short int long float double signed unsigned auto";
 
@@ -80,6 +81,7 @@ class Declarations {
   [[nodiscard]] bool is_word(int i) const {
     return !text(i).empty() && tokens_[i].kind == Token::Kind::word;
   }
+  [[nodiscard]] bool qualifies(int i) const { return is_word(i) && is_qualifier(text(i)); }
   [[nodiscard]] bool is_name(int i) const { return is_word(i) && !is_keyword(text(i)); }
   [[nodiscard]] bool is_one_of(int i, std::string_view symbols) const {
     return text(i).size() == 1 && symbols.find(text(i)) != symbols.npos;
@@ -87,22 +89,33 @@ class Declarations {
 
   /// Whether the '>' here closes the arguments of a template, and is no comparison or shift.
   [[nodiscard]] bool closes_template(int i) const {
-    for (int depth = 0, first = std::max(0, i - 40); i > first && !is_one_of(i, ";{}()=&|"); --i) {
+    for (int depth = 0, first = std::max(0, i - 40); i > first && !is_one_of(i, ";{}=&|"); --i) {
       depth += text(i) == ">" ? 1 : text(i) == "<" ? -1 : 0;
       if (depth == 0) return is_name(i - 1) && !variables_.contains(text(i - 1));
     }
     return false;
   }
 
+  /// As in `__launch_bounds__(256) name` or `alignas(16) name`.
+  [[nodiscard]] bool follows_attribute(int i) const {
+    if (text(i - 1) != ")") return false;
+    int open = i - 1;
+    for (int depth = 1; depth > 0 && open > std::max(0, i - 40);) {
+      --open;
+      depth += (text(open) == ")") - (text(open) == "(");
+    }
+    return qualifies(open - 1);
+  }
+
   [[nodiscard]] bool is_declaration(int i) const {
-    if (text(i - 1) == "define") return true;
+    if (text(i - 1) == "define" || (follows_attribute(i) && is_one_of(i + 1, "({[;="))) return true;
     if (is_word(i - 1) && has_word(leads_to_type, text(i - 1))) {
       return text(i + 1) != "::" && text(i - 2) != "using" && !names.contains(text(i));
     }
     if (brackets_.back().lists_names) return is_one_of(i - 1, "{[(,");
     if (!is_one_of(i + 1, "=;,()[{:>") || text(i - 2) == "define") return false;
     int type = i - 1;
-    while (is_one_of(type, "*&") || (is_word(type) && is_qualifier(text(type)))) --type;
+    while (is_one_of(type, "*&") || qualifies(type)) --type;
     if (text(type) == ",") return brackets_.back().has_declared && !is_one_of(i + 1, ")>");
     if (text(type) == ">") return closes_template(type);
     if (!is_word(type) || has_word(leads_to_use, text(type))) return false;
@@ -117,7 +130,7 @@ class Declarations {
     places.insert(i);
     names.insert(text(i));
     if (brackets_.back().is_class) members.insert(text(i));
-    if (!has_word(leads_to_type, text(i - 1))) variables_.insert(text(i));
+    if (!has_word(leads_to_type, text(i - 1)) && text(i + 1) != "{") variables_.insert(text(i));
     brackets_.back().has_declared = true;
   }
 
@@ -131,7 +144,7 @@ class Declarations {
           .lists_names = (is_body && outer.keyword == "enum") || opens_macro ||
                          (text(i) == "[" && text(i - (text(i - 1) == "&" ? 2 : 1)) == "auto"),
           .is_class = is_body};
-      if (text(i) != "[") outer.keyword = {};
+      if (text(i) != "[" && !qualifies(i - 1)) outer.keyword = {};
       brackets_.push_back(inner);
     } else if (is_one_of(i, ")]}") && brackets_.size() > 1) {
       brackets_.pop_back();

@@ -54,6 +54,9 @@ TEST(NormalForm, IgnoresOwnNamesCommentsAndLayout) {
       {"template <class T> void f(const T& a, std::vector<T> b) { auto [c, d] = a; }",
        "template <class U> void g(const U& p, std::vector<U> q) { auto [r, s] = p; }"},
       {"enum class E { a, b }; E e = E::b;", "enum class F { c, d }; F f = F::d;"},
+      {"struct alignas(16) S { int a; }; void __launch_bounds__(64) f(S* s) { s->a = 1; }",
+       "struct alignas(16) T { int b; }; void __launch_bounds__(64) g(T* t) { t->b = 1; }"},
+      {"std::unique_ptr<int, void (*)(int*)> a;", "std::unique_ptr<int, void (*)(int*)> b;"},
       {"int min = std::min(1, 2);", "int least = std::min(1, 2);"}};
   for (const auto& [a, b] : equal) EXPECT_EQ(normal_form(a), normal_form(b)) << a;
 }
