@@ -27,9 +27,11 @@ Subcommand new_lab_command();
 Subcommand verify_command();
 Subcommand calibrate_command();
 Subcommand class_command();
+Subcommand quiz_command();
 Subcommand gradescope_command();
 Subcommand grade_upload_command();
 Subcommand class_worker_command();
+Subcommand quiz_worker_command();
 
 namespace {
 
@@ -66,6 +68,8 @@ std::vector<Subcommand> all_subcommands() {
       calibrate_command(),     //
       class_command(),         //
       class_worker_command(),  //
+      quiz_command(),          //
+      quiz_worker_command(),   //
       gradescope_command(),    //
       grade_upload_command(),  //
       test_command(),          //

@@ -1,6 +1,17 @@
 target_sources(gpulab_autograder PRIVATE
+  commands/quiz.cpp
+  commands/quiz_worker.cpp
   quiz/copied_files.cpp
+  quiz/excerpt.cpp
+  quiz/launch_questions.cpp
+  quiz/limit_question.cpp
   quiz/normal_form.cpp
+  quiz/quiz.cpp
+  quiz/quiz_pages.cpp
+  quiz/quiz_part.cpp
+  quiz/race_question.cpp
+  quiz/step_runs.cpp
+  quiz/student_quizzes.cpp
   quiz/tokens.cpp
 )
 if(GPULAB_BUILD_TESTS)
