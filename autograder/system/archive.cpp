@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef GPULAB_HAS_LIBARCHIVE
@@ -31,6 +32,12 @@ bool is_clutter(std::string_view name) { return name.starts_with('.') || name ==
   throw std::runtime_error(fmt::format("it is larger than {} KiB", with_commas(limit >> 10)));
 }
 
+std::int64_t nanoseconds(std::int64_t seconds, std::int64_t rest) {
+  constexpr std::int64_t per_second = 1'000'000'000;
+  return std::clamp<std::int64_t>(seconds, 0, INT64_MAX / per_second - 1) * per_second +
+         rest % per_second;
+}
+
 void walk_folder(const fs::path& folder, const std::string& prefix, int depth, Allowance& allowance,
                  const MemberVisitor& visit) {
   for (const fs::path& path : sorted_contents(folder)) {
@@ -46,6 +53,9 @@ void walk_folder(const fs::path& folder, const std::string& prefix, int depth, A
     Member member{prefix + path.filename().string(), fs::is_directory(status), read};
     member.is_closed =
         member.is_folder && (depth == deepest_folder || access(path.c_str(), R_OK | X_OK) != 0);
+    if (struct stat details{}; lstat(path.c_str(), &details) == 0) {
+      member.changed_ns = nanoseconds(details.st_mtim.tv_sec, details.st_mtim.tv_nsec);
+    }
     visit(member);
     if (member.is_folder && !member.is_closed) {
       walk_folder(path, member.path + '/', depth + 1, allowance, visit);
@@ -127,7 +137,8 @@ void visit_entry(archive* reader, archive_entry* entry, Allowance* allowance,
     }
     return read_member(reader, limit, allowance);
   };
-  visit({join(parts, "/"), archive_entry_filetype(entry) == AE_IFDIR, read});
+  visit({join(parts, "/"), archive_entry_filetype(entry) == AE_IFDIR, read, false,
+         nanoseconds(archive_entry_mtime(entry), archive_entry_mtime_nsec(entry))});
 }
 
 template <typename Open>

@@ -44,7 +44,8 @@ struct Member {
   /// Works during the visit, once. Throws for a link or a device, for a path that leads out of the
   /// archive, and for more than `limit` bytes.
   std::function<std::string(std::size_t limit)> read{};
-  bool is_closed = false;  ///< A folder that cannot be looked into.
+  bool is_closed = false;       ///< A folder that cannot be looked into.
+  std::int64_t changed_ns = 0;  ///< When it was last written, since 1970.
 };
 
 using MemberVisitor = std::function<void(const Member&)>;

@@ -1,5 +1,11 @@
 #include "autograder/system/csv.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -32,6 +38,37 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator) {
     ++line;
   }
   return rows;
+}
+
+std::vector<CsvRow> read_table(std::string bytes, const std::string& file) {
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF")) {
+    throw std::runtime_error(file + " is a workbook: save it as CSV");
+  }
+  const std::string text = plain_text(std::move(bytes));
+  std::vector<CsvRow> best;
+  for (const char separator : {',', ';', '\t'}) {
+    std::vector<CsvRow> rows = parse_csv(text, separator);
+    std::erase_if(rows, [](const CsvRow& row) {
+      return is_empty_row(row) || row.cells.front().text.starts_with("sep=");
+    });
+    if (rows.empty()) throw std::runtime_error(file + " is empty");
+    if (best.empty() || rows.front().cells.size() > best.front().cells.size()) best = rows;
+  }
+  if (!best.back().is_cut_short) return best;
+  throw std::runtime_error(fmt::format("{}:{}: a quote is never closed", file, best.back().line));
+}
+
+std::string cell_text(const CsvRow& row, std::size_t column) {
+  return column < row.cells.size() ? std::string(trim(row.cells[column].text)) : "";
+}
+
+bool is_empty_row(const CsvRow& row) {
+  return std::ranges::all_of(row.cells,
+                             [](const CsvCell& cell) { return trim(cell.text).empty(); });
+}
+
+std::optional<double> decimal_number(const std::string& cell) {
+  return parse_number<double>(replace_all(cell, ",", "."));
 }
 
 std::string csv_cell(std::string_view text, char separator) {

@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#ifdef GPULAB_HAS_ICU
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#endif
+
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -85,6 +90,18 @@ std::string lower_case(std::string text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return text;
+}
+
+std::string case_folded(std::string_view text) {
+#ifdef GPULAB_HAS_ICU
+  UErrorCode error = U_ZERO_ERROR;
+  std::string folded;
+  icu::StringByteSink<std::string> sink(&folded);
+  icu::Normalizer2::getNFKCCasefoldInstance(error)->normalizeUTF8(0, text, sink, nullptr, error);
+  return folded;
+#else
+  return lower_case(std::string(text));
+#endif
 }
 
 }  // namespace gpulab

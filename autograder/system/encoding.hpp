@@ -24,4 +24,8 @@ std::string escape_markup(std::string_view text);
 /// Changes ASCII letters only.
 std::string lower_case(std::string text);
 
+/// One form for texts that differ only in letter case or in how accents and spaces are stored:
+/// Unicode's NFKC_Casefold. A gpulab built without ICU folds only ASCII letters.
+std::string case_folded(std::string_view text);
+
 }  // namespace gpulab

@@ -27,11 +27,7 @@ std::string student_tag(const std::string& name) {
 }
 
 std::string decoded_cell(const CsvCell& cell) {
-  return std::string(trim(replace_all(from_8_bit(cell.text), "\u00A0", " ")));
-}
-
-std::optional<double> decimal_number(const std::string& text) {
-  return parse_number<double>(replace_all(text, ",", "."));
+  return std::string(trim(replace_all(valid_utf8(cell.text), "\u00A0", " ")));
 }
 
 /// "question 2 is", "questions 2, 3 and 5 are".
@@ -121,6 +117,10 @@ void MarkingSheet::read_row(const CsvRow& cells) {
   if (!cell("points").empty() && !(row.points >= 0.0 && row.points <= most_question_points)) {
     fail(line, fmt::format("points must be empty or a number from 0 to {}, not '{}'",
                            most_question_points, one_line(cell("points"))));
+  }
+
+  if (contains(row.comment, "\uFFFD")) {
+    fail(line, "the student could not read this comment; save the file as CSV in UTF-8");
   }
 
   const Key key = {version.substr(0, student_tag_size), cell("lab"), static_cast<int>(question)};

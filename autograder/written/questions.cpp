@@ -14,7 +14,7 @@ namespace {
 constexpr int most_questions = 99;
 
 std::string markdown_file(const fs::path& path) {
-  return fs::exists(path) ? from_8_bit(plain_text(read_file(path))) : "";
+  return fs::exists(path) ? valid_utf8(plain_text(read_file(path))) : "";
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ TextByQuestion model_answers_of(const Course& course, const Lab& lab) {
 
 std::vector<Answer> answers_in(const WrittenAnswers& file) {
   const TextByQuestion questions = questions_of(*file.lab);
-  const std::string text = from_8_bit(plain_text(file.text));
+  const std::string text = valid_utf8(plain_text(file.text));
   NumberedText split = split_at_numbers(text, questions.rbegin()->first);
   // The first answer also takes what belongs to no question, so that somebody reads it.
   for (const auto& [number, part] : split.parts) {
@@ -64,16 +64,6 @@ std::vector<Answer> answers_by_question(const std::vector<WrittenAnswers>& files
     return std::tie(answer.file->lab->id, answer.question, answer.file->student);
   });
   return answers;
-}
-
-std::string from_8_bit(const std::string& bytes) {
-  if (valid_utf8(bytes) == bytes) return bytes;
-  constexpr std::u16string_view from_0x80 = u"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
-  std::u16string units;
-  for (const unsigned char byte : bytes) {
-    units += byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : char16_t{byte};
-  }
-  return fs::path(units).string();
 }
 
 }  // namespace gpulab

@@ -35,7 +35,4 @@ std::vector<Answer> answers_in(const WrittenAnswers& file);
 /// Ordered by lab, question and student.
 std::vector<Answer> answers_by_question(const std::vector<WrittenAnswers>& files);
 
-/// UTF-8 stays as it is. Other bytes are read as Windows-1252, the commonest 8-bit encoding.
-std::string from_8_bit(const std::string& bytes);
-
 }  // namespace gpulab

@@ -178,10 +178,9 @@ TEST_F(Marking, ReadsAndExtendsWhatSpreadsheetsSave) {
     Texts lines;
     for (const Answer& answer : answers_by_question(files_)) {
       const auto index = answer.file - files_.data();
-      lines.push_back(
-          line_of({lab_.id, std::to_string(answer.question), names[index].second,
-                   fmt::format("{},5", index), encoding == 1 ? "Tr\xE8s\nbien" : "Très bien",
-                   version_of(answer), "mine"}));
+      lines.push_back(line_of({lab_.id, std::to_string(answer.question), names[index].second,
+                               fmt::format("{},5", index), "Très\nbien", version_of(answer),
+                               encoding == 1 ? "caf\xE9" : "mine"}));
     }
     std::ranges::shuffle(lines, random);
     std::string bytes =
@@ -231,6 +230,13 @@ TEST_F(Marking, RejectsBadMarksByLine) {
   EXPECT_TRUE(mark("sep=,\n" + blank.substr(3) + typed(row, {"2,"}) + ",,Sum,2,,\n").is_begun);
 }
 
+TEST_F(Marking, ACommentThatIsNotUtf8IsNotSentOut) {
+  add("ada");
+  const std::string sheet = typed(updated(), {"2,Tr\xE8s bien"});
+  EXPECT_TRUE(
+      has(error_of([&] { MarkingSheet(sheet, "m.csv"); }), "m.csv:2: the student could not"));
+}
+
 TEST_F(Marking, ThePageShowsAnswersAsTextBesideTheModel) {
   add("<b>ada").text = "1. <script>x</script>\n2. caf\xE9\n3. c";
   add("bob").text = "All in prose.";
@@ -242,7 +248,7 @@ TEST_F(Marking, ThePageShowsAnswersAsTextBesideTheModel) {
   std::size_t at = 0;
   for (const char* part :
        {"1 of 2 marked", "Why?", "Because.", "&#60;b&#62;ada", "&#60;script", "2 points. &#60;i",
-        "whole file", "All in prose.", "How?", "So.", "café"}) {
+        "whole file", "All in prose.", "How?", "So.", "caf\uFFFD"}) {
     at = page.find(part, at);
     ASSERT_NE(at, std::string::npos) << part;
   }
