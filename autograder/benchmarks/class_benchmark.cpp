@@ -85,14 +85,14 @@ class ClassTrial {
   int compare() {
     const Classroom room({.out = in("out")});
     grade_each_alone(room.settings.seed);
-    const std::vector<Student> graded = room.students();
+    const std::vector<Student> graded = room.folder.students();
     const std::vector<CsvRow> rows = parse_csv(read_file(in("out/grades.csv")), ',');
     int compared = 0;
     for (std::size_t i = 0; i < students_.size(); ++i) {
       const MadeUpStudent& student = students_[i];
       const std::vector<CsvCell>& row = rows.at(i + 1).cells;
       check(row[0].text == student.name, "grades.csv lacks " + student.name);
-      const Marks marks = marks_of(room, graded.at(i), false, {});
+      const Marks marks = marks_of(room, graded.at(i), {}, {"", ""}, 0);
       const auto alone = nlohmann::json::parse(read_file(home_of(student) / "grade.json"));
       for (int step = 0; step < 3; ++step) {
         const StepMark& mark = marks.steps[step];

@@ -4,38 +4,48 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "autograder/classroom/state_file.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/named_lock.hpp"
 
 namespace gpulab {
 namespace {
 
-using Json = nlohmann::json;
+/// Format 1 held one attempt, in the record itself.
+constexpr int student_format = 2;
 
-constexpr int state_format = 1;
-
-void store_json(const fs::path& path, Json json) {
-  json["format"] = state_format;
-  update_file(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+Attempt attempt_from(const Json& json, const fs::path& store) {
+  Attempt attempt{.submission = {json.at("files"), json.at("doubts"), json.at("notes")},
+                  .download = json.value("download", ""),
+                  .upload_id = json.value("upload_id", std::uint64_t{0}),
+                  .changed_ns = json.value("changed_ns", std::int64_t{0}),
+                  .late = optional_from<bool>(json.at("late")),
+                  .time = parse_time(json.value("time", ""), "")};
+  Submission& submission = attempt.submission;
+  submission.rivals = json.value("rivals", submission.rivals);
+  submission.digest = json.value("digest", "");
+  for (auto& [place, text] : submission.files) text = read_file(store / text);
+  return attempt;
 }
 
-void check_format(const fs::path& path, const Json& json) {
-  if (json.at("format") == state_format) return;
-  throw std::runtime_error(fmt::format("{}: this gpulab reads format {}, not {}", shown_path(path),
-                                       state_format, json.at("format").dump()));
-}
-
-template <typename Read>
-auto load_json(const fs::path& path, Read read) {
-  try {
-    const Json json = Json::parse(read_file(path));
-    check_format(path, json);
-    return read(json);
-  } catch (const Json::exception& error) {
-    throw std::invalid_argument(fmt::format("{} is damaged: {}", shown_path(path), error.what()));
+Json json_of(const Attempt& attempt, const fs::path& store) {
+  const Submission& submission = attempt.submission;
+  // Apart from the record, since JSON cannot hold a file in an 8-bit encoding.
+  std::map<std::string, std::string> digests;
+  for (const auto& [place, text] : submission.files) {
+    update_file(store / (digests[place] = sha256(text)), text);
   }
+  return {{"files", digests},
+          {"doubts", submission.doubts},
+          {"notes", submission.notes},
+          {"rivals", submission.rivals},
+          {"digest", submission.digest},
+          {"download", attempt.download},
+          {"upload_id", attempt.upload_id},
+          {"changed_ns", attempt.changed_ns},
+          {"late", json_or_null(attempt.late)},
+          {"time", attempt.time ? time_text(*attempt.time) : ""}};
 }
 
 Status status_named(const std::string& name) {
@@ -69,8 +79,9 @@ std::optional<ClassSettings> ClassFolder::settings() const {
   if (!fs::exists(path_ / "class.json")) return std::nullopt;
   return load_json(path_ / "class.json", [](const Json& json) {
     return ClassSettings{
-        json.at("seed"),      json.at("backend"),          json.at("labs"),
-        json.at("downloads"), json.at("gradebook_column"), json.at("scale_to_gradebook")};
+        json.at("seed"),       json.at("backend"),          json.at("labs"),
+        json.at("downloads"),  json.at("gradebook_column"), json.at("scale_to_gradebook"),
+        json.value("term", "")};
   });
 }
 
@@ -80,37 +91,35 @@ void ClassFolder::store(const ClassSettings& settings) const {
                                     {"labs", settings.labs},
                                     {"downloads", settings.downloads},
                                     {"gradebook_column", settings.gradebook_column},
-                                    {"scale_to_gradebook", settings.scale_to_gradebook}});
+                                    {"scale_to_gradebook", settings.scale_to_gradebook},
+                                    {"term", settings.term}});
 }
 
 std::vector<Student> ClassFolder::students() const {
   std::vector<Student> students;
   for (const fs::path& record : sorted_contents(state() / "students")) {
     if (record.extension() != ".json") continue;
-    Student student = load_json(record, [&](const Json& json) {
-      return Student{record.stem(), json.at("lms"), json.at("lms_id"), json.at("late"),
-                     Submission{json.at("files"), json.at("doubts"), json.at("notes")}};
-    });
-    for (auto& [place, text] : student.submission.files) text = read_file(state() / "files" / text);
-    students.push_back(std::move(student));
+    const auto read = [&](const Json& json) {
+      Student student{record.stem(), json.at("lms"), json.at("lms_id")};
+      const bool is_first_format = json.at("format") == 1;
+      for (const Json& attempt : is_first_format ? Json::array({json}) : json.at("attempts")) {
+        student.attempts.push_back(attempt_from(attempt, state() / "files"));
+      }
+      if (is_first_format && student.lms != "canvas") student.attempts.front().late.reset();
+      return student;
+    };
+    students.push_back(load_json(record, read, student_format));
   }
   std::ranges::sort(students, {}, &Student::name);
   return students;
 }
 
 void ClassFolder::store(const Student& student) const {
-  // Apart from the record, since JSON cannot hold a file in an 8-bit encoding.
-  std::map<std::string, std::string> digests;
-  for (const auto& [place, text] : student.submission.files) {
-    update_file(state() / "files" / (digests[place] = sha256(text)), text);
-  }
+  Json attempts = Json::array();
+  for (const Attempt& each : student.attempts) attempts.push_back(json_of(each, state() / "files"));
   store_json(state() / "students" / (student.name + ".json"),
-             {{"lms", student.lms},
-              {"lms_id", student.lms_id},
-              {"late", student.late},
-              {"files", digests},
-              {"doubts", student.submission.doubts},
-              {"notes", student.submission.notes}});
+             {{"lms", student.lms}, {"lms_id", student.lms_id}, {"attempts", attempts}},
+             student_format);
 }
 
 std::optional<Verdict> ClassFolder::verdict(const std::string& key) const {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "autograder/classroom/intake.hpp"
+#include "autograder/classroom/student.hpp"
 #include "autograder/grading/result.hpp"
 
 namespace gpulab {
@@ -19,6 +19,7 @@ struct ClassSettings {
   std::vector<std::string> downloads{};  ///< What was taken in, to hide from the answers.
   std::string gradebook_column{};
   bool scale_to_gradebook = false;
+  std::string term{};  ///< Its folder, as seen from the class's; empty for none.
 };
 
 /// The grade of one file, which every student who handed in that file shares.
@@ -43,7 +44,14 @@ class ClassFolder {
   [[nodiscard]] fs::path state() const { return path_ / "state"; }
   [[nodiscard]] fs::path replacements() const { return path_ / "replacements"; }
   [[nodiscard]] fs::path overrides() const { return path_ / "overrides.yaml"; }
+  [[nodiscard]] fs::path marking_sheet() const { return path_ / "marking.csv"; }
+  [[nodiscard]] fs::path grades() const { return path_ / "grades.csv"; }
+  [[nodiscard]] fs::path filled_gradebook() const { return path_ / "gradebook.csv"; }
+  [[nodiscard]] fs::path history() const { return state() / "history.json"; }
+  // Copies of the instructor's files, so that later runs need not name them again.
   [[nodiscard]] fs::path exported_gradebook() const { return state() / "gradebook.csv"; }
+  [[nodiscard]] fs::path roster() const { return state() / "roster.csv"; }
+  [[nodiscard]] fs::path times() const { return state() / "times.csv"; }
 
   /// For its owner alone. Refuses a folder that holds something else.
   void create() const;

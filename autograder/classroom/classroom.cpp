@@ -5,37 +5,15 @@
 #include <algorithm>
 #include <random>
 
+#include "autograder/classroom/intake.hpp"
+#include "autograder/classroom/roster.hpp"
 #include "autograder/course/location.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/course/step_digest.hpp"
 #include "autograder/system/digest.hpp"
-#include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
-namespace {
-
-void replace_files(Student& student, const Submission& replacement) {
-  Submission& submission = student.submission;
-  for (const auto& [path, text] : replacement.unused_headers) {
-    for (auto& [place, old_text] : submission.files) {
-      if (path != place && path != place.substr(place.find('/') + 1)) continue;
-      old_text = text;
-      submission.notes.push_back(place + " is the instructor's replacement");
-    }
-  }
-  for (const auto& [place, text] : replacement.files) {
-    submission.files[place] = text;
-    submission.doubts.erase(place);
-    submission.notes.push_back(place + " is the instructor's replacement");
-  }
-  for (const auto& [place, doubt] : replacement.doubts) {
-    submission.files.erase(place);
-    submission.doubts[place] = "in replacements/, " + doubt;
-  }
-}
-
-}  // namespace
 
 std::uint64_t secret_seed() {
   std::random_device random;
@@ -61,6 +39,7 @@ Classroom::Classroom(const ClassRequest& request)
       std::ranges::find_first_of(settings.labs, recorded->labs) == settings.labs.end()) {
     refuse("of " + join(recorded->labs, ", ") + " and not of " + join(settings.labs, ", "));
   }
+  policy = load_policy(course, labs);
 
   for (const Lab& lab : labs) {
     std::vector<std::string> not_read = {"lab.yaml"};
@@ -84,11 +63,13 @@ std::string Classroom::key_of(const Lab& lab, const Step& step,
   return digest_of(parts);
 }
 
-std::vector<Student> Classroom::students() const {
-  std::vector<Student> students = folder.students();
-  if (!fs::is_directory(folder.replacements())) return students;
+std::vector<Student> Classroom::complete(std::vector<Student> students,
+                                         const std::vector<Person>& people) const {
+  match_people(students, people);
   const Intake replacements =
-      read_submissions(folder.replacements(), course, labs, {.is_by_student = true});
+      fs::is_directory(folder.replacements())
+          ? read_submissions(folder.replacements(), course, labs, {.is_by_student = true})
+          : Intake{};
   if (!replacements.ignored.empty()) {
     throw std::runtime_error(
         shown_path(folder.replacements()) +
@@ -96,46 +77,30 @@ std::vector<Student> Classroom::students() const {
   }
   for (const Student& replacement : replacements.students) {
     if (students_named(students, replacement.name).empty()) {
-      students.emplace_back(replacement)
-          .submission.notes.emplace_back("all files are from the instructor's replacements/");
-      continue;
+      students.push_back({replacement.name, replacement.lms, replacement.lms_id});
     }
-    Student& student = students[&student_named(students, replacement.name) - students.data()];
-    student.late = student.late || replacement.late;
-    replace_files(student, replacement.submission);
+    Student& student = student_named(students, replacement.name);
+    if (student.replacement) {
+      throw std::runtime_error(fmt::format("{} holds two entries for {}: put their files together",
+                                           shown_path(folder.replacements()), student.name));
+    }
+    student.replacement = replacement.attempts.front();
   }
   std::ranges::sort(students, {}, &Student::name);
   return students;
 }
 
-std::string name_of(const Lab& lab, const Step& step) { return lab.id + '/' + step.id; }
-
-const std::string* source_of(const Student& student, const Lab& lab, const Step& step) {
-  const auto file = student.submission.files.find(place_of(lab, step));
-  return file == student.submission.files.end() ? nullptr : &file->second;
-}
-
-std::vector<const Student*> students_named(const std::vector<Student>& students,
-                                           const std::string& request) {
-  std::vector<const Student*> found;
-  for (const Student& student : students) {
-    if (student.name == request) return {&student};
-    const std::string name = lower_case(student.name);
-    if (name == lower_case(request) || name == lower_case(request) + '_' + student.lms_id ||
-        student.lms_id == request) {
-      found.push_back(&student);
-    }
+std::vector<Version> Classroom::versions_of(const Student& student) const {
+  const std::size_t last = student.attempts.size();
+  std::vector<Version> versions;
+  for (std::size_t count = 1; policy.counts_best_attempt && count < last; ++count) {
+    versions.push_back(version_after(student, count, labs));
   }
-  return found;
+  versions.push_back(version_after(student, last, labs));
+  return versions;
 }
 
-const Student& student_named(const std::vector<Student>& students, const std::string& request) {
-  const std::vector<const Student*> found = students_named(students, request);
-  if (found.size() == 1) return *found.front();
-  throw std::runtime_error(
-      found.empty() ? fmt::format("there is no student '{}' in this class", request)
-                    : fmt::format("'{}' may be {} or {}", request, found[0]->name, found[1]->name));
-}
+std::string name_of(const Lab& lab, const Step& step) { return lab.id + '/' + step.id; }
 
 std::string digest_of_folder(const fs::path& folder, const std::vector<std::string>& left_out) {
   std::vector<std::string> parts;

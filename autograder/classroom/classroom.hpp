@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "autograder/classroom/attempts.hpp"
 #include "autograder/classroom/class_folder.hpp"
+#include "autograder/classroom/policy.hpp"
 
 namespace gpulab {
 
@@ -29,13 +31,18 @@ class Classroom {
   [[nodiscard]] std::string key_of(const Lab& lab, const Step& step,
                                    const std::vector<SourceFile>& files) const;
 
-  /// Those that were taken in, with the instructor's replacements in place of their files.
-  [[nodiscard]] std::vector<Student> students() const;
+  /// Those who were taken in and those who handed in nothing, by name, each with their members and
+  /// the instructor's replacement.
+  [[nodiscard]] std::vector<Student> complete(std::vector<Student> students,
+                                              const std::vector<Person>& people) const;
+  /// Those that course.yaml lets count.
+  [[nodiscard]] std::vector<Version> versions_of(const Student& student) const;
 
   ClassFolder folder;
   Course course;
   ClassSettings settings;
   std::vector<Lab> labs;
+  ClassPolicy policy;
 
  private:
   std::map<std::string, std::string> step_digests_;
@@ -46,14 +53,6 @@ std::uint64_t secret_seed();
 
 /// "03_atomic_max/1_regional"
 std::string name_of(const Lab& lab, const Step& step);
-/// The student's file for the step, or null.
-const std::string* source_of(const Student& student, const Lab& lab, const Step& step);
-
-/// By name, by LMS id, or by a name without its id, in any letter case.
-std::vector<const Student*> students_named(const std::vector<Student>& students,
-                                           const std::string& request);
-/// Throws unless exactly one fits.
-const Student& student_named(const std::vector<Student>& students, const std::string& request);
 
 /// Of the files below `folder` but for prose, pictures and those named in `left_out`.
 std::string digest_of_folder(const fs::path& folder, const std::vector<std::string>& left_out = {});

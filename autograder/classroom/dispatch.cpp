@@ -137,13 +137,13 @@ class Dispatcher {
 
 }  // namespace
 
-std::vector<GradingJob> jobs_for(const Classroom& room, const std::vector<Student>& students) {
+std::vector<GradingJob> jobs_for(const Classroom& room, const std::vector<Version>& versions) {
   std::vector<GradingJob> jobs;
   std::set<std::string> seen;
-  for (const Student& student : students) {
+  for (const Version& version : versions) {
     for (const Lab& lab : room.labs) {
       for (const Step& step : lab.steps) {
-        std::vector<SourceFile> files = student.submission.files_of(lab, step);
+        std::vector<SourceFile> files = version.submission.files_of(lab, step);
         if (files.empty()) continue;
         const std::string key = room.key_of(lab, step, files);
         if (seen.insert(key).second) jobs.push_back({&lab, &step, std::move(files), key});

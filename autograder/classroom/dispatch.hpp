@@ -16,8 +16,8 @@ struct GradingJob {
   std::string key;
 };
 
-/// In the students' order, and each key once.
-std::vector<GradingJob> jobs_for(const Classroom& room, const std::vector<Student>& students);
+/// In the versions' order, and each key once.
+std::vector<GradingJob> jobs_for(const Classroom& room, const std::vector<Version>& versions);
 
 struct DispatchOptions {
   ClassTools tools;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
@@ -14,12 +14,7 @@ namespace {
 constexpr std::string_view digits = "0123456789";
 
 /// Without the blanks, brackets and letter case in which spreadsheets and languages differ.
-std::string folded(std::string text) {
-  for (const auto& [from, to] : {std::pair("\u00A0", " "), {"\uFF08", "("}, {"\uFF09", ")"}}) {
-    text = replace_all(text, from, to);
-  }
-  return lower_case(join(words_of(text), " "));
-}
+std::string folded(const std::string& text) { return join(words_of(case_folded(text)), " "); }
 
 std::string cell_at(const CsvRow& row, std::size_t column) {
   return column < row.cells.size() ? folded(row.cells[column].text) : "";
@@ -46,9 +41,8 @@ bool starts_with_participant(const CsvRow& row) {
 
 }  // namespace
 
-Gradebook::Gradebook(std::string bytes, const std::string& file, const std::string& column,
-                     bool scale)
-    : text_(from_utf16(std::move(bytes))), scale_(scale) {
+Gradebook::Gradebook(std::string bytes, const std::string& file, const std::string& column)
+    : text_(from_utf16(std::move(bytes))) {
   if (text_.starts_with("PK\3\4") || text_.starts_with("\xD0\xCF")) {
     throw std::runtime_error(file + " is a workbook: give the CSV file that the LMS exports");
   }
@@ -62,9 +56,6 @@ Gradebook::Gradebook(std::string bytes, const std::string& file, const std::stri
         fmt::format("{}:{}: a quote is never closed", file, rows_.back().line));
   }
   choose_column(file, column);
-  if (scale && maximum().empty()) {
-    throw std::runtime_error(file + " gives no maximum to scale the scores to");
-  }
 }
 
 // A title or "sep=;" may stand above it. Moodle's is translated, so it is known by the next row.
@@ -72,9 +63,7 @@ bool Gradebook::find_header() {
   for (const std::string lms : {"canvas", "moodle"}) {
     for (const char separator : {',', ';', '\t'}) {
       std::vector<CsvRow> rows = parse_csv(text_, separator);
-      std::erase_if(rows, [](const CsvRow& row) {
-        return std::ranges::all_of(row.cells, [](auto& cell) { return trim(cell.text).empty(); });
-      });
+      std::erase_if(rows, is_empty_row);
       for (auto row = rows.begin(); row != rows.end(); ++row) {
         header_.clear();
         for (const CsvCell& cell : row->cells) header_.push_back(cell.text);
@@ -87,6 +76,7 @@ bool Gradebook::find_header() {
         lms_ = lms;
         separator_ = separator;
         id_column_ = id.value_or(0);
+        header_row_ = *row;
         rows_.assign(row + 1, rows.end());
         return true;
       }
@@ -110,6 +100,13 @@ std::vector<std::size_t> Gradebook::likely_columns() const {
     if (bracketed.empty()) continue;
     if (lms_ == "canvas" && id_in(bracketed) == bracketed) likely.push_back(i);
     if (lms_ == "moodle" && column_named(bracketed)) likely = {*column_named(bracketed)};
+  }
+  // Other languages change the word's ending there. The maximum follows the grade in all of them.
+  for (std::size_t i = header_.size(); lms_ == "moodle" && likely.empty() && i-- > 2;) {
+    const auto is_maximum = [&](const CsvRow& row) {
+      return decimal_number(cell_at(row, i)) && cell_at(row, i) == cell_at(rows_.front(), i);
+    };
+    if (!rows_.empty() && std::ranges::all_of(rows_, is_maximum)) likely = {i - 1};
   }
   if (const auto section = column_named("section"); section && likely.empty()) {
     for (std::size_t i = *section + 1; i < header_.size(); ++i) {
@@ -145,34 +142,97 @@ std::size_t Gradebook::maximum_column() const {
                           : column_named("maximum grade").value_or(grade_column_ + 1);
 }
 
-std::vector<std::size_t> Gradebook::naming_columns() const {
-  std::vector<std::size_t> naming;
-  for (std::size_t i = 0; i < header_.size(); ++i) {
-    const std::string name = ' ' + folded(header_[i]);
-    if (lms_ == "canvas" ? name == " student" || name.ends_with(" id")
-                         : i != grade_column_ && i != maximum_column()) {
-      naming.push_back(i);
-    }
+// Moodle's columns stand in one order in every language: "Last modified (submission)", "Last
+// modified (grade)" and "Feedback comments" come last.
+std::vector<std::size_t> Gradebook::last_modified_columns() const {
+  std::vector<std::size_t> columns;
+  for (std::size_t i = grade_column_ + 1; lms_ == "moodle" && i < header_.size(); ++i) {
+    if (!before_and_in_brackets(folded(header_[i])).second.empty()) columns.push_back(i);
   }
-  return naming;
+  return columns;
 }
 
-// A student who came in a plain folder has no id, and is known by a name, login or email address.
-std::vector<const CsvRow*> Gradebook::rows_of(const Student& student) const {
-  const std::string name = folded(student.name);
-  const std::vector<std::size_t> naming =
-      student.lms.empty() ? naming_columns() : std::vector<std::size_t>();
-  std::vector<const CsvRow*> found;
-  for (const CsvRow& row : rows_) {
-    bool fits = student.lms == lms_ && !student.lms_id.empty() &&
-                id_in(cell_at(row, id_column_)) == student.lms_id;
-    for (const std::size_t i : naming) {
-      const std::string cell = cell_at(row, i);
-      fits = fits || cell == name || cell.starts_with(name + '@');
-    }
-    if (fits && !id_in(cell_at(row, id_column_)).empty()) found.push_back(&row);
+std::optional<std::size_t> Gradebook::feedback_column() const {
+  if (lms_ != "moodle") return std::nullopt;
+  if (column_named("identifier")) return column_named("feedback comments");
+  const std::vector<std::size_t> dates = last_modified_columns();
+  if (dates.empty() || dates.back() + 2 != header_.size()) return std::nullopt;
+  return dates.back() + 1;
+}
+
+// A translated heading is known by its cells, which name submissions.
+std::optional<std::size_t> Gradebook::group_column(const std::vector<Student>& students) const {
+  if (lms_ != "moodle") return std::nullopt;
+  if (const auto group = column_named("group")) return group;
+  std::set<std::vector<std::string>> names;
+  for (const Student& student : students) {
+    if (student.lms == "moodle") names.insert(name_words(student.plain_name()));
   }
-  return found;
+  for (std::size_t i = grade_column_; i-- > 2;) {
+    const auto names_one = [&](const CsvRow& row) {
+      return names.contains(name_words(cell_text(row, i)));
+    };
+    if (std::ranges::any_of(rows_, names_one)) return i;
+  }
+  return std::nullopt;
+}
+
+bool Gradebook::is_canvas_identity(std::size_t column) const {
+  static const std::set<std::string> headings = {
+      "student",      "lastname",       "firstname",    "id",     "sis user id",
+      "sis login id", "integration id", "root account", "section"};
+  return headings.contains(folded(header_[column]));
+}
+
+bool Gradebook::holds_logins(std::size_t column) const {
+  if (column == id_column_) return false;
+  if (lms_ == "canvas") return folded(header_[column]).ends_with(" id");
+  std::set<std::string> seen;
+  return column > 1 && column < grade_column_ && column_named("status") != column &&
+         std::ranges::all_of(rows_, [&](const CsvRow& row) {
+           const std::string cell = cell_at(row, column);
+           return cell.empty() || (!contains(cell, " ") && seen.insert(cell).second);
+         });
+}
+
+std::vector<std::size_t> Gradebook::name_columns(const std::vector<Student>& students) const {
+  std::vector<std::size_t> columns;
+  for (const char* const heading : {"student", "lastname", "firstname", "full name"}) {
+    if (const auto column = column_named(heading)) columns.push_back(*column);
+  }
+  if (lms_ == "canvas" || !columns.empty()) return columns;
+  // With anonymous marking a worksheet has no names, and a download uses the identifiers.
+  const auto names_the_first = [&](const CsvRow& row) {
+    return !students.empty() && is_same_name(cell_text(row, id_column_), students.front().name);
+  };
+  const bool is_anonymous = grade_column_ <= 1 || column_named("identifier") ||
+                            std::ranges::any_of(rows_, names_the_first);
+  return {is_anonymous ? id_column_ : 1};
+}
+
+std::vector<Person> Gradebook::people(const std::vector<Student>& students) const {
+  const std::optional<std::size_t> group = group_column(students);
+  const std::vector<std::size_t> names = name_columns(students);
+  std::vector<std::size_t> logins;
+  for (std::size_t i = 0; i < header_.size(); ++i) {
+    if (i != group && holds_logins(i)) logins.push_back(i);
+  }
+  std::vector<Person> people;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const CsvRow& row = rows_[i];
+    std::string name;
+    for (const std::size_t column : names)
+      name += (name.empty() ? "" : " ") + cell_text(row, column);
+    Person person{.name = name, .lms = lms_, .lms_id = id_in(cell_at(row, id_column_))};
+    if (person.lms_id.empty()) continue;
+    for (const std::size_t column : logins) {
+      if (!cell_at(row, column).empty()) person.logins.push_back(cell_at(row, column));
+    }
+    if (group) person.group = cell_text(row, *group);
+    person.row = i;
+    people.push_back(person);
+  }
+  return people;
 }
 
 std::string Gradebook::maximum() const {
@@ -180,70 +240,82 @@ std::string Gradebook::maximum() const {
     const bool is_student = !id_in(cell_at(row, id_column_)).empty();
     if (is_student != (lms_ == "moodle")) continue;
     std::string cell = cell_at(row, maximum_column());
-    if (parse_number<double>(replace_all(cell, ",", "."))) return cell;
+    if (decimal_number(cell)) return cell;
   }
   return "";
 }
 
-bool Gradebook::says_late(const Student& student) const {
-  const auto status = column_named("status");
-  if (lms_ != "moodle" || !status) return false;
-  const std::vector<const CsvRow*> rows = rows_of(student);
-  return rows.size() == 1 && contains(cell_at(*rows.front(), *status) + ' ', " late ");
+LmsStatus Gradebook::status_of(const Student& student) const {
+  LmsStatus status;
+  for (const Person& member : student.members) {
+    if (lms_ != "moodle" || !member.row) continue;
+    const CsvRow& row = rows_[*member.row];
+    if (const auto column = column_named("last modified (submission)")) {
+      status.time = std::max(status.time, parse_time(cell_text(row, *column), ""));
+    }
+    // "Status" is a word of other languages too.
+    const auto column = column_named("status");
+    const std::string words = column ? cell_at(row, *column) + ' ' : "";
+    if (words.starts_with("submitted")) {
+      status.late = std::max(status.late, std::optional(contains(words, " late ")));
+    }
+  }
+  return status;
 }
 
-FilledGradebook Gradebook::fill(const std::vector<Marks>& everyone) const {
-  const std::string decimal_sign = contains(maximum(), ",") ? "," : ".";
-  const std::optional<double> most = parse_number<double>(replace_all(maximum(), ",", "."));
+Gradebook::Cells Gradebook::cells_of(std::size_t index) const {
+  const CsvRow& row = rows_[index];
+  const auto feedback = feedback_column();
+  const auto open = lms_ == "moodle" ? column_named("grade can be changed") : std::nullopt;
+  return {.grade = cell_at(row, grade_column_),
+          .feedback = feedback ? std::optional(cell_text(row, *feedback)) : std::nullopt,
+          .is_locked = open && cell_at(row, *open) == "no"};
+}
 
-  FilledGradebook filled{text_, {}};
-  std::map<const CsvRow*, std::vector<const Marks*>> claims;
-  for (const Marks& marks : everyone) {
-    const std::vector<const CsvRow*> rows = rows_of(*marks.student);
-    if (rows.size() == 1) {
-      claims[rows.front()].push_back(&marks);
-    } else {
-      filled.remarks.push_back(marks.student->name + " is left out: " +
-                               (rows.empty() ? "no row fits" : "several rows fit"));
-    }
-  }
+std::optional<double> Gradebook::most_points() const { return decimal_number(maximum()); }
 
-  std::size_t count = 0;
-  std::size_t growth = 0;  // Modulo its range, where the text shrinks.
-  for (const auto& [row, owners] : claims) {
-    const Marks& marks = *owners.front();
-    const std::string obstacle = owners.size() > 1 ? owners[1]->student->name + " fits the same row"
-                                 : cell_at(*row, grade_column_) == "ex"
-                                     ? "the gradebook excuses them"
-                                 : !marks.review.empty() ? "the score needs your review"
-                                                         : "";
-    if (!obstacle.empty()) {
-      filled.remarks.push_back(marks.student->name + " is left out: " + obstacle);
-      continue;
-    }
-    const double factor = scale_ && marks.max_score > 0 ? *most / marks.max_score : 1;
+std::string Gradebook::cell_as_saved(const CsvRow& row, std::size_t column) const {
+  if (column >= row.cells.size()) return "";
+  const CsvCell& cell = row.cells[column];
+  return text_.substr(cell.begin, cell.end - cell.begin);
+}
+
+std::string Gradebook::row_with(const CsvRow& row, const Filling* filling) const {
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < row.cells.size(); ++i) cells.push_back(cell_as_saved(row, i));
+  const auto set = [&](std::size_t column, const std::string& text) {
     // A spreadsheet may have dropped the empty cells at the end of the row.
-    const std::size_t last = std::min(grade_column_, row->cells.size() - 1);
-    const CsvCell& cell = row->cells[last];
-    const std::size_t begin = last == grade_column_ ? cell.begin : cell.end;
-    const std::string grade =
-        std::string(grade_column_ - last, separator_) +
-        csv_cell(replace_all(points_text(marks.score * factor), ".", decimal_sign), separator_);
-    filled.text.replace(begin + growth, cell.end - begin, grade);
-    growth += grade.size() - (cell.end - begin);
-    ++count;
+    cells.resize(std::max(cells.size(), column + 1));
+    cells[column] = csv_cell(text, separator_);
+  };
+  if (filling != nullptr) {
+    set(grade_column_, replace_all(filling->grade, ".", contains(maximum(), ",") ? "," : "."));
+    if (filling->feedback) set(feedback_column().value(), *filling->feedback);
   }
+  for (std::size_t i = cells.size(); lms_ == "canvas" && i-- > 0;) {
+    if (i == grade_column_ || (i < header_.size() && is_canvas_identity(i))) continue;
+    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  return join(cells, {&separator_, 1});
+}
 
-  if (!scale_ && most && !everyone.empty() && *most != everyone.front().max_score) {
-    filled.remarks.insert(
-        filled.remarks.begin(),
-        fmt::format("the scores are out of {} but the column is out of {}; --scale converts them",
-                    points_text(everyone.front().max_score), points_text(*most)));
+// Canvas takes every cell that differs from its own as a change, an empty one too. So it gets no
+// cell that gpulab has not filled in.
+std::string Gradebook::with(const std::map<std::size_t, Filling>& fillings) const {
+  std::string text =
+      text_.substr(0, header_row_.cells.front().begin) + row_with(header_row_, nullptr);
+  std::size_t done = header_row_.cells.back().end;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const CsvRow& row = rows_[i];
+    const auto filling = fillings.find(i);
+    const bool is_filled = filling != fillings.end();
+    if (is_filled || lms_ == "moodle" || id_in(cell_at(row, id_column_)).empty()) {
+      text += text_.substr(done, row.cells.front().begin - done) +
+              row_with(row, is_filled ? &filling->second : nullptr);
+    }
+    done = row.cells.back().end;
   }
-  filled.remarks.insert(filled.remarks.begin(),
-                        fmt::format("{} of {} scores are in its column '{}'", count,
-                                    everyone.size(), trim(header_[grade_column_])));
-  return filled;
+  return text + text_.substr(done);
 }
 
 }  // namespace gpulab

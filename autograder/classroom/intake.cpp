@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "autograder/classroom/lms_names.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
@@ -12,73 +13,11 @@ namespace gpulab {
 namespace {
 
 constexpr Allowance one_class(2'000'000, std::uint64_t{32} << 30);
-constexpr std::size_t longest_student_name = 200;
 
-/// Whose an entry at the top of the class is.
-struct Owner {
-  Student student;
-  std::string file{};  ///< What the student called it.
-};
-
-/// With %XX for what would trouble a file system, a terminal or a CMake list.
-std::string safe_name(const std::string& name) {
-  const bool is_utf8 = valid_utf8(name) == name;
-  std::string safe;
-  for (const unsigned char c : trim(name)) {
-    const bool is_safe =
-        c >= 0x80 ? is_utf8 : c >= ' ' && !contains("\x7F/\\;[]\"", std::string(1, c));
-    safe += is_safe ? std::string(1, c) : fmt::format("%{:02X}", c);
-  }
-  if (safe.empty() || safe.starts_with('.')) safe.insert(0, "_");
-  // The end is kept, since an LMS's number stands there.
-  const std::size_t excess = safe.size() - std::min(safe.size(), longest_student_name);
-  return excess == 0 ? safe : '_' + valid_utf8(safe.substr(excess));
-}
-
-bool is_lms_number(std::string_view text) {
-  return parse_number<std::uint64_t>(text) && !text.starts_with('0');
-}
-
-/// "<Full Name>_<n>_assignsubmission_<plug-in>[_<filename>]"
-std::optional<Owner> moodle_owner(const std::string& entry) {
-  const std::string_view marker = "_assignsubmission_";
-  const std::size_t end = entry.find(marker);
-  if (end == std::string::npos) return std::nullopt;
-  const std::string name = entry.substr(0, end);
-  const std::string id = name.substr(name.rfind('_') + 1);
-  if (!is_lms_number(id)) return std::nullopt;
-  const std::size_t file = entry.find('_', end + marker.size());
-  return Owner{{name, "moodle", id}, file == std::string::npos ? "" : entry.substr(file + 1)};
-}
-
-/// "<name>[_LATE]_<user>_<attachment>_<filename>", "[LATE_]anon_<id>_<attachment>_<filename>", and
-/// for what was typed in or linked, "<name>[_LATE]_<user>_text.html" or "..._link.html".
-std::optional<Owner> canvas_owner(const std::string& entry) {
-  std::vector<std::string> parts;
-  for (std::size_t at = 0; at <= entry.size(); at += parts.back().size() + 1) {
-    parts.push_back(entry.substr(at, entry.find('_', at) - at));
-  }
-  for (auto id = parts.begin() + 1; parts.end() - id >= 2; ++id) {
-    const bool is_anonymous = id[-1] == "anon";
-    const bool is_upload = is_lms_number(id[1]) && id + 2 != parts.end();
-    const bool is_page = id[1] == "text.html" || id[1] == "link.html";
-    if (!(is_anonymous || is_lms_number(*id)) || !(is_upload || is_page)) continue;
-    std::vector<std::string> name(parts.begin(), id + 1);
-    const bool late = std::erase(name, "LATE") > 0 || (name.size() > 2 && id[-1] == "late");
-    if (id[-1] == "late" && late) name.erase(name.end() - 2);
-    return Owner{{join(name, "_"), "canvas", is_anonymous ? "" : *id, late},
-                 join({id + (is_upload ? 2 : 1), parts.end()}, "_")};
-  }
-  return std::nullopt;
-}
-
-std::optional<Owner> lms_owner(const std::string& entry) {
-  const auto owner = moodle_owner(entry);
-  return owner ? owner : canvas_owner(entry);
-}
-
-std::optional<Owner> owner_of(const std::string& entry, bool is_folder) {
-  if (auto owner = lms_owner(entry)) return owner;
+std::optional<Owner> owner_of(const std::string& entry, bool is_folder,
+                              const std::vector<Lab>& labs = {},
+                              const std::vector<Person>& people = {}) {
+  if (auto owner = lms_owner(entry, labs, people)) return owner;
   if (is_folder) return Owner{{entry}, entry};
   const std::string stem = is_unopened_archive(entry) ? fs::path(entry).stem().string()
                                                       : std::string(without_archive_ending(entry));
@@ -153,6 +92,42 @@ std::string wrapping_of(const Entries& paths, const std::vector<Lab>& labs) {
   }
 }
 
+/// Sorts the files that come one by one to their students.
+class Sorter {
+ public:
+  Sorter(const Course& course, const std::vector<Lab>& labs, std::string download)
+      : course_(course), labs_(labs), download_(std::move(download)) {}
+
+  void add(const Owner& owner, const Member& member) {
+    const std::string name = safe_name(owner.student.name);
+    Student& student = students_.try_emplace(name, owner.student).first->second;
+    student.name = name;
+    if (student.attempts.empty()) student.attempts.push_back({.download = download_});
+    Attempt& attempt = student.attempts.front();
+    attempt.late = std::max(attempt.late, owner.late);
+    attempt.upload_id = std::max(attempt.upload_id, owner.upload_id);
+    // A folder's time is that of its unpacking.
+    if (!member.is_folder) attempt.changed_ns = std::max(attempt.changed_ns, member.changed_ns);
+    finders_.try_emplace(name, course_, labs_).first->second.offer(member);
+  }
+
+  std::vector<Student> finish() {
+    std::vector<Student> students;
+    for (auto& [name, student] : students_) {
+      student.attempts.front().submission = finders_.at(name).finish();
+      students.push_back(std::move(student));
+    }
+    return students;
+  }
+
+ private:
+  const Course& course_;
+  const std::vector<Lab>& labs_;
+  std::string download_;
+  std::map<std::string, Student> students_;
+  std::map<std::string, StepFinder> finders_;
+};
+
 }  // namespace
 
 Intake read_submissions(const fs::path& folder_or_archive, const Course& course,
@@ -176,39 +151,30 @@ Intake read_submissions(const fs::path& folder_or_archive, const Course& course,
 
   Entries paths;
   walk([&](const Member& member) { paths[member.path] = member.is_folder; });
+  const std::string name = whole.filename();
+  Sorter sorter(course, labs, name);
   if (!options.is_by_student && is_one_submission(paths, "", labs)) {
-    const std::string name = whole.filename();
-    Student student = owner_of(name, fs::is_directory(whole)).value_or(Owner{{name}}).student;
-    student.name = safe_name(student.name);
-    StepFinder finder(course, labs);
-    walk([&](const Member& member) { finder.offer(member); });
-    student.submission = finder.finish();
-    return {{student}, {}};
+    const Owner owner =
+        owner_of(name, fs::is_directory(whole), labs, options.people).value_or(Owner{{name}});
+    walk([&](const Member& member) { sorter.add(owner, member); });
+    return {sorter.finish(), {}};
   }
 
   const std::string wrapping = options.is_by_student ? "" : wrapping_of(paths, labs);
-  Intake intake;
-  std::map<std::string, Student> students;
-  std::map<std::string, StepFinder> finders;
+  std::vector<std::string> ignored;
   walk([&](const Member& member) {
     if (wrapping.starts_with(member.path + '/')) return;
     const std::string path =
         member.path.substr(member.path.starts_with(wrapping) ? wrapping.size() : 0);
     const std::size_t slash = path.find('/');
-    const auto owner = owner_of(path.substr(0, slash), member.is_folder || slash != path.npos);
-    if (!owner) return intake.ignored.push_back(safe_name(path));
-    const std::string name = safe_name(owner->student.name);
-    students.try_emplace(name, owner->student).first->second.late |= owner->student.late;
+    const auto owner = owner_of(path.substr(0, slash), member.is_folder || slash != path.npos, labs,
+                                options.people);
+    if (!owner) return ignored.push_back(safe_name(path));
     Member own = member;
     own.path = slash == path.npos ? owner->file : path.substr(slash + 1);
-    finders.try_emplace(name, course, labs).first->second.offer(own);
+    sorter.add(*owner, own);
   });
-  for (auto& [name, student] : students) {
-    student.name = name;
-    student.submission = finders.at(name).finish();
-    intake.students.push_back(std::move(student));
-  }
-  return intake;
+  return {sorter.finish(), ignored};
 }
 
 }  // namespace gpulab

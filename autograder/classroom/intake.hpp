@@ -4,26 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "autograder/classroom/submission.hpp"
+#include "autograder/classroom/student.hpp"
 
 namespace gpulab {
 
-struct Student {
-  std::string name;      ///< Unique in the class, and safe as a file's name.
-  std::string lms{};     ///< "canvas", "moodle" or empty.
-  std::string lms_id{};  ///< Canvas's user id, or Moodle's participant number.
-  bool late = false;
-  Submission submission{};
-};
-
 struct Intake {
-  std::vector<Student> students;     ///< By name.
+  std::vector<Student> students;     ///< By name, each with one attempt.
   std::vector<std::string> ignored;  ///< Files that belong to no student.
 };
 
 struct IntakeOptions {
   fs::path skipped{};          ///< A folder that may lie among the submissions and is none of them.
   bool is_by_student = false;  ///< Surely neither one submission nor a class inside a folder.
+  std::vector<Person> people{};  ///< Those of the gradebook and the roster.
 };
 
 /// Throws only if the whole cannot be read; a student's troubles are in their submission.

@@ -5,15 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "autograder/system/text.hpp"
+
 namespace gpulab {
 namespace {
 
-StepMark mark_step(const Classroom& room, const Student& student, const Lab& lab,
+using Kind = Override::Kind;
+
+StepMark mark_step(const Classroom& room, const Submission& submission, const Lab& lab,
                    const Step& step) {
   StepMark mark{&lab, &step};
-  const std::vector<SourceFile> files = student.submission.files_of(lab, step);
+  const std::vector<SourceFile> files = submission.files_of(lab, step);
   if (!files.empty()) mark.verdict = room.folder.verdict(room.key_of(lab, step, files));
-  const auto doubt = student.submission.doubts.find(place_of(lab, step));
+  const auto doubt = submission.doubts.find(place_of(lab, step));
   if (mark.verdict) {
     mark.status = name_of(mark.verdict->status);
     mark.message = mark.verdict->message;
@@ -21,9 +25,12 @@ StepMark mark_step(const Classroom& room, const Student& student, const Lab& lab
   } else if (!files.empty()) {
     mark.status = "pending";
     mark.message = "not graded yet with the present settings";
-  } else if (doubt != student.submission.doubts.end()) {
+  } else if (doubt != submission.doubts.end()) {
     mark.status = "unclear";
     mark.message = doubt->second;
+  } else if (!submission.has_step_file() && submission.doubts.empty() && !step.optional) {
+    mark.status = "unclear";
+    mark.message = no_step_file;
   } else {
     mark.status = name_of(Status::not_started);
     mark.message = "no file for it was handed in";
@@ -32,57 +39,168 @@ StepMark mark_step(const Classroom& room, const Student& student, const Lab& lab
   return mark;
 }
 
-/// Returns what it did, in words. A whole score is left to the caller.
-std::string apply_override(const Override& decision, const Overrides& overrides, Marks& marks) {
-  const std::string points = points_text(decision.value);
-  switch (decision.kind) {
-    case Override::Kind::step:
-      for (StepMark& mark : marks.steps) {
-        if (name_of(*mark.lab, *mark.step) != decision.target) continue;
-        mark.score = decision.value;
-        mark.is_overridden = true;
-      }
-      return fmt::format("{} is set to {}", decision.target, points);
-    case Override::Kind::written:
-      marks.written[decision.target] = decision.value;
-      return fmt::format("the written answers of {} earn {}/{}", decision.target, points,
-                         points_text(overrides.written_points.at(decision.target)));
-    case Override::Kind::add:
-      marks.score += decision.value;
-      return fmt::format("{}{} points", decision.value < 0 ? "" : "+", points);
-    case Override::Kind::late:
-      marks.late = decision.value != 0;
-      return marks.late ? "late" : "not late";
-    case Override::Kind::score:
-      break;
-  }
-  return "the score is set to " + points;
-}
+/// Works out the marks of one version.
+class Marker {
+ public:
+  Marker(const Classroom& room, const Overrides& overrides, const Student& student, Version version)
+      : room_(room),
+        overrides_(overrides),
+        marks_{.student = &student, .version = std::move(version)},
+        fingerprints_(fingerprints_of(marks_.version.submission, room.labs)) {}
 
-void add_up(const Overrides& overrides, Marks& marks) {
-  for (const StepMark& mark : marks.steps) {
-    if (mark.step->optional) continue;
-    marks.score += mark.score.value_or(0);
-    marks.max_score += mark.step->points;
-    if (!mark.has_passed()) marks.exit_status = std::max(marks.exit_status, 1);
-    if (mark.score) continue;
-    marks.review.push_back(
-        fmt::format("{} ({}): {}", name_of(*mark.lab, *mark.step), mark.status, mark.message));
-    if (mark.status != "unclear") marks.exit_status = 2;
+  Marks mark(const MarkingSheet& sheet, int slip_days_left) {
+    for (const Override& decision : overrides_.of(student())) {
+      marks_.overrides.push_back(override_text(decision, overrides_) + ": " + decision.reason);
+    }
+    for (const Lab& lab : room_.labs) {
+      for (const Step& step : lab.steps) add_step(lab, step);
+      add_written(lab, sheet);
+    }
+    marks_.lateness =
+        lateness_of(room_.policy, overrides_, student(), marks_.version.attempt, slip_days_left);
+    if (const Override* const whole = overrides_.find(student(), Kind::score)) {
+      set_whole_score(whole->value);
+    } else if (student().is_absent()) {
+      marks_.parts.clear();
+      marks_.review = {"no submission"};
+      marks_.exit_status = 0;
+      return marks_;
+    }
+    marks_.score = known_points();
+    if (room_.policy.late && !marks_.parts.contains(whole_score))
+      add_late_penalty(*room_.policy.late);
+    for (const Override& decision : overrides_.of(student())) {
+      if (decision.kind != Kind::add) continue;
+      Part& added = marks_.parts[added_points];
+      added = {added.points.value_or(0) + decision.value, true};
+      marks_.score += decision.value;
+    }
+    marks_.score = std::max(marks_.score - marks_.late_penalty, 0.0);
+    if (marks_.parts.contains(whole_score)) {
+      marks_.exit_status = marks_.score < marks_.max_score ? 1 : 0;
+    }
+    return marks_;
   }
-  const Submission& submission = marks.student->submission;
-  for (const auto& [lab, points] : overrides.written_points) {
-    marks.max_score += points;
-    const std::string place = lab + '/' + answers_file_name;
-    if (marks.written.contains(lab)) {
-      marks.score += marks.written[lab];
-    } else if (submission.doubts.contains(place)) {
-      marks.review.push_back(place + " (unclear): " + submission.doubts.at(place));
-    } else if (submission.files.contains(place)) {
-      marks.review.push_back(place + " is not marked yet");
+
+ private:
+  [[nodiscard]] const Student& student() const { return *marks_.student; }
+
+  [[nodiscard]] std::optional<double> overridden(Kind kind, const std::string& target) const {
+    for (const Override& decision : overrides_.of(student())) {
+      if (decision.kind == kind && decision.target == target) return decision.value;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] double known_points() const {
+    double sum = 0;
+    for (const auto& [name, part] : marks_.parts) sum += part.points.value_or(0);
+    return sum;
+  }
+
+  void add_step(const Lab& lab, const Step& step) {
+    const Submission& submission = marks_.version.submission;
+    StepMark& mark = marks_.steps.emplace_back(mark_step(room_, submission, lab, step));
+    const std::string name = name_of(lab, step);
+    if (const auto points = overridden(Kind::step, name)) {
+      mark.score = points;
+      mark.is_overridden = true;
+    }
+    if (step.optional) return;
+    marks_.parts[name] = {mark.score, mark.is_overridden, fingerprints_.at(place_of(lab, step))};
+    marks_.max_score += step.points;
+    if (!mark.has_passed()) marks_.exit_status = std::max(marks_.exit_status, 1);
+    const auto rivals = submission.rivals.find(place_of(lab, step));
+    if (!mark.score) {
+      marks_.review.push_back(fmt::format("{} ({}): {}", name, mark.status, mark.message));
+      if (mark.status != "unclear") marks_.exit_status = 2;
+    } else if (rivals != submission.rivals.end() && !mark.is_overridden && !mark.has_passed()) {
+      marks_.queries.push_back(fmt::format(
+          "{} did not pass, and another file may be the one meant: {}", name, rivals->second));
     }
   }
-  marks.score = std::max(marks.score, 0.0);
+
+  void add_written(const Lab& lab, const MarkingSheet& sheet) {
+    const std::string place = place_of_answers(lab);
+    const Submission latest =
+        version_after(student(), student().attempts.size(), room_.labs).submission;
+    const auto text = latest.files.find(place);
+    const WrittenMark mark = text == latest.files.end()
+                                 ? WrittenMark{}
+                                 : sheet.mark_of({student().name, &lab, text->second});
+    const auto most = overrides_.written_points.find(lab.id);
+    if (most == overrides_.written_points.end()) {
+      if (!mark.is_begun) return;
+      throw std::runtime_error(
+          fmt::format("{}: first say in overrides.yaml what these answers are out of: under "
+                      "written, {}: 10",
+                      mark.place, lab.id));
+    }
+    if (mark.points > most->second + 0.005) {
+      throw std::runtime_error(fmt::format("{}: the marks of {} add up to {}, out of {}",
+                                           mark.place, student().name, points_text(*mark.points),
+                                           points_text(most->second)));
+    }
+    marks_.max_score += most->second;
+    std::optional<double> points = overridden(Kind::written, lab.id);
+    if (!points) {
+      points = mark.points;
+      marks_.comments.insert(marks_.comments.end(), mark.comments.begin(), mark.comments.end());
+    }
+    Part& part =
+        marks_.parts[lab.id + "/written"] = {points, points.has_value(), fingerprints_.at(place)};
+    if (points) {
+      marks_.written[lab.id] = *points;
+    } else if (latest.doubts.contains(place)) {
+      marks_.review.push_back(place + " (unclear): " + latest.doubts.at(place));
+    } else if (text != latest.files.end()) {
+      marks_.review.push_back(place + (mark.is_begun ? ": " + mark.problem : " is not marked yet"));
+    } else {
+      part.points = 0;
+    }
+  }
+
+  void add_late_penalty(const LatePolicy& policy) {
+    const Lateness& lateness = marks_.lateness;
+    const int days = lateness.days_that_cost();
+    marks_.late_penalty = policy.penalty(marks_.score, days);
+    if (!lateness.days) {
+      marks_.queries.emplace_back(
+          lateness.late ? "it is late, but its time is unknown, so no penalty is applied"
+                        : "its time is unknown, so no late penalty is applied");
+    } else if (!policy.percent_by_day.empty() &&
+               std::cmp_greater(days, policy.percent_by_day.size())) {
+      marks_.queries.push_back(
+          fmt::format("it is {} days late, beyond the late policy", *lateness.days));
+    }
+    if (days == 0 && lateness.days) return;
+    const bool is_instructors = overrides_.find(student(), Kind::days_late) != nullptr;
+    // It grows as the rest becomes known, which is no fall.
+    marks_.parts["late penalty"] = {
+        marks_.review.empty() && lateness.days ? std::optional(-marks_.late_penalty) : std::nullopt,
+        is_instructors};
+  }
+
+  void set_whole_score(double points) {
+    marks_.parts = {{whole_score, {points, true}}};
+    marks_.review.clear();
+    marks_.queries.clear();
+    marks_.lateness.slip_days = 0;
+  }
+
+  const Classroom& room_;
+  const Overrides& overrides_;
+  Marks marks_;
+  Fingerprints fingerprints_;
+};
+
+/// What it would score if every step without a mark earned all its points.
+double highest_possible(const Marks& marks) {
+  double score = marks.score;
+  for (const StepMark& mark : marks.steps) {
+    if (!mark.score && !marks.parts.contains(whole_score)) score += mark.step->points;
+  }
+  return score;
 }
 
 }  // namespace
@@ -91,29 +209,82 @@ bool StepMark::has_passed() const {
   return is_overridden ? score == step->points : verdict && verdict->status == Status::passed;
 }
 
-Marks marks_of(const Classroom& room, const Student& student, bool late,
-               const Overrides& overrides) {
-  Marks marks{.student = &student, .late = late};
-  for (const Lab& lab : room.labs) {
-    for (const Step& step : lab.steps) marks.steps.push_back(mark_step(room, student, lab, step));
+bool Marks::has_score() const { return !parts.empty(); }
+
+std::vector<std::string> Marks::notes() const {
+  std::vector<std::string> all = student->notes;
+  if (student->attempts.size() > 1) {
+    all.push_back(
+        fmt::format("attempt {} of {} counts", version.attempt, student->attempts.size()));
   }
-  std::optional<double> whole_score;
-  if (const auto own = overrides.by_student.find(student.name); own != overrides.by_student.end()) {
-    for (const Override& decision : own->second) {
-      marks.overrides.push_back(apply_override(decision, overrides, marks) + ": " +
-                                decision.reason);
-      if (decision.kind == Override::Kind::score) whole_score = decision.value;
-    }
-  }
-  add_up(overrides, marks);
-  if (whole_score) {
-    marks.score = *whole_score;
-    marks.review.clear();
-    marks.exit_status = marks.score < marks.max_score ? 1 : 0;
-  }
-  return marks;
+  all.insert(all.end(), version.submission.notes.begin(), version.submission.notes.end());
+  return all;
 }
 
-std::string points_text(double points) { return fmt::format("{}", std::round(points * 100) / 100); }
+std::vector<Version> versions_to_grade(const Classroom& room, const Overrides& overrides,
+                                       const Student& student) {
+  const Override* const chosen = overrides.find(student, Kind::attempt);
+  if (chosen == nullptr) return room.versions_of(student);
+  return {version_after(student, static_cast<std::size_t>(chosen->value), room.labs)};
+}
+
+Marks marks_of(const Classroom& room, const Student& student, const Overrides& overrides,
+               const MarkingSheet& sheet, int slip_days_left) {
+  std::vector<Marks> all;
+  for (Version& version : versions_to_grade(room, overrides, student)) {
+    all.push_back(Marker(room, overrides, student, std::move(version)).mark(sheet, slip_days_left));
+  }
+  Marks best = std::ranges::max(all, {}, [](const Marks& marks) {
+    return std::tuple(marks.score, -marks.lateness.slip_days, marks.lateness.late == false,
+                      marks.version.attempt);
+  });
+  for (const Marks& other : all) {
+    if (other.version.attempt == best.version.attempt || highest_possible(other) <= best.score)
+      continue;
+    (other.exit_status == 2 ? best.review : best.queries)
+        .push_back(fmt::format("attempt {} may be better: {}", other.version.attempt,
+                               other.review.front()));
+    best.exit_status = std::max(best.exit_status, other.exit_status);
+  }
+  return best;
+}
+
+std::vector<WrittenAnswers> written_answers_of(const Classroom& room, const Student& student) {
+  const Submission latest = version_after(student, student.attempts.size(), room.labs).submission;
+  std::vector<WrittenAnswers> answers;
+  for (const Lab& lab : room.labs) {
+    const auto text = latest.files.find(place_of_answers(lab));
+    if (text != latest.files.end()) answers.push_back({student.name, &lab, text->second});
+  }
+  return answers;
+}
+
+std::string override_text(const Override& decision, const Overrides& overrides) {
+  const std::string number = points_text(decision.value);
+  switch (decision.kind) {
+    case Kind::step:
+      return fmt::format("{} is set to {}", decision.target, number);
+    case Kind::written:
+      return fmt::format("the written answers of {} earn {}/{}", decision.target, number,
+                         points_text(overrides.written_points.at(decision.target)));
+    case Kind::add:
+      return fmt::format("{}{} points", decision.value < 0 ? "" : "+", number);
+    case Kind::late:
+      return decision.value != 0 ? "late" : "not late";
+    case Kind::days_late:
+      return "the days late are set to " + number;
+    case Kind::extension:
+      return "the due date is " + time_text(decision.due.value());
+    case Kind::attempt:
+      return fmt::format("attempt {} counts", number);
+    case Kind::score:
+      break;
+  }
+  return "the score is set to " + number;
+}
+
+std::string points_text(double points) {
+  return fmt::format("{}", std::round(points * 100) / 100 + 0.0);  // Adding 0 turns -0 into 0.
+}
 
 }  // namespace gpulab

@@ -2,14 +2,10 @@
 
 #include "autograder/course/selection.hpp"
 #include "autograder/course/yaml_entry.hpp"
+#include "autograder/system/digest.hpp"
 
 namespace gpulab {
 namespace {
-
-double points_between(const Entry& entry, double least, double most) {
-  if (entry.real() >= least && entry.real() <= most) return entry.real();
-  entry.fail(fmt::format("{} must be from {} to {}", entry.name(), least, most));
-}
 
 const Lab& graded_lab(const Classroom& room, const Entry& entry, const std::string& request) {
   for (const Lab& lab : room.labs) {
@@ -27,12 +23,21 @@ Override read_step_override(const Classroom& room, const Entry& item, const Entr
   for (const Step& step : lab.steps) {
     if (!names_id(request.filename().string(), step.id)) continue;
     return {Override::Kind::step, name_of(lab, step),
-            points_between(item.get("points"), 0, step.points)};
+            number_between(item.get("points"), 0, step.points)};
   }
   named.fail(fmt::format("{} has no step '{}'", lab.id, request.filename().string()));
 }
 
-Override read_override(const Classroom& room, const Overrides& overrides, const Entry& item) {
+Override read_extension(const Classroom& room, const Entry& entry) {
+  if (!room.policy.due) entry.fail("an extension needs this lab's date under due in course.yaml");
+  const ClockTime due = parse_number<unsigned>(entry.text())
+                            ? *room.policy.due + std::chrono::days(entry.whole(1, most_days))
+                            : read_due_date(entry, room.policy.time_zone);
+  return {.kind = Override::Kind::extension, .due = due};
+}
+
+Override read_override(const Classroom& room, const Overrides& overrides, const Student& student,
+                       const Entry& item) {
   using Kind = Override::Kind;
   if (const auto step = item.find("step")) {
     item.allow_only({"step", "points", "reason"});
@@ -42,24 +47,47 @@ Override read_override(const Classroom& room, const Overrides& overrides, const 
     item.allow_only({"written", "points", "reason"});
     const std::string& lab = graded_lab(room, *written, written->text()).id;
     if (!overrides.written_points.contains(lab)) {
-      written->fail(
-          fmt::format("first say what these answers are out of: written: {{{}: 10}}", lab));
+      written->fail(fmt::format(
+          "first say what these answers are out of: under written at the top, {}: 10", lab));
     }
     return {Kind::written, lab,
-            points_between(item.get("points"), 0, overrides.written_points.at(lab))};
+            number_between(item.get("points"), 0, overrides.written_points.at(lab))};
   }
-  for (const auto& [key, kind] :
-       {std::pair("add", Kind::add), {"score", Kind::score}, {"late", Kind::late}}) {
+  const auto only = [&](const std::string& key) {
     const auto value = item.find(key);
-    if (!value) continue;
-    item.allow_only({key, "reason"});
-    if (kind == Kind::late) return {kind, "", value->truth() ? 1.0 : 0.0};
-    return {kind, "", points_between(*value, kind == Kind::add ? -most_points : 0, most_points)};
+    if (value) item.allow_only({key, "reason"});
+    return value;
+  };
+  if (const auto add = only("add")) {
+    return {Kind::add, "", number_between(*add, -most_points, most_points)};
   }
-  item.fail("an override needs one of step, written, add, score and late");
+  if (const auto score = only("score"))
+    return {Kind::score, "", number_between(*score, 0, most_points)};
+  if (const auto late = only("late")) return {Kind::late, "", late->truth() ? 1.0 : 0.0};
+  if (const auto days = only("days_late")) {
+    return {Kind::days_late, "", static_cast<double>(days->whole(0, most_days))};
+  }
+  if (const auto extension = only("extension")) return read_extension(room, *extension);
+  if (const auto attempt = only("attempt")) {
+    if (student.attempts.empty()) attempt->fail(student.name + " has no attempt");
+    return {Kind::attempt, "", static_cast<double>(attempt->whole(1, student.attempts.size()))};
+  }
+  item.fail(
+      "an override needs one of step, written, add, score, attempt, late, days_late and extension");
 }
 
 }  // namespace
+
+const std::vector<Override>& Overrides::of(const Student& student) const {
+  static const std::vector<Override> none;
+  const auto own = by_student.find(student.name);
+  return own == by_student.end() ? none : own->second;
+}
+
+const Override* Overrides::find(const Student& student, Override::Kind kind) const {
+  const auto found = std::ranges::find(of(student), kind, &Override::kind);
+  return found == of(student).end() ? nullptr : &*found;
+}
 
 Overrides load_overrides(const Classroom& room, const std::vector<Student>& students) {
   Overrides overrides;
@@ -72,19 +100,23 @@ Overrides load_overrides(const Classroom& room, const std::vector<Student>& stud
   };
   for (const Entry& lab : members_of("written")) {
     overrides.written_points[graded_lab(room, lab, lab.name()).id] =
-        points_between(lab, 0, most_points);
+        number_between(lab, 0, most_points);
   }
   for (const Entry& student : members_of("students")) {
-    std::string name;
+    const Student* named = nullptr;
     try {
-      name = student_named(students, student.name()).name;
+      named = &student_named(students, student.name());
     } catch (const std::runtime_error& error) {
       student.fail(error.what());
     }
+    const std::string& name = named->name;
     std::vector<Override>& list = overrides.by_student[name];
     for (const Entry& item : student.items()) {
-      Override next = read_override(room, overrides, item);
-      next.reason = item.get("reason").text();
+      Override next = read_override(room, overrides, *named, item);
+      next.reason = item.get("reason").sentence();
+      next.place = item.place();
+      next.key = digest_of({student.name(), next.target, next.reason,
+                            fmt::format("{} {}", static_cast<int>(next.kind), next.value)});
       for (const Override& earlier : list) {
         if (next.kind != Override::Kind::add && next.kind == earlier.kind &&
             next.target == earlier.target) {
@@ -111,11 +143,15 @@ written:
 
 students:
 #  STUDENT:
-#    - {{step: {1}, points: 5, reason: Granted on appeal.}}
-#    - {{written: {0}, points: 8, reason: Question 2 lacks its estimate.}}
-#    - {{add: -10, reason: Two days late.}}
-#    - {{score: 50, reason: Graded by hand.}}
-#    - {{late: false, reason: Extension granted.}}
+#    - step: {1}
+#      points: 5
+#      reason: Granted on appeal.
+#    - add: -10
+#      reason: The kernel has no comments.
+#    - score: 50
+#      reason: Graded by hand.
+#    - extension: 2
+#      reason: You were ill for two days.
 )",
                   lab.id, name_of(lab, lab.steps.front())));
 }

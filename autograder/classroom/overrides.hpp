@@ -10,17 +10,24 @@
 namespace gpulab {
 
 struct Override {
-  enum class Kind { step, written, add, score, late };
+  enum class Kind { step, written, add, score, late, days_late, extension, attempt };
 
   Kind kind = Kind::step;
-  std::string target{};  ///< A step's name with its lab's, or a lab's id.
-  double value = 0;      ///< Points; for `late`, 1 or 0.
+  std::string target{};            ///< A step's name with its lab's, or a lab's id.
+  double value = 0;                ///< Points, days or a number; for `late`, 1 or 0.
+  std::optional<ClockTime> due{};  ///< With an extension.
   std::string reason{};
+  std::string key{};    ///< A digest of all that the file says about it.
+  std::string place{};  ///< "FILE:LINE"
 };
 
 struct Overrides {
   std::map<std::string, double> written_points;  ///< What a lab's written answers are out of.
   std::map<std::string, std::vector<Override>> by_student;
+
+  [[nodiscard]] const std::vector<Override>& of(const Student& student) const;
+  /// The student's first of that kind, or null.
+  [[nodiscard]] const Override* find(const Student& student, Override::Kind kind) const;
 };
 
 /// Throws "FILE:LINE: cause" for a mistake.

@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-#include "autograder/course/selection.hpp"
-#include "autograder/headers/includes.hpp"
 #include "autograder/system/csv.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
@@ -28,8 +25,7 @@ std::string junit_outcome(const StepMark& mark) {
 std::string junit_case(const std::string& student, const StepMark& mark) {
   std::string xml = fmt::format(
       "    <testcase classname=\"{}\" name=\"{}\">\n      <properties>{}{}</properties>\n", student,
-      name_of(*mark.lab, *mark.step),
-      junit_property("score", mark.score ? points_text(*mark.score) : ""),
+      name_of(*mark.lab, *mark.step), junit_property("score", points_cell(mark.score)),
       junit_property("max_score", points_text(mark.step->points)));
   if (const std::string outcome = junit_outcome(mark); !outcome.empty()) {
     xml += fmt::format("      <{0} message=\"{1}: {2}\">{3}</{0}>\n", outcome, mark.status,
@@ -39,33 +35,8 @@ std::string junit_case(const std::string& student, const StepMark& mark) {
   return xml + "    </testcase>\n";
 }
 
-std::string feedback_line(const StepMark& mark, std::size_t id_width) {
-  const std::string points =
-      mark.step->optional
-          ? "extra"
-          : fmt::format("{}/{}", mark.score ? points_text(*mark.score) : "?", mark.step->points);
-  const bool is_modelled = mark.verdict && mark.verdict->speedup > 0 && !mark.verdict->is_measured;
-  return fmt::format("  {:<12}  {:<{}}  {:>7}  {}{}\n", mark.status, mark.step->id, id_width,
-                     points, mark.message, is_modelled ? "; modelled" : "");
-}
-
-std::string titled_list(const std::string& title, const std::vector<std::string>& lines) {
-  return lines.empty() ? "" : fmt::format("\n{}:\n  {}\n", title, join(lines, "\n  "));
-}
-
-/// Writes the files, and removes those that an earlier run wrote and that are no longer among them.
-void replace_step_files(const fs::path& folder, const Lab& lab,
-                        const std::map<std::string, std::string>& files) {
-  std::vector<std::string> earlier = {answers_file_name};
-  for (const Step& step : lab.steps) {
-    for (const SourceFile& file : file_with_headers(step.file_name(), folder)) {
-      earlier.push_back(file.name);
-    }
-  }
-  for (const std::string& name : earlier) {
-    if (!files.contains(name)) fs::remove(folder / name);
-  }
-  for (const auto& [name, text] : files) update_file(folder / name, text);
+std::string list_cell(const std::vector<std::string>& list) {
+  return inert_csv_cell(one_line(join(list, " | "), std::string::npos));
 }
 
 }  // namespace
@@ -79,23 +50,29 @@ std::string grades_csv(const Classroom& room, const Overrides& overrides,
     }
   }
   for (const auto& written : overrides.written_points) csv += ',' + written.first + "/written";
-  csv += ",review,overrides,notes\n";
+  csv += ",review,overrides,notes,attempt,submitted,days_late,slip_days,late_penalty,members\n";
 
   for (const Marks& marks : everyone) {
     const Student& student = *marks.student;
-    std::vector<std::string> cells = {inert_csv_cell(student.name), points_text(marks.score),
-                                      points_text(marks.max_score), marks.late ? "yes" : "no",
-                                      student.lms_id};
+    const auto& [late, days, slip_days, time] = marks.lateness;
+    std::vector<std::string> cells = {
+        inert_csv_cell(student.name), marks.has_score() ? points_text(marks.score) : "",
+        points_text(marks.max_score), late ? *late ? "yes" : "no" : "unknown", student.lms_id};
     for (const StepMark& mark : marks.steps) {
-      if (!mark.step->optional) cells.push_back(mark.score ? points_text(*mark.score) : "");
+      if (!mark.step->optional) cells.push_back(points_cell(mark.score));
     }
     for (const auto& written : overrides.written_points) {
       const auto mark = marks.written.find(written.first);
       cells.push_back(mark == marks.written.end() ? "" : points_text(mark->second));
     }
-    for (const auto* const list : {&marks.review, &marks.overrides, &student.submission.notes}) {
-      cells.push_back(inert_csv_cell(one_line(join(*list, " | "), std::string::npos)));
-    }
+    std::vector<std::string> members;
+    for (const Person& member : student.members) members.push_back(member.name);
+    cells.insert(
+        cells.end(),
+        {list_cell(marks.review), list_cell(marks.overrides), list_cell(marks.notes()),
+         marks.version.attempt == 0 ? "" : std::to_string(marks.version.attempt),
+         time ? time_text(*time) : "", points_cell(days), days ? std::to_string(slip_days) : "",
+         days ? points_text(marks.late_penalty) : "", list_cell(members)});
     csv += join(cells, ",") + '\n';
   }
   return csv;
@@ -104,6 +81,7 @@ std::string grades_csv(const Classroom& room, const Overrides& overrides,
 std::string junit_xml(const std::vector<Marks>& everyone) {
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
   for (const Marks& marks : everyone) {
+    if (marks.student->is_absent()) continue;
     const std::string student = escape_markup(marks.student->name);
     const auto count = [&](const char* outcome) {
       return std::ranges::count(marks.steps, outcome, junit_outcome);
@@ -120,58 +98,28 @@ std::string junit_xml(const std::vector<Marks>& everyone) {
   return xml + "</testsuites>\n";
 }
 
-std::string feedback_text(const Course& course, const Marks& marks) {
-  std::size_t id_width = 0;
-  for (const StepMark& mark : marks.steps) id_width = std::max(id_width, mark.step->id.size());
-  std::set<std::string> graded_with;
-  std::string table;
-  std::string details;
-  for (const StepMark& mark : marks.steps) {
-    if (mark.step == mark.lab->steps.data()) {
-      table += fmt::format("\nLab {}: {}\n", number_of(mark.lab->id), mark.lab->title);
-    }
-    table += feedback_line(mark, id_width);
-    if (!mark.verdict || mark.verdict->graded_with.empty()) continue;
-    graded_with.insert(mark.verdict->graded_with);
-    details += mark.verdict->details;
+std::string changes_csv(const std::vector<ScoreChange>& changes) {
+  std::string csv = "time_utc,student,before,after,final,cause\n";
+  for (const auto& [when, student, before, after, is_final, cause] : changes) {
+    csv += fmt::format("{},{},{},{},{},{}\n", when, inert_csv_cell(student), points_cell(before),
+                       points_cell(after), is_final ? "yes" : "no", inert_csv_cell(cause));
   }
-
-  std::string text = fmt::format("{}: {}{}\n", course.title, marks.student->name,
-                                 marks.late ? " (handed in late)" : "");
-  for (const std::string& tools : graded_with) {
-    text += fmt::format("Graded on {}\n", tools);
-  }
-  if (!graded_with.empty()) text += "The test data came from the class's secret seed.\n";
-  text += table + titled_list("About your files", marks.student->submission.notes) +
-          titled_list("From your instructor", marks.overrides) +
-          titled_list("Still for your instructor to look at", marks.review);
-  return text +
-         fmt::format("\nScore: {}/{}{}\n", points_text(marks.score), points_text(marks.max_score),
-                     marks.review.empty() ? "" : " so far") +
-         details;
+  return csv;
 }
 
-void lay_out_files(const Classroom& room, const std::vector<Student>& students) {
-  for (const Lab& lab : room.labs) {
-    const fs::path similarity = room.folder.path() / "similarity" / lab.id;
-    for (const Step& step : lab.steps) {
-      const fs::path skeleton = lab.folder / step.file_name();
-      if (fs::exists(skeleton))
-        update_file(similarity / "given" / step.file_name(), read_file(skeleton));
-    }
-    for (const Student& student : students) {
-      const fs::path own = room.folder.path() / "submissions" / student.name / lab.id;
-      fs::create_directories(own);
-      std::map<std::string, std::string> files;
-      for (const Step& step : lab.steps) {
-        for (const auto& [name, text] : student.submission.files_of(lab, step)) files[name] = text;
-      }
-      replace_step_files(similarity / "students" / student.name, lab, files);
-      const auto answers = student.submission.files.find(lab.id + '/' + answers_file_name);
-      if (answers != student.submission.files.end()) files[answers_file_name] = answers->second;
-      replace_step_files(own, lab, files);
+std::string copies_csv(const std::vector<CopyFlag>& flags) {
+  std::string csv = "set,step,student,published\n";
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    for (const std::string& student : flags[i].students) {
+      csv += fmt::format("{},{},{},{}\n", i + 1, flags[i].step, inert_csv_cell(student),
+                         inert_csv_cell(flags[i].published));
     }
   }
+  return csv;
+}
+
+std::string points_cell(const std::optional<double>& points) {
+  return points ? points_text(*points) : "";
 }
 
 }  // namespace gpulab

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "autograder/course/selection.hpp"
 #include "autograder/headers/includes.hpp"
+#include "autograder/system/digest.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
@@ -13,6 +15,7 @@ namespace gpulab {
 namespace {
 
 constexpr std::size_t largest_inner_archive = std::size_t{256} << 20;
+constexpr std::size_t largest_document = std::size_t{16} << 20;
 constexpr int deepest_archive = 3;
 constexpr std::size_t most_listed = 4;
 
@@ -29,9 +32,29 @@ std::string short_list(std::vector<std::string> items) {
   return fmt::format("{} and {} more", join(items, ", "), more);
 }
 
+bool is_document(const fs::path& path) {
+  static const std::set<std::string> endings = {".pdf", ".doc",  ".docx",  ".odt",
+                                                ".rtf", ".html", ".pages", ".ipynb"};
+  return endings.contains(lower_case(path.extension()));
+}
+
+std::string list_of_paths(const std::vector<std::string>& paths) {
+  return one_line(short_list(paths), std::string::npos);
+}
+
 }  // namespace
 
+bool is_skeleton(const Lab& lab, const std::string& name, const std::string& text) {
+  return fs::exists(lab.folder / name) && plain_text(read_file(lab.folder / name)) == text;
+}
+
 std::string place_of(const Lab& lab, const Step& step) { return lab.id + '/' + step.file_name(); }
+
+std::string place_of_answers(const Lab& lab) { return lab.id + '/' + answers_file_name; }
+
+bool Submission::has_step_file() const {
+  return std::ranges::any_of(files, [](const auto& file) { return file.first.ends_with(".cu"); });
+}
 
 std::vector<SourceFile> Submission::files_of(const Lab& lab, const Step& step) const {
   return file_with_headers(step.file_name(), [&](const std::string& name) {
@@ -74,10 +97,11 @@ void StepFinder::open_archive(const Member& member, int depth) {
 void StepFinder::consider(const Member& member) {
   const fs::path path = member.path;
   const std::string ending = lower_case(path.extension());
+  if (ending == ".cu") cuda_paths_.push_back(member.path);
   if (ending != ".cu" && ending != ".md" && ending != ".txt" && ending != ".cpp") {
-    return keep_header(member);
+    return pass_over(member);
   }
-  const NamedLabs named = labs_named_by(path, course_.lab_ids);
+  const NamedLabs named = labs_named_by(path, all_lab_ids(course_));
   Candidate candidate{.path = member.path};
   std::vector<std::string> places;
   bool may_be_ours = false;
@@ -102,7 +126,7 @@ void StepFinder::consider(const Member& member) {
     if (may_be_ours && ending == ".cu" && std::ranges::none_of(labs_, gives_it)) {
       strays_.push_back(member.path);
     }
-    return may_be_ours ? keep_header(member) : void();
+    return may_be_ours ? pass_over(member) : others_.push_back(member.path);
   }
 
   try {
@@ -122,8 +146,18 @@ void StepFinder::consider(const Member& member) {
   for (const std::string& place : places) candidates_[place].push_back(candidate);
 }
 
+void StepFinder::pass_over(const Member& member) {
+  others_.push_back(member.path);
+  if (may_be_own_header(member.path)) return keep_header(member);
+  if (!is_document(member.path)) return;
+  try {
+    digests_of_others_.push_back(sha256(member.read(largest_document)));
+  } catch (const std::exception&) {
+    if (unpacking_.is_spent()) throw;
+  }
+}
+
 void StepFinder::keep_header(const Member& member) {
-  if (!may_be_own_header(member.path)) return;
   SubmittedHeader& header = headers_.emplace_back(SubmittedHeader{member.path});
   try {
     keeping_headers_.spend(1, 0);
@@ -137,9 +171,7 @@ void StepFinder::keep_header(const Member& member) {
   }
 }
 
-std::optional<std::string> StepFinder::choose(const Lab& lab, const std::string& name,
-                                              Submission& submission) const {
-  const std::string place = lab.id + '/' + name;
+std::vector<StepFinder::Candidate> StepFinder::own_candidates(const std::string& place) const {
   std::vector<Candidate> left = candidates_.at(place);
   // A copy of the whole course also holds our own answers.
   for (const Candidate& each : candidates_.at(place)) {
@@ -149,11 +181,16 @@ std::optional<std::string> StepFinder::choose(const Lab& lab, const std::string&
       return other.path.starts_with(root + "solutions/") || other.path.starts_with(root + "build/");
     });
   }
-  const std::string skeleton =
-      fs::exists(lab.folder / name) ? plain_text(read_file(lab.folder / name)) : "";
+  return left;
+}
+
+std::optional<std::string> StepFinder::choose(const Lab& lab, const std::string& name,
+                                              Submission& submission) const {
+  const std::string place = lab.id + '/' + name;
+  const std::vector<Candidate> left = own_candidates(place);
   const auto rank = [&](const Candidate& each) {
-    return std::tuple(each.problem.empty() && each.text == skeleton, each.names_another_lab,
-                      each.fit);
+    return std::tuple(each.problem.empty() && is_skeleton(lab, name, each.text),
+                      each.names_another_lab, each.fit);
   };
   const Candidate best = std::ranges::min(left, {}, rank);
   std::set<std::string> rivals;
@@ -202,6 +239,73 @@ std::vector<std::string> StepFinder::add_headers(const Lab& lab,
   return used;
 }
 
+void StepFinder::add_rivals(const Lab& lab, const std::vector<std::string>& used,
+                            Submission& submission) const {
+  for (const std::string& name : wanted_names(lab)) {
+    const std::string place = lab.id + '/' + name;
+    if (!submission.files.contains(place) || !candidates_.contains(place)) continue;
+    std::vector<std::string> rivals;
+    for (const Candidate& each : own_candidates(place)) {
+      if (each.text != submission.files.at(place) && !each.names_another_lab &&
+          !is_skeleton(lab, name, each.text) && std::ranges::count(used, each.path) == 0) {
+        rivals.push_back(each.path);
+      }
+    }
+    if (rivals.empty()) continue;
+    submission.rivals[place] = list_of_paths(rivals);
+    submission.notes.push_back(fmt::format("not used, since another file fits {} better: {}", place,
+                                           list_of_paths(rivals)));
+  }
+}
+
+std::vector<std::string> StepFinder::others_named_like(const std::string& name) const {
+  std::vector<std::string> found;
+  for (const std::string& path : others_) {
+    const bool is_of_a_lab =
+        labs_named_by(path, all_lab_ids(course_)).by_folder && path.ends_with(".cu");
+    const fs::path renamed = fs::path(path).replace_extension(fs::path(name).extension());
+    if (!is_of_a_lab && fit_of(renamed, name) <= Fit::renamed) found.push_back(path);
+  }
+  return found;
+}
+
+std::string StepFinder::doubt_about(const Step& step,
+                                    const std::vector<std::string>& strays) const {
+  if (!unreadable_.empty()) return unreadable_text();
+  const std::vector<std::string> alike =
+      strays.empty() ? others_named_like(step.file_name()) : strays;
+  if (!alike.empty()) return "no file has its name, but there is " + list_of_paths(alike);
+  const auto is_answers = [](const auto& each) { return each.first.ends_with(answers_file_name); };
+  if (!std::ranges::all_of(candidates_, is_answers)) return "";
+  return no_step_file + (others_.empty() ? "" : ", only " + list_of_paths(others_));
+}
+
+void StepFinder::look_for_answers(const Lab& lab, Submission& submission) const {
+  const std::string place = place_of_answers(lab);
+  std::vector<std::string> documents = others_named_like(answers_file_name);
+  std::erase_if(documents, [](const std::string& path) { return path.ends_with(".md"); });
+  if (!documents.empty()) {
+    submission.notes.push_back(fmt::format("not read, since written answers belong in {}: {}",
+                                           answers_file_name, list_of_paths(documents)));
+  } else {
+    std::ranges::copy_if(others_, std::back_inserter(documents), is_document);
+  }
+  if (candidates_.contains(place) || (documents.empty() && unreadable_.empty())) return;
+  submission.doubts[place] = documents.empty()
+                                 ? unreadable_text()
+                                 : "no file has its name, but there is " + list_of_paths(documents);
+}
+
+std::string StepFinder::digest_of_work() const {
+  std::vector<std::string> parts = digests_of_others_;
+  for (const SubmittedHeader& header : headers_) parts.push_back(sha256(header.text));
+  for (const auto& [place, candidates] : candidates_) {
+    for (const Candidate& each : candidates) parts.push_back(sha256(each.text));
+  }
+  std::ranges::sort(parts);
+  return digest_of(parts);
+}
+
 std::string StepFinder::unreadable_text() const {
   return unreadable_.empty() ? "" : "cannot read " + short_list(unreadable_);
 }
@@ -219,10 +323,12 @@ Submission StepFinder::finish() const {
       if (const auto path = choose(lab, name, submission)) paths[name] = *path;
     }
     if (paths.empty()) continue;
-    for (const std::string& path : add_headers(lab, paths, submission)) {
+    const std::vector<std::string> used = add_headers(lab, paths, submission);
+    for (const std::string& path : used) {
       submission.unused_headers.erase(path);
       std::erase(strays, path);
     }
+    add_rivals(lab, used, submission);
   }
 
   const std::string unreadable = unreadable_text();
@@ -231,11 +337,8 @@ Submission StepFinder::finish() const {
     for (const Step& step : lab.steps) {
       const std::string place = place_of(lab, step);
       if (step.optional || candidates_.contains(place)) continue;
-      if (!unreadable.empty()) {
-        submission.doubts[place] = unreadable;
-      } else if (!strays.empty()) {
-        submission.doubts[place] =
-            "no file has its name, but there is " + one_line(short_list(strays), std::string::npos);
+      if (const std::string doubt = doubt_about(step, strays); !doubt.empty()) {
+        submission.doubts[place] = doubt;
       } else {
         missing.push_back(step.file_name());
       }
@@ -243,10 +346,16 @@ Submission StepFinder::finish() const {
     if (missing.empty()) continue;
     submission.notes.push_back(fmt::format("no file fits {} of {}", join(missing, ", "), lab.id));
   }
+  if (!strays.empty() && submission.doubts.empty()) {
+    submission.notes.push_back("not used, since no step has that name: " + list_of_paths(strays));
+  }
   const auto says_so = [&](const auto& doubt) { return doubt.second == unreadable; };
   if (!unreadable.empty() && std::ranges::none_of(submission.doubts, says_so)) {
     submission.notes.push_back(unreadable);
   }
+  for (const Lab& lab : labs_) look_for_answers(lab, submission);
+  submission.cuda_paths = cuda_paths_;
+  submission.digest = digest_of_work();
   return submission;
 }
 

@@ -17,8 +17,12 @@ inline constexpr Allowance one_submission(20'000, std::uint64_t{512} << 20);
 
 /// "03_atomic_max/1_regional.cu"
 std::string place_of(const Lab& lab, const Step& step);
+std::string place_of_answers(const Lab& lab);
 
-/// Both maps go by the file's place.
+/// How the doubt about every step begins when nothing in a submission was recognised.
+inline constexpr const char* no_step_file = "the submission holds no step file";
+
+/// Its maps go by the file's place.
 struct Submission {
   std::map<std::string, std::string> files;  ///< Without a BOM or UTF-16, and with LF.
   /// Why a file was not taken although it may be there: several fit, or one cannot be read.
@@ -26,10 +30,19 @@ struct Submission {
   std::vector<std::string> notes;  ///< What is missing, and what was taken under another name.
   /// By their paths as handed in. They are not stored; a replacement may consist of one alone.
   std::map<std::string, std::string> unused_headers{};
+  /// By a step's place: other files that fit it, though less well than the one that was taken.
+  std::map<std::string, std::string> rivals{};
+  /// Of every file that may be work, taken or not, so that a change behind a doubt shows.
+  std::string digest{};
+  std::vector<std::string> cuda_paths{};  ///< Of every .cu file, as handed in. Not stored.
 
+  [[nodiscard]] bool has_step_file() const;
   /// The step's file and then its own headers. Empty if it has no file.
   [[nodiscard]] std::vector<SourceFile> files_of(const Lab& lab, const Step& step) const;
 };
+
+/// Whether it is the lab's own file of that name, untouched.
+bool is_skeleton(const Lab& lab, const std::string& name, const std::string& text);
 
 /// What is wrong with the submission is in the result; it is never thrown.
 Submission find_step_files(const fs::path& folder_or_archive, const Course& course,
@@ -64,6 +77,8 @@ class StepFinder {
   void open_archive(const Member& member, int depth);
   void consider(const Member& member);
   void keep_header(const Member& member);
+  void pass_over(const Member& member);
+  [[nodiscard]] std::vector<Candidate> own_candidates(const std::string& place) const;
   /// Returns the path of the file that it took, if it took one.
   std::optional<std::string> choose(const Lab& lab, const std::string& name,
                                     Submission& submission) const;
@@ -71,6 +86,14 @@ class StepFinder {
   std::vector<std::string> add_headers(const Lab& lab,
                                        const std::map<std::string, std::string>& paths,
                                        Submission& submission) const;
+  void add_rivals(const Lab& lab, const std::vector<std::string>& used,
+                  Submission& submission) const;
+  /// Why a step that no file fits may have been handed in all the same. Empty if it was not.
+  [[nodiscard]] std::string doubt_about(const Step& step,
+                                        const std::vector<std::string>& strays) const;
+  void look_for_answers(const Lab& lab, Submission& submission) const;
+  [[nodiscard]] std::vector<std::string> others_named_like(const std::string& name) const;
+  [[nodiscard]] std::string digest_of_work() const;
   [[nodiscard]] std::string unreadable_text() const;
 
   const Course& course_;
@@ -82,6 +105,9 @@ class StepFinder {
   std::vector<SubmittedHeader> headers_;
   std::vector<std::string> unreadable_;
   std::vector<std::string> strays_;  ///< CUDA files that fit no step.
+  std::vector<std::string> cuda_paths_;
+  std::vector<std::string> others_;  ///< Every file that fits neither a step nor answers.md.
+  std::vector<std::string> digests_of_others_;
 };
 
 }  // namespace gpulab

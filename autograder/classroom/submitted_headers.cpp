@@ -6,6 +6,7 @@
 
 #include "autograder/classroom/file_names.hpp"
 #include "autograder/compile/installation.hpp"
+#include "autograder/course/selection.hpp"
 #include "autograder/headers/allowed_headers.hpp"
 #include "autograder/headers/includes.hpp"
 #include "autograder/system/encoding.hpp"
@@ -38,7 +39,7 @@ HeaderFinder::HeaderFinder(const Course& course, const Lab& lab,
                            const std::vector<SubmittedHeader>& submitted)
     : lab_(lab), given_(lab, GivenFiles::Owner::instructor) {
   for (const SubmittedHeader& header : submitted) {
-    const NamedLabs named = labs_named_by(header.path, course.lab_ids);
+    const NamedLabs named = labs_named_by(header.path, all_lab_ids(course));
     if (!named.by_folder || named.ids.front() == lab.id) submitted_.push_back(&header);
   }
 }

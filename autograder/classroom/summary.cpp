@@ -96,29 +96,74 @@ std::string step_part(const std::vector<Marks>& everyone, std::size_t index) {
   return text;
 }
 
+std::string heading_part(const Classroom& room, const std::vector<Marks>& everyone) {
+  const auto count = [&](std::optional<bool> late) {
+    return std::ranges::count(everyone, late,
+                              [](const Marks& marks) { return marks.lateness.late; });
+  };
+  const auto unknown = count(std::nullopt);
+  return fmt::format("{}: {} student{}, {} late{}\n", room.course.title, everyone.size(),
+                     everyone.size() == 1 ? "" : "s", count(true),
+                     unknown == 0 ? "" : fmt::format(", lateness unknown for {}", unknown));
+}
+
+std::string copies_part(const std::vector<CopyFlag>& copies) {
+  std::string text =
+      copies.empty() ? "" : "\nEqual apart from names, comments and layout (no score changes):\n";
+  for (const auto& [step, students, published] : copies) {
+    text += fmt::format("  {}: {}{}\n", step, join(students, ", "),
+                        published.empty() ? "" : " and " + published);
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string summary_text(const Classroom& room, const std::vector<Marks>& everyone) {
-  std::string text = fmt::format("{}: {} student{}, {} late\n", room.course.title, everyone.size(),
-                                 everyone.size() == 1 ? "" : "s",
-                                 std::ranges::count(everyone, true, &Marks::late)) +
-                     tools_part(room, everyone) + scores_part(everyone);
-  for (std::size_t i = 0; i < everyone.front().steps.size(); ++i) text += step_part(everyone, i);
+std::string changes_text(const std::vector<ScoreChange>& changes) {
+  std::string text = changes.empty() ? "" : "\nChanged scores:\n";
+  for (const ScoreChange& change : changes) {
+    text += fmt::format("  {}: {} -> {}{}\n    {}\n", change.student,
+                        change.before ? points_text(*change.before) : "none",
+                        change.after ? points_text(*change.after) : "none",
+                        change.after && !change.is_final ? ", not final" : "",
+                        replace_all(change.cause, "; ", "\n    "));
+  }
+  return text;
+}
 
+std::string summary_text(const Classroom& room, const std::vector<Marks>& all,
+                         const std::vector<CopyFlag>& copies,
+                         const std::vector<ScoreChange>& changes) {
+  std::vector<Marks> present;
+  std::string absent;
   std::string notes;
   std::string review;
-  for (const Marks& marks : everyone) {
+  for (const Marks& marks : all) {
+    if (!marks.student->is_absent()) present.push_back(marks);
+    if (!marks.has_score()) {
+      absent += "  " + marks.student->name + '\n';
+      continue;
+    }
     const auto lines = [&](const std::vector<std::string>& list) {
       return list.empty()
                  ? ""
                  : fmt::format("  {}\n    {}\n", marks.student->name, join(list, "\n    "));
     };
-    notes += lines(marks.student->submission.notes);
+    notes += lines(marks.notes());
     review += lines(marks.review);
   }
+  if (present.empty())
+    throw std::runtime_error(shown_path(room.folder.path()) + " holds no student");
+
+  std::string text = heading_part(room, present) + tools_part(room, present) + scores_part(present);
+  for (std::size_t i = 0; i < present.front().steps.size(); ++i) text += step_part(present, i);
   if (!notes.empty()) text += "\nAbout the files:\n" + notes;
-  if (!review.empty()) text += "\nFor your review, since these scores are not final:\n" + review;
-  return text;
+  text += copies_part(copies);
+  if (!absent.empty()) text += "\nNo submission, and so no score:\n" + absent;
+  text += changes_text(changes);
+  if (review.empty()) return text;
+  return text + "\nFor your review, since these scores are not final:\n" + review +
+         "  An override settles a missing mark. --accept NAME settles the rest as it is shown.\n";
 }
 
 }  // namespace gpulab

@@ -4,8 +4,11 @@
 #include <memory>
 
 #include "autograder/backend/gpu.hpp"
-#include "autograder/classroom/gradebook.hpp"
-#include "autograder/classroom/reports.hpp"
+#include "autograder/classroom/arrivals.hpp"
+#include "autograder/classroom/feedback.hpp"
+#include "autograder/classroom/intake.hpp"
+#include "autograder/classroom/results.hpp"
+#include "autograder/classroom/roster.hpp"
 #include "autograder/classroom/slurm.hpp"
 #include "autograder/classroom/verdict.hpp"
 #include "autograder/commands/subcommand.hpp"
@@ -21,7 +24,9 @@ struct ClassArguments {
   std::vector<std::string> students;
   std::string confinement = "required";
   bool force = false;
-  std::string gradebook;
+  ListFiles lists;
+  std::string term;
+  ResultOptions results;
   std::string column;
   bool scale = false;
   std::optional<std::uint64_t> jobs;
@@ -44,6 +49,41 @@ class ClassRun {
       : arguments_(arguments), room_(arguments.request) {}
 
   int run() {
+    check_arguments();
+    settle_settings();
+    const bool grades_here =
+        arguments_.only != "intake" && arguments_.only != "reports" && !arguments_.slurm;
+    // Whatever may refuse does so before anything is stored or graded.
+    const ClassTools tools =
+        grades_here ? choose_tools(room_, arguments_.confinement) : ClassTools{};
+    const ClassLists lists(room_, arguments_.lists, term_);
+    const std::vector<Student> everyone = record(take_in(lists), lists);
+    const Overrides overrides = load_overrides(room_, everyone);
+    const std::vector<const Student*> chosen = chosen_students(everyone);
+
+    if (arguments_.only == "intake") {
+      for (const Student* const student : chosen) write_out(stdout, student->name + '\n');
+      return 0;
+    }
+    if (arguments_.slurm) return submit();
+    if (grades_here) grade_files(chosen, overrides, tools);
+    if (arguments_.shard) return 0;
+
+    const Descriptor turn = room_.folder.lock("reports");
+    ClassResults results(room_, lists, term_, arguments_.results);
+    int status = 0;
+    for (const Student* const student : chosen) {
+      const Marks& marks = results.of(student->name);
+      status = std::max(status, marks.exit_status);
+      if (!arguments_.students.empty())
+        write_out(stdout, feedback_text(room_.course, marks) + '\n');
+    }
+    if (arguments_.only != "grading") results.publish(!arguments_.students.empty());
+    return grades_here || status == 2 ? status : 0;
+  }
+
+ private:
+  void check_arguments() const {
     if (arguments_.slurm ? arguments_.shard || !arguments_.only.empty()
                          : !arguments_.sbatch.empty()) {
       throw std::runtime_error(
@@ -53,83 +93,68 @@ class ClassRun {
       throw std::runtime_error(shown_path(room_.folder.path()) +
                                " holds no class yet: name the folder or zip of submissions");
     }
-    settle_settings();
-    const bool grades_here =
-        arguments_.only != "intake" && arguments_.only != "reports" && !arguments_.slurm;
-    // Whatever may refuse does so before anything is stored or graded.
-    const ClassTools tools =
-        grades_here ? choose_tools(room_, arguments_.confinement) : ClassTools{};
-    open_gradebook();
-    record(take_in());
-    everyone_ = room_.students();
-    overrides_ = load_overrides(room_, everyone_);
-    const std::vector<Student> chosen = chosen_students();
-
-    if (arguments_.only == "intake") {
-      for (const Student& student : chosen) write_out(stdout, student.name + '\n');
-      return 0;
+    const ResultOptions& results = arguments_.results;
+    if (arguments_.lists.gradebook.empty() && !fs::exists(room_.folder.exported_gradebook()) &&
+        (arguments_.scale || !arguments_.column.empty() || results.overwrite)) {
+      throw std::runtime_error("--column, --scale and --overwrite need a --gradebook");
     }
-    if (arguments_.slurm) return submit();
-    if (grades_here) grade_files(chosen, tools);
-    if (arguments_.shard) return 0;
-
-    int status = 0;
-    for (const Marks& marks : marks_for(chosen)) {
-      status = std::max(status, marks.exit_status);
-      if (!arguments_.students.empty()) {
-        write_out(stdout, feedback_text(room_.course, marks) + '\n');
-      }
+    const bool writes_reports = !arguments_.slurm && !arguments_.shard &&
+                                (arguments_.only.empty() || arguments_.only == "reports");
+    if (!writes_reports && (results.overwrite || results.accept_all || !results.accepted.empty())) {
+      throw std::runtime_error("--accept and --overwrite need a run that writes the reports");
     }
-    if (arguments_.only != "grading") write_reports();
-    return grades_here || status == 2 ? status : 0;
   }
 
- private:
   void settle_settings() {
-    if (arguments_.request.backend == "auto") room_.settings.backend = backend_of_this_machine();
-    if (arguments_.submissions.empty()) return;
-    const std::string download = fs::weakly_canonical(fs::absolute(arguments_.submissions));
-    std::erase(room_.settings.downloads, download);
-    room_.settings.downloads.push_back(download);
-  }
-
-  /// The exported file is kept, so that every later run brings the filled one up to date.
-  void open_gradebook() {
     ClassSettings& settings = room_.settings;
-    const bool is_new = !arguments_.gradebook.empty();
+    if (arguments_.request.backend == "auto") settings.backend = backend_of_this_machine();
+    const bool is_new = !arguments_.lists.gradebook.empty();
     if (is_new || !arguments_.column.empty()) settings.gradebook_column = arguments_.column;
     if (is_new || arguments_.scale) settings.scale_to_gradebook = arguments_.scale;
-    const fs::path file =
-        is_new ? fs::path(arguments_.gradebook) : room_.folder.exported_gradebook();
-    if (!is_new && !fs::exists(file)) {
-      if (arguments_.scale || !arguments_.column.empty()) {
-        throw std::runtime_error("--column and --scale need a --gradebook");
-      }
-      return;
+    if (!arguments_.term.empty()) {
+      settings.term = fs::weakly_canonical(fs::absolute(arguments_.term))
+                          .lexically_relative(room_.folder.path());
     }
-    if (fs::weakly_canonical(file) == filled_gradebook()) {
-      throw std::runtime_error(file.string() +
-                               " is where the filled gradebook goes: move it first");
+    if (!settings.term.empty()) {
+      term_.emplace(room_, room_.folder.path() / settings.term);
+    } else if (room_.policy.late && room_.policy.slip_days > 0) {
+      throw std::runtime_error(
+          "course.yaml gives slip days, which are counted over a term: name its folder with "
+          "--term");
     }
-    exported_ = read_file(file, std::size_t{64} << 20);
-    gradebook_.emplace(exported_, shown_path(file), settings.gradebook_column,
-                       settings.scale_to_gradebook);
+    if (arguments_.submissions.empty()) return;
+    const std::string download = fs::weakly_canonical(fs::absolute(arguments_.submissions));
+    std::erase(settings.downloads, download);
+    settings.downloads.push_back(download);
   }
 
-  [[nodiscard]] std::vector<Student> take_in() const {
+  [[nodiscard]] std::vector<Student> take_in(const ClassLists& lists) const {
     if (arguments_.submissions.empty()) return {};
-    const Intake intake = read_submissions(arguments_.submissions, room_.course, room_.labs,
-                                           {.skipped = room_.folder.path()});
+    const Intake intake =
+        read_submissions(arguments_.submissions, room_.course, room_.labs,
+                         {.skipped = room_.folder.path(), .people = lists.people({})});
     for (const std::string& file : intake.ignored) write_note(file + " belongs to no student");
     if (intake.students.empty()) {
       throw std::runtime_error(
           arguments_.submissions +
           " holds neither an LMS's download nor a folder or archive for each student");
     }
+    if (!arguments_.students.empty()) return named_arrivals(intake.students, lists);
+
+    const std::string sign = sign_of_another_assignment(intake.students, room_.folder.students(),
+                                                        room_.course, room_.labs);
+    if (!sign.empty()) {
+      throw std::runtime_error(
+          fmt::format("{} is not a download of {}: {}. Nothing was taken in; --student NAME takes "
+                      "one student's "
+                      "files all the same",
+                      arguments_.submissions, join(room_.settings.labs, ", "), sign));
+    }
     for (const Lab& lab : room_.labs) {
       const auto has_a_file = [&](const Student& student) {
-        return std::ranges::any_of(
-            lab.steps, [&](const Step& step) { return source_of(student, lab, step) != nullptr; });
+        return std::ranges::any_of(lab.steps, [&](const Step& step) {
+          return student.attempts.front().submission.files.contains(place_of(lab, step));
+        });
       };
       if (std::ranges::any_of(intake.students, has_a_file)) continue;
       write_note("nobody has a step of " + lab.id + ", which counts unless you name other labs");
@@ -137,33 +162,58 @@ class ClassRun {
     return intake.students;
   }
 
-  void record(const std::vector<Student>& arrivals) const {
+  [[nodiscard]] std::vector<Student> named_arrivals(std::vector<Student> arrivals,
+                                                    const ClassLists& lists) const {
+    match_people(arrivals, lists.people(arrivals));
+    std::vector<Student> named;
+    for (const std::string& name : arguments_.students) {
+      for (const Student* const student : students_named(arrivals, name)) {
+        if (student->is_absent()) continue;
+        named.push_back({student->name, student->lms, student->lms_id, student->attempts});
+      }
+    }
+    return named;
+  }
+
+  /// Returns the whole class.
+  [[nodiscard]] std::vector<Student> record(const std::vector<Student>& arrivals,
+                                            const ClassLists& lists) const {
     room_.folder.create();
     const Descriptor turn = room_.folder.lock("records");
     const auto recorded = room_.folder.settings();
     if (recorded && recorded->seed != room_.settings.seed) {
       throw std::runtime_error("another gpulab has just begun this class: run this one again");
     }
+    if (!fs::exists(room_.folder.history())) History(room_).store();
+
+    std::vector<Student> known = room_.folder.students();
+    for (const std::string& note : add_arrivals(known, arrivals, lists.people(known)))
+      write_note(note);
+    std::vector<std::string> unused;
+    std::vector<Student> everyone = lists.complete(known, unused);
+
     room_.folder.store(room_.settings);
-    if (gradebook_) update_file(room_.folder.exported_gradebook(), exported_);
+    if (term_) term_->create();
     offer_overrides_file(room_);
-    if (arrivals.empty()) return;
-    for (const std::string& name : arguments_.students) {
-      for (const Student* student : students_named(arrivals, name)) room_.folder.store(*student);
+    for (const Student& student : everyone) {
+      if (!student.attempts.empty()) room_.folder.store(student);
     }
-    if (!arguments_.students.empty()) return;
-    for (const Student& student : arrivals) room_.folder.store(student);
-    const std::size_t known = room_.folder.students().size();
-    if (known > arrivals.size()) {
-      write_note(fmt::format("students kept from earlier runs: {}", known - arrivals.size()));
+    // After the attempts, or a kill would leave new times beside old files.
+    lists.store();
+    if (arguments_.students.empty() && !arrivals.empty() && known.size() > arrivals.size()) {
+      write_note(
+          fmt::format("students kept from earlier runs: {}", known.size() - arrivals.size()));
     }
+    return everyone;
   }
 
-  [[nodiscard]] std::vector<Student> chosen_students() const {
-    if (arguments_.students.empty()) return everyone_;
-    std::vector<Student> chosen;
-    for (const std::string& name : arguments_.students) {
-      chosen.push_back(student_named(everyone_, name));
+  [[nodiscard]] std::vector<const Student*> chosen_students(
+      const std::vector<Student>& everyone) const {
+    std::vector<const Student*> chosen;
+    for (const std::string& name : arguments_.students)
+      chosen.push_back(&student_named(everyone, name));
+    for (const Student& student : everyone) {
+      if (arguments_.students.empty() && !student.is_absent()) chosen.push_back(&student);
     }
     return chosen;
   }
@@ -175,8 +225,14 @@ class ClassRun {
     return 0;
   }
 
-  void grade_files(const std::vector<Student>& students, const ClassTools& tools) const {
-    std::vector<GradingJob> jobs = jobs_for(room_, students);
+  void grade_files(const std::vector<const Student*>& students, const Overrides& overrides,
+                   const ClassTools& tools) const {
+    std::vector<Version> versions;
+    for (const Student* const student : students) {
+      std::ranges::move(versions_to_grade(room_, overrides, *student),
+                        std::back_inserter(versions));
+    }
+    std::vector<GradingJob> jobs = jobs_for(room_, versions);
     std::erase_if(jobs, [&](const GradingJob& job) {
       return !is_in_shard(job, arguments_.shard.value_or(Shard{}));
     });
@@ -187,48 +243,9 @@ class ClassRun {
                            jobs.size() - graded));
   }
 
-  [[nodiscard]] std::vector<Marks> marks_for(const std::vector<Student>& students) const {
-    std::vector<Marks> all;
-    for (const Student& student : students) {
-      const bool late = student.late || (gradebook_ && gradebook_->says_late(student));
-      all.push_back(marks_of(room_, student, late, overrides_));
-    }
-    return all;
-  }
-
-  void write_reports() {
-    const Descriptor turn = room_.folder.lock("reports");
-    // The instructor may well have marked answers while the class was graded.
-    overrides_ = load_overrides(room_, everyone_);
-    const fs::path& out = room_.folder.path();
-    const std::vector<Marks> all = marks_for(everyone_);
-    if (all.empty()) throw std::runtime_error(shown_path(out) + " holds no student");
-    std::string summary = summary_text(room_, all);
-    if (gradebook_) {
-      const FilledGradebook filled = gradebook_->fill(all);
-      update_file(filled_gradebook(), filled.text);
-      summary += "\ngradebook.csv: " + join(filled.remarks, "\n  ") + '\n';
-    }
-    update_file(out / "grades.csv", grades_csv(room_, overrides_, all));
-    update_file(out / "junit.xml", junit_xml(all));
-    update_file(out / "summary.txt", summary);
-    for (const Marks& marks : all) {
-      update_file(out / "feedback" / (marks.student->name + ".txt"),
-                  feedback_text(room_.course, marks));
-    }
-    lay_out_files(room_, everyone_);
-    if (arguments_.students.empty()) write_out(stdout, summary + '\n');
-    write_out(stdout, "The grades are in " + shown_path(out / "grades.csv") + '\n');
-  }
-
-  [[nodiscard]] fs::path filled_gradebook() const { return room_.folder.path() / "gradebook.csv"; }
-
   const ClassArguments& arguments_;
   Classroom room_;
-  std::string exported_;
-  std::optional<Gradebook> gradebook_;
-  std::vector<Student> everyone_;
-  Overrides overrides_;
+  std::optional<Term> term_;
 };
 
 std::vector<Option> class_options(ClassArguments& arguments) {
@@ -248,10 +265,20 @@ std::vector<Option> class_options(ClassArguments& arguments) {
                     "Of submitted code. Only none lets it run where there is no other"),
       list_option("--student", arguments.students, "NAME", "Only this student; may be repeated"),
       flag_option("--force", arguments.force, "Grade again even what has not changed"),
-      text_option("--gradebook", arguments.gradebook, "FILE",
+      text_option("--gradebook", arguments.lists.gradebook, "FILE",
                   "A CSV file from Canvas or Moodle, to fill in as DIR/gradebook.csv"),
       text_option("--column", arguments.column, "NAME", "The gradebook's column to fill in"),
       flag_option("--scale", arguments.scale, "Scale the scores to that column's maximum"),
+      flag_option("--overwrite", arguments.results.overwrite,
+                  "Also replace marks in the gradebook that gpulab did not write"),
+      text_option("--roster", arguments.lists.roster, "FILE",
+                  "A CSV file of the class and its groups"),
+      text_option("--times", arguments.lists.times, "FILE", "A CSV file of submission times"),
+      text_option("--term", arguments.term, "DIR",
+                  "Counts slip days, and gets a table of all labs"),
+      list_option("--accept", arguments.results.accepted, "NAME",
+                  "Make this student's score final as it was shown; may be repeated"),
+      flag_option("--accept-all", arguments.results.accept_all, "The same for every student"),
       number_option("--jobs", arguments.jobs, 1, "Use at most N cores; default all"),
       choice_option("--only", arguments.only, {"intake", "grading", "reports"}, "Only this stage"),
       excluding("--only", {"--shard", "I/N", "Only grade part I of N of the files", take_shard}),

@@ -68,7 +68,7 @@ TEST_F(WholeClass, GradesAsGradeDoesAndReportsIt) {
         "\nfour_14,0,80,no,14,0,,0,\"01_scale/2_fast (unclear): several files fit"}) {
     EXPECT_TRUE(has(grades, part));
   }
-  EXPECT_EQ(output("gradebook.csv"), "Student,ID,Section,Lab (5)\nOne,11,A,50\nFour,14,A,\n");
+  EXPECT_EQ(output("gradebook.csv"), "Student,ID,Section,Lab (5)\nOne,11,A,50\n");
   EXPECT_EQ(output("similarity/01_scale/students/two_12/2_fast.cu"), right);
   EXPECT_TRUE(has(output("junit.xml"), R"(name="=a&#60;b_13" tests="3" failures="3" errors="0")"));
   for (const char* part : {"4 students, 1 late", "median 25", "findings: 1 out-of-bounds",

@@ -1,5 +1,6 @@
 #include "autograder/classroom/intake.hpp"
 
+#include "autograder/classroom/lms_names.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/tests/support.hpp"
 
@@ -21,9 +22,11 @@ std::vector<std::string> sort_out(const std::vector<std::string>& paths, bool zi
       read_submissions(download, course, select_labs(course, {}), {.skipped = download / "grades"});
   std::vector<std::string> found;
   for (Student& student : intake.students) {
-    found.push_back(join({student.name, student.lms, student.lms_id, student.late ? "late" : "",
-                          student.submission.files["01_scale/2_fast.cu"]},
-                         "|"));
+    Attempt& attempt = student.attempts.front();
+    found.push_back(
+        join({student.name, student.lms, student.lms_id, attempt.late == true ? "late" : "",
+              attempt.submission.files["01_scale/2_fast.cu"]},
+             "|"));
   }
   found.insert(found.end(), intake.ignored.begin(), intake.ignored.end());
   return found;
@@ -46,6 +49,22 @@ TEST_P(Sorting, CanvasDownloads) {
       (Lines{"anon_x7Q|canvas||late|LATE_anon_x7Q_904_2_fast.cu",
              "one_11|canvas|11||one_11_900_2_fast.cu", "one_12|canvas|12||one_12_902_2_fast-1.cu",
              "three_14|canvas|14||", "two_b_13|canvas|13|late|two_b_LATE_13_903_lab.zip"}));
+}
+
+TEST_P(Sorting, NumbersInACanvasName) {
+  for (const auto& [path, owner] :
+       Edits{{"team_12_4711_90210_2_fast.cu", "team_12_4711|canvas|4711"},
+             {"team_12_4711_90210_lab.zip", "team_12_4711|canvas|4711"},
+             {"team_1_2_LATE_47_902_a.zip", "team_1_2_47|canvas|47"},
+             {"team_12_4711_text.html", "team_12_4711|canvas|4711"},
+             {"a_4711_90210_123456_2_fast.cu", "a_4711|canvas|4711"},
+             {"a_4711_90210_text.html", "a_4711|canvas|4711"},
+             {"a_12_501_3_lab.zip", "a_12|canvas|12"}}) {
+    EXPECT_TRUE(sort_out({path}, GetParam()).at(0).starts_with(owner + '|')) << path;
+  }
+  const std::vector<Person> people = {{"Doe, Ann", "canvas", "4711"}, {"Roe, Bob", "canvas", "12"}};
+  EXPECT_EQ(lms_owner("class_2027_4711_90210_lab.zip", {}, people)->student.lms_id, "4711");
+  EXPECT_EQ(lms_owner("roebob_12_501_123456_lab.zip", {}, people)->student.lms_id, "12");
 }
 
 TEST_P(Sorting, MoodleDownloads) {

@@ -1,0 +1,194 @@
+#include "autograder/classroom/term.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "autograder/classroom/reports.hpp"
+#include "autograder/classroom/state_file.hpp"
+#include "autograder/system/csv.hpp"
+#include "autograder/system/digest.hpp"
+#include "autograder/system/encoding.hpp"
+#include "autograder/system/named_lock.hpp"
+#include "autograder/system/text.hpp"
+
+namespace gpulab {
+namespace {
+
+std::vector<Person> people_of(const Student& student) {
+  if (!student.members.empty()) return student.members;
+  return {{student.plain_name(), student.lms_id.empty() ? "" : student.lms, student.lms_id}};
+}
+
+/// Everyone once, with their score in each assignment that lists them.
+struct TermRows {
+  std::vector<Person> people;
+  std::vector<std::map<std::string, TermScore>> scores;
+
+  explicit TermRows(const std::vector<TermAssignment>& assignments) {
+    for (const TermAssignment& assignment : assignments) {
+      const std::vector<Person> earlier = people;
+      for (const TermScore& score : assignment.scores) {
+        const Person* const same = find_person(earlier, score.person);
+        std::size_t row = same == nullptr ? people.size() : same - earlier.data();
+        // Two who seem to be one person keep a row each, so that no score hides another.
+        if (row == people.size() || scores[row].contains(assignment.name)) {
+          row = people.size();
+          people.emplace_back();
+          scores.emplace_back();
+        }
+        people[row].learn_from(score.person);
+        scores[row].emplace(assignment.name, score);
+      }
+    }
+  }
+
+  [[nodiscard]] int slip_days(std::size_t row) const {
+    int sum = 0;
+    for (const auto& [name, score] : scores[row]) sum += score.slip_days;
+    return sum;
+  }
+};
+
+std::string term_csv(const std::vector<TermAssignment>& assignments, int slip_days_allowed) {
+  std::string csv = "student,id";
+  double most = 0;
+  for (const TermAssignment& assignment : assignments) {
+    csv += ',' + assignment.name;
+    most += assignment.max_score;
+  }
+  csv += ",total,max_total,slip_days,review\n";
+
+  const TermRows rows(assignments);
+  std::multimap<std::string, std::string> lines;
+  for (std::size_t row = 0; row < rows.people.size(); ++row) {
+    const Person& person = rows.people[row];
+    const std::string id = !person.logins.empty()   ? person.logins.front()
+                           : person.lms == "canvas" ? person.lms_id
+                                                    : "";
+    std::string line = inert_csv_cell(one_line(person.name)) + ',' + inert_csv_cell(one_line(id));
+    double total = 0;
+    std::vector<std::string> review;
+    for (const TermAssignment& assignment : assignments) {
+      const auto found = rows.scores[row].find(assignment.name);
+      const TermScore score = found == rows.scores[row].end() ? TermScore{} : found->second;
+      line += ',' + (score.is_final ? points_cell(score.score) : "");
+      if (score.is_final) {
+        total += score.score.value_or(0);
+      } else {
+        review.push_back(assignment.name + (score.score ? " is not final" : " has no submission"));
+      }
+    }
+    if (rows.slip_days(row) > slip_days_allowed) {
+      review.emplace_back("too many slip days: run the later assignments again");
+    }
+    lines.emplace(case_folded(person.name),
+                  fmt::format("{},{},{},{},{}\n", line, points_text(total), points_text(most),
+                              rows.slip_days(row), csv_cell(join(review, " | "))));
+  }
+  for (const auto& [name, line] : lines) csv += line;
+  return csv;
+}
+
+TermAssignment assignment_from(const Json& json) {
+  TermAssignment assignment{json.at("name"), json.at("folder"),
+                            parse_time(json.at("due").get<std::string>(), ""),
+                            json.at("max_score")};
+  for (const Json& each : json.at("scores")) {
+    assignment.scores.push_back(
+        {{each.at("name"), each.at("lms"), each.at("lms_id"), each.at("logins")},
+         optional_from<double>(each.at("score")),
+         each.at("final"),
+         each.at("slip_days")});
+  }
+  return assignment;
+}
+
+}  // namespace
+
+Term::Term(const Classroom& room, const fs::path& folder)
+    : room_(room), folder_(fs::weakly_canonical(folder)) {
+  if (fs::is_regular_file(folder_) || (fs::exists(table()) && !fs::exists(state()))) {
+    throw std::runtime_error(
+        shown_path(folder_) +
+        " holds something other than a term's table: give --term a new folder");
+  }
+  std::vector<TermAssignment> earlier;
+  for (const TermAssignment& other : assignments()) {
+    if (other.folder == own_folder()) continue;
+    const std::vector<std::string> labs = words_of(replace_all(other.name, "+", " "));
+    if (std::ranges::find_first_of(labs, room.settings.labs) == labs.end()) {
+      // Of two that are due together, one must come first.
+      if (std::pair(other.due, labs) < std::pair(room.policy.due, room.settings.labs)) {
+        earlier.push_back(other);
+      }
+    } else if (fs::exists(folder_ / other.folder)) {
+      throw std::runtime_error(
+          fmt::format("the term {} has its grades for {} in {}", shown_path(folder_), other.name,
+                      shown_path(fs::weakly_canonical(folder_ / other.folder))));
+    }
+  }
+  const TermRows rows(earlier);
+  people_ = rows.people;
+  for (std::size_t row = 0; row < people_.size(); ++row) slip_days_.push_back(rows.slip_days(row));
+}
+
+std::string Term::own_folder() const { return room_.folder.path().lexically_relative(folder_); }
+
+std::vector<TermAssignment> Term::assignments() const {
+  std::vector<TermAssignment> all;
+  for (const fs::path& file : sorted_contents(state())) {
+    if (file.extension() == ".json") all.push_back(load_json(file, assignment_from));
+  }
+  std::ranges::sort(all, {},
+                    [](const TermAssignment& each) { return std::tie(each.due, each.name); });
+  return all;
+}
+
+int Term::slip_days_spent(const Student& student) const {
+  int most = 0;
+  for (const Person& member : people_of(student)) {
+    const Person* const same = find_person(people_, member);
+    if (same != nullptr) most = std::max(most, slip_days_[same - people_.data()]);
+  }
+  return most;
+}
+
+void Term::create() const {
+  if (fs::create_directories(folder_)) fs::permissions(folder_, fs::perms::owner_all);
+  if (fs::create_directory(state())) fs::permissions(state(), fs::perms::owner_all);
+  open_file(state() / "locks", O_WRONLY | O_CREAT);
+}
+
+void Term::publish(const std::vector<Marks>& everyone) const {
+  Json scores = Json::array();
+  for (const Marks& marks : everyone) {
+    for (const Person& person : people_of(*marks.student)) {
+      scores.push_back({{"name", person.name},
+                        {"lms", person.lms},
+                        {"lms_id", person.lms_id},
+                        {"logins", person.logins},
+                        {"score", marks.has_score() ? Json(marks.score) : Json()},
+                        {"final", marks.is_final()},
+                        {"slip_days", marks.lateness.slip_days}});
+    }
+  }
+  create();
+  const Descriptor turn = lock_name(state() / "locks", "table");
+  const auto file_of = [&](const std::string& name) {
+    return state() / (sha256(name).substr(0, 16) + ".json");
+  };
+  const std::string name = join(room_.settings.labs, "+");
+  store_json(file_of(name), {{"name", name},
+                             {"folder", own_folder()},
+                             {"due", room_.policy.due ? time_text(*room_.policy.due) : ""},
+                             {"max_score", everyone.front().max_score},
+                             {"scores", scores}});
+  for (const TermAssignment& other : assignments()) {
+    if (other.name != name && other.folder == own_folder()) fs::remove(file_of(other.name));
+  }
+  update_file(table(), term_csv(assignments(), room_.policy.slip_days));
+  fs::permissions(table(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+}  // namespace gpulab
