@@ -18,13 +18,15 @@ constexpr std::array limit_choices = {"(a) the bandwidth of device memory (DRAM)
                                       "(c) loads and stores in L1 and shared memory",
                                       "(d) atomics on the same addresses"};
 
-std::optional<std::size_t> clear_limit(const std::string& limit, double dram, double arithmetic) {
-  if (limit == "DRAM bandwidth" && dram > clearly_busy && arithmetic < clearly_idle) return 0;
+enum Limit { by_dram, by_arithmetic, by_l1, by_atomics };
+
+std::optional<Limit> clear_limit(const std::string& limit, double dram, double arithmetic) {
+  if (limit == "DRAM bandwidth" && dram > clearly_busy && arithmetic < clearly_idle) return by_dram;
   if (dram >= clearly_idle) return {};
-  if (limit.ends_with("arithmetic") || limit.starts_with("special functions")) return 1;
+  if (limit.ends_with("arithmetic") || limit.starts_with("special functions")) return by_arithmetic;
   if (arithmetic >= clearly_idle) return {};
-  if (limit == "L1 and shared memory") return 2;
-  if (limit.starts_with("atomics")) return 3;
+  if (limit == "L1 and shared memory") return by_l1;
+  if (limit.starts_with("atomics")) return by_atomics;
   return {};
 }
 
@@ -39,9 +41,14 @@ std::optional<Question> question_on_limit(const sim::LaunchRecord& record,
       static_cast<double>(counters.dram_bytes) / nanoseconds / roofline.peak_gb_per_s;
   const double arithmetic =
       static_cast<double>(roofline.flops) / nanoseconds / roofline.peak_gflops;
-  const std::optional<std::size_t> choice = clear_limit(record.limited_by, dram, arithmetic);
+  const std::optional<Limit> choice = clear_limit(record.limited_by, dram, arithmetic);
   // A grid that leaves the GPU nearly empty is limited by that, which is not among the choices.
   if (!choice || record.occupancy < 0.1) return {};
+  // The compiler merges some atomics, so many of them may not limit, though the source says so.
+  const std::uint64_t atomics = counters.global_atomic_requests + counters.shared_atomic_requests;
+  const std::uint64_t others = counters.global_load_requests + counters.global_store_requests +
+                               counters.shared_load_requests + counters.shared_store_requests;
+  if (*choice != by_atomics && 8 * atomics > others) return {};
   return Question{
       "limit",
       fmt::format("For this question, {} The GPU ({}) moves {:.0f} GB/s to or from DRAM, and does "
@@ -55,10 +62,7 @@ std::optional<Question> question_on_limit(const sim::LaunchRecord& record,
                   "store, and its threads do {} global atomics.",
                   duration_text(record.time_us), record.limited_by,
                   with_commas(counters.dram_bytes), 100 * dram, with_commas(roofline.flops),
-                  100 * arithmetic,
-                  with_commas(counters.global_load_requests + counters.global_store_requests +
-                              counters.shared_load_requests + counters.shared_store_requests),
-                  with_commas(counters.global_atomics))};
+                  100 * arithmetic, with_commas(others), with_commas(counters.global_atomics))};
 }
 
 }  // namespace gpulab

@@ -9,7 +9,7 @@
 namespace gpulab {
 namespace {
 
-constexpr std::size_t most_lines_in_one_column = 36;
+constexpr std::size_t most_lines_in_one_column = 40;
 
 constexpr const char* quiz_style = R"css(
 @page { margin: 12mm; }
@@ -24,7 +24,7 @@ code { font: 0.95em monospace; }
 .key { border-top: 1px solid; }
 .rules { font-size: 8pt; }
 .source { font: 7.5pt/1.15 monospace; border: 1px solid #888; padding: 3pt; }
-.source.long { columns: 2; column-gap: 6pt; font-size: 6.5pt; }
+.long .source { columns: 2; column-gap: 6pt; font-size: 6.5pt; }
 .source div { white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 2; padding-left: 9ch;
               text-indent: -9ch; break-inside: avoid; }
 .source i { font-style: normal; color: #555; }
@@ -36,11 +36,9 @@ constexpr const char* quiz_rules =
     "Ten minutes, with no aids. The code is yours, without its comments and its host code. A "
     "thread's number in its block is `threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * "
     "threadIdx.z)`. Warp 0 has threads 0 to 31, warp 1 has 32 to 63, and so on. Blocks are named "
-    "by "
-    "`blockIdx`. A sector is 32 aligned bytes of global memory, where each array starts at a "
-    "multiple of "
-    "256 bytes. Shared memory has 32 banks, each 4 bytes wide. Take the code as written, with no "
-    "optimisation.";
+    "by `blockIdx`. A sector is 32 aligned bytes of global memory, where each array starts at a "
+    "multiple of 256 bytes. Shared memory has 32 banks, each 4 bytes wide. When you count, take "
+    "the code as written, with no optimisation.";
 
 std::string quiz_document(const std::string& title, const std::string& body) {
   return fmt::format(
@@ -71,8 +69,7 @@ std::string quiz_heading(const Quiz& quiz) {
 }
 
 std::string source_listing(const std::vector<NumberedLine>& lines) {
-  std::string html = fmt::format("<div class=\"source{}\">\n",
-                                 lines.size() > most_lines_in_one_column ? " long" : "");
+  std::string html = "<div class=\"source\">\n";
   std::string file;
   for (const NumberedLine& line : lines) {
     if (line.file != file) html += fmt::format("<div><b>{}</b></div>\n", escape_markup(line.file));
@@ -105,8 +102,11 @@ std::string quiz_papers(const std::vector<Quiz>& quizzes) {
   std::string body;
   for (const Quiz& quiz : quizzes) {
     if (quiz.parts.empty()) continue;
-    body += fmt::format("<section class=\"paper\">\n{}<p class=\"rules\">{}</p>\n{}</section>\n",
-                        quiz_heading(quiz), with_code_spans(quiz_rules),
+    std::size_t lines = 0;
+    for (const QuizPart& part : quiz.parts) lines += part.lines.size();
+    body += fmt::format("<section class=\"paper{}\">\n{}<p class=\"rules\">{}</p>\n{}</section>\n",
+                        lines > most_lines_in_one_column ? " long" : "", quiz_heading(quiz),
+                        with_code_spans(quiz_rules),
                         parts_of(
                             quiz, [](const QuizPart& part) { return source_listing(part.lines); },
                             [](const Question&) { return "<div class=\"blank\"></div>"; }));

@@ -111,6 +111,9 @@ std::vector<NumberedLine> barriers_in(const Excerpt& excerpt) {
 std::optional<Question> question_on_race(const StepUnderQuiz& subject, const Excerpt& excerpt,
                                          const std::vector<Case>& cases, Draw& draw) {
   std::vector<NumberedLine> barriers = draw.shuffled(barriers_in(excerpt));
+  std::erase_if(barriers, [&](const NumberedLine& barrier) {
+    return std::ranges::count(subject.files, barrier.file, &SourceFile::name) == 0;  // The lab's.
+  });
   barriers.resize(std::min(barriers.size(), most_barriers_tried));
   for (const NumberedLine& barrier : barriers) {
     const std::string setting = fmt::format(

@@ -21,7 +21,7 @@ namespace {
 // What fits in ten minutes and on one page.
 constexpr std::size_t questions_in_a_quiz = 4;
 constexpr std::size_t most_parts = 2;
-constexpr std::size_t lines_on_a_page = 80;
+constexpr std::size_t lines_on_a_page = 72;
 
 constexpr Caps worker_caps = {.resident_bytes = std::size_t{8} << 30,
                               .threads = 4096,

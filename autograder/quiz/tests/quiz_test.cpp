@@ -164,16 +164,19 @@ void scale(const float* in, float* out, float factor, int n) { sum<<<1, 128>>>(i
 }
 
 TEST(QuizLimit, IsAskedOnlyWhereItIsClear) {
-  const auto answer = [](const std::string& limit, std::uint64_t bytes, std::uint64_t flops) {
+  const auto answer = [](const std::string& limit, std::uint64_t bytes, std::uint64_t flops,
+                         std::uint64_t atomics = 0) {
     sim::LaunchRecord record;
     record.limited_by = limit;
     record.time_us = record.occupancy = 1;
     record.counters.dram_bytes = bytes;
+    record.counters.shared_atomic_requests = atomics;
     record.roofline = {.flops = flops, .peak_gflops = 1, .peak_gb_per_s = 1};  // 1000 of either.
     const auto question = question_on_limit(record, "", "");
     return question ? question->answer.substr(0, 3) : "none";
   };
   EXPECT_EQ(answer("DRAM bandwidth", 900, 100), "(a)");
+  EXPECT_EQ(answer("DRAM bandwidth", 900, 100, 50), "none");
   EXPECT_EQ(answer("DRAM bandwidth", 900, 700), "none");
   EXPECT_EQ(answer("fp64 arithmetic", 100, 700), "(b)");
   EXPECT_EQ(answer("fp64 arithmetic", 600, 700), "none");
