@@ -54,7 +54,7 @@ Override read_override(const Classroom& room, const Overrides& overrides, const 
             number_between(item.get("points"), 0, overrides.written_points.at(lab))};
   }
   const auto only = [&](const std::string& key) {
-    const auto value = item.find(key);
+    auto value = item.find(key);
     if (value) item.allow_only({key, "reason"});
     return value;
   };

@@ -35,7 +35,6 @@ target_sources(gpulab_autograder PRIVATE
   classroom/worker.cpp
 )
 
-# It comes with libarchive's package on Debian and Ubuntu.
 find_package(ICU QUIET COMPONENTS uc)
 if(ICU_FOUND)
   target_link_libraries(gpulab_autograder PRIVATE ICU::uc)

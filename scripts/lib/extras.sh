@@ -3,15 +3,15 @@
 # the command that needs it then says so.
 # shellcheck disable=SC2154 # The survey's results are set in survey.sh.
 
-declare -A apt_package_of_extra=([libarchive]=libarchive-dev [libclang]=libclang-dev)
-declare -A conda_package_of_extra=([libarchive]=libarchive [libclang]=clangdev)
+declare -A apt_package_of_extra=([libarchive]=libarchive-dev [icu]=libicu-dev [libclang]=libclang-dev)
+declare -A conda_package_of_extra=([libarchive]=libarchive [icu]=icu [libclang]=clangdev)
 
 # As CMake looks: a conda toolchain takes no library from the system.
-has_libarchive() {
+has_header() {
   if [[ -n $tools_folder ]]; then
-    [[ -e ${tools_folder%/*}/include/archive.h ]]
+    [[ -e ${tools_folder%/*}/include/$1 ]]
   else
-    "$cxx" -fsyntax-only -x c++ -include archive.h /dev/null >/dev/null 2>&1
+    "$cxx" -fsyntax-only -x c++ -include "$1" /dev/null >/dev/null 2>&1
   fi
 }
 

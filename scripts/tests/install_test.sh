@@ -22,7 +22,8 @@ add_all_but_nvcc() {
   add_tool g++ 13.2.0
   touch "$machine"/usr/lib/{fmt,yaml-cpp,nlohmann_json,CLI11,GTest}
   mkdir -p "$machine/usr/include"
-  touch "$machine/usr/include/archive.h"
+  mkdir -p "$machine/usr/include/unicode"
+  touch "$machine/usr/include/"{archive.h,unicode/normalizer2.h}
 }
 
 add_everything() {
@@ -34,7 +35,7 @@ add_apt() {
   add_tool apt-get
   add_tool apt-cache
   printf '%s\n' "$@" {ninja-build,binutils,nlohmann-json3-dev}' 1.0' \
-    lib{fmt,yaml-cpp,cli11,gtest,gmock,archive,clang}'-dev 1.0' >"$machine/apt-offers"
+    lib{fmt,yaml-cpp,cli11,gtest,gmock,archive,icu,clang}'-dev 1.0' >"$machine/apt-offers"
 }
 
 debian_12() { add_apt 'cmake 3.25.1-1' 'g++ 4:12.2.0-3' 'nvidia-cuda-toolkit 11.8.89~11.8.0-5' "$@"; }
@@ -66,6 +67,13 @@ test_libarchive_is_installed_but_never_required() {
   rm -r "$bin/apt-get.broken" "$checkout/build"
   expect_to_run
   expect_call '^apt-get .*install .* libarchive-dev$'
+}
+
+test_icu_is_installed() {
+  be_root && debian_12 && add_everything
+  rm "$machine/usr/include/unicode/normalizer2.h"
+  expect_to_run
+  expect_call '^apt-get .*install .* libicu-dev$'
 }
 
 test_libclang_is_installed_for_the_first_c_file() {

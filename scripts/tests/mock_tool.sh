@@ -33,6 +33,7 @@ install_package() {
     *json*) touch "$1/lib/nlohmann_json" ;;
     *cli11*) touch "$1/lib/CLI11" ;;
     libarchive*) mkdir -p "$1/include" && touch "$1/include/archive.h" ;;
+    libicu-dev | icu) mkdir -p "$1/include/unicode" && touch "$1/include/unicode/normalizer2.h" ;;
     libclang-dev | clangdev) touch "$MACHINE/libclang" ;;
     *gtest*) touch "$1/lib/GTest" ;;
   esac
@@ -102,7 +103,7 @@ case $tool in
   apt-get) play_apt_get "$@" ;;
   micromamba | mamba | conda) play_conda "$@" ;;
   apt-cache) echo "  Candidate: $(offered "$2")" ;;
-  g++*) if [[ $1 == -fsyntax-only ]]; then [[ -e $prefix/include/archive.h ]]; else echo "$version"; fi ;;
+  g++*) if [[ $1 == -fsyntax-only ]]; then [[ -e $prefix/include/$5 ]]; else echo "$version"; fi ;;
   nvidia-smi) echo "| Driver Version: 550.54  CUDA Version: $version |" ;;
   id) echo "${SUDO_TO:-$version}" ;;
   sudo)

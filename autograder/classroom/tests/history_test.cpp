@@ -20,8 +20,9 @@ class RandomTerm : public MarkedClass, public testing::WithParamInterface<int> {
   struct Account {
     std::map<int, std::vector<int>> taken_in;  ///< Points by step, for each download's number.
     int added = 0;
+    std::optional<int> first_step;  ///< As an override sets it.
     std::optional<double> told;     ///< The last score that was printed, or else the first.
-    std::optional<double> settled;  ///< The last final one, without `added`.
+    std::optional<double> settled;  ///< The last final one since an override changed.
   };
 
   void play() {
@@ -70,11 +71,18 @@ class RandomTerm : public MarkedClass, public testing::WithParamInterface<int> {
   }
 
   void override_one() {
-    accounts[ids[random() % ids.size()]].added = static_cast<int>(random() % 5);
+    Account& chosen = accounts[ids[random() % ids.size()]];
+    chosen.added = static_cast<int>(random() % 3);
+    chosen.first_step = random() % 2 == 0 ? std::nullopt : std::optional<int>(random() % 10);
+    chosen.settled.reset();
     std::string text = "students:\n";
     for (const auto& [id, account] : accounts) {
-      if (account.added == 0) continue;
-      text += "  " + id + ": [{add: " + std::to_string(account.added) + ", reason: Neat.}]\n";
+      if (account.added != 0 || account.first_step) text += "  " + id + ":\n";
+      if (account.added != 0)
+        text += "    - {add: " + std::to_string(account.added) + ", reason: Neat.}\n";
+      if (!account.first_step) continue;
+      text +=
+          "    - {step: 1, points: " + std::to_string(*account.first_step) + ", reason: Fair.}\n";
     }
     decide(text);
   }
@@ -98,6 +106,7 @@ class RandomTerm : public MarkedClass, public testing::WithParamInterface<int> {
       for (std::size_t i = 0; i < points.size(); ++i) {
         if (points[i] >= 0) standing[i] = points[i];
       }
+      standing[0] = account.first_step.value_or(standing[0]);
       score = std::max(is_best ? score : 0, standing[0] + standing[1] + standing[2]);
     }
     return score;
@@ -120,11 +129,8 @@ class RandomTerm : public MarkedClass, public testing::WithParamInterface<int> {
       EXPECT_EQ(uploaded[id]["Lab (5)"], is_final ? cells["score"] : "");
       EXPECT_TRUE(is_final || !is_accepted) << cells["review"];
       if (!is_final) continue;
-      // Only the instructor's own added points may make up for a loss, or be taken back.
-      if (account.settled && !is_accepted && account.added == 0) {
-        EXPECT_GE(earned(account), *account.settled) << id;
-      }
-      account.settled = earned(account);
+      EXPECT_TRUE(is_accepted || expected >= account.settled.value_or(0)) << id;
+      account.settled = expected;
     }
   }
 
