@@ -37,6 +37,7 @@ add_library(gpulab_autograder STATIC
   backend/input_relay.cpp
   backend/program.cpp
   backend/step_program.cpp
+  backend/submitted_code.cpp
   commands/calibrate.cpp
   commands/candidates.cpp
   commands/doctor.cpp
@@ -75,6 +76,7 @@ add_library(gpulab_autograder STATIC
   confinement/paths.cpp
   confinement/separate_user.cpp
   confinement/spare_user.cpp
+  course/cases.cpp
   course/choices.cpp
   course/counter_rules.cpp
   course/header_bans.cpp
@@ -84,7 +86,9 @@ add_library(gpulab_autograder STATIC
   course/selection.cpp
   course/simulated_device.cpp
   course/skeleton.cpp
+  course/step_data.cpp
   course/step_digest.cpp
+  course/step_sources.cpp
   course/thresholds.cpp
   course/yaml_entry.cpp
   gradescope/results.cpp
@@ -92,10 +96,13 @@ add_library(gpulab_autograder STATIC
   gradescope/settings.cpp
   grading/calibration.cpp
   grading/case_run.cpp
+  grading/case_runner.cpp
   grading/copies.cpp
   grading/grader.cpp
+  grading/hidden_cases.cpp
   grading/on_gpu.cpp
   grading/on_simulator.cpp
+  grading/output_comparison.cpp
   grading/result.cpp
   grading/rules.cpp
   grading/step_build.cpp

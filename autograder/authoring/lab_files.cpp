@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include "autograder/authoring/words.hpp"
 #include "autograder/compile/source_scan.hpp"
+#include "autograder/course/cases.hpp"
 #include "autograder/course/skeleton.hpp"
 #include "autograder/course/thresholds.hpp"
 #include "autograder/system/encoding.hpp"
@@ -25,6 +27,17 @@ std::string device_file_for(const fs::path& file, const std::vector<Lab>& labs) 
   return to_yaml(thresholds);
 }
 
+std::set<fs::path> data_of_public_cases(const Lab& lab) {
+  std::set<fs::path> files;
+  for (const Step& step : lab.steps) {
+    for (const Case& which : step.cases) {
+      if (which.data_folder.empty()) continue;
+      std::ranges::copy(files_below(which.data_folder), std::inserter(files, files.end()));
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 std::string lab_path(const Lab& lab, const std::string& name) {
@@ -33,10 +46,15 @@ std::string lab_path(const Lab& lab, const std::string& name) {
 
 std::string skeleton_to_give(const Course& course, const Lab& lab, const Step& step,
                              StepEdits edits) {
-  const fs::path file = lab.folder / step.file_name();
+  return skeleton_to_give(course, lab, step.file_name(), edits);
+}
+
+std::string skeleton_to_give(const Course& course, const Lab& lab, const std::string& name,
+                             StepEdits edits) {
+  const fs::path file = lab.folder / name;
   std::string text = fs::exists(file) ? read_file(file) : "";
   if (edits == StepEdits::are_the_skeleton && is_unstarted(text)) return text;
-  const std::optional<std::string> kept = find_skeleton(course.root, lab, step);
+  const std::optional<std::string> kept = find_skeleton(course.root, lab, name);
   if (kept && is_unstarted(*kept)) return *kept;
   if (is_unstarted(text)) return text;
   throw std::runtime_error(fs::exists(file)
@@ -50,11 +68,14 @@ FileSet files_of_lab(const Course& course, const Lab& lab, StepEdits edits,
                      std::vector<std::string>& notes) {
   FileSet files;
   for (const Step& step : lab.steps) {
-    const fs::path file = lab.folder / step.file_name();
-    const std::string skeleton = skeleton_to_give(course, lab, step, edits);
-    files[lab_path(lab, step.file_name())] = skeleton;
-    if (fs::exists(file) && plain_text(read_file(file)) != plain_text(skeleton)) {
-      notes.push_back(fmt::format("took the skeleton of {}, without your edits", shown_path(file)));
+    for (const std::string& name : step.file_names()) {
+      const fs::path file = lab.folder / name;
+      const std::string skeleton = skeleton_to_give(course, lab, name, edits);
+      const bool is_new = files.emplace(lab_path(lab, name), skeleton).second;
+      if (is_new && fs::exists(file) && plain_text(read_file(file)) != plain_text(skeleton)) {
+        notes.push_back(
+            fmt::format("took the skeleton of {}, without your edits", shown_path(file)));
+      }
     }
   }
 
@@ -69,12 +90,17 @@ FileSet files_of_lab(const Course& course, const Lab& lab, StepEdits edits,
            std::ranges::any_of(files, [&](const auto& had) { return has_word(had.second, name); });
   };
   std::vector<fs::path> rest = files_below(lab.folder);
-  std::erase_if(rest, [&](const fs::path& file) { return files.contains(path_of(file)); });
+  const std::set<fs::path> data = data_of_public_cases(lab);
+  std::erase_if(rest, [&](const fs::path& file) {
+    return files.contains(path_of(file)) || data.contains(file) ||
+           is_hidden_material(file.lexically_relative(lab.folder));
+  });
   for (auto next = std::ranges::find_if(rest, is_wanted); next != rest.end();
        next = std::ranges::find_if(rest, is_wanted)) {
     files[path_of(*next)] = read_file(*next);
     rest.erase(next);
   }
+  for (const fs::path& file : data) files[path_of(file)] = read_file(file);
   for (const fs::path& file : rest) notes.push_back("left out " + shown_path(file));
   return files;
 }
@@ -85,7 +111,9 @@ FileSet files_of_labs(const Course& course, const std::vector<Lab>& labs, StepEd
   for (const Lab& lab : labs) {
     files.merge(files_of_lab(course, lab, edits, notes));
     for (const Step& step : lab.steps) {
-      files[kept_skeleton_file("", lab, step)] = files.at(lab_path(lab, step.file_name()));
+      for (const std::string& name : step.file_names()) {
+        files[kept_skeleton_file("", lab_path(lab, name))] = files.at(lab_path(lab, name));
+      }
     }
   }
   for (const fs::path& file : sorted_contents(course.root / "devices")) {

@@ -18,9 +18,13 @@ enum class StepEdits { are_work, are_the_skeleton };
 /// Throws if the step file is solved and no earlier version is kept.
 std::string skeleton_to_give(const Course& course, const Lab& lab, const Step& step,
                              StepEdits edits);
+/// The same for any of the step's file_names().
+std::string skeleton_to_give(const Course& course, const Lab& lab, const std::string& name,
+                             StepEdits edits);
 
-/// By path in the course: README.md, lab.yaml, the skeletons, the judges, and every file of the
-/// lab that one of those names, at any remove. `notes` gets what was left out.
+/// By path in the course: README.md, lab.yaml, the skeletons, the judges, every file of the
+/// lab that one of those names, at any remove, and the cases' data. Never hidden/. `notes` gets
+/// what was left out.
 FileSet files_of_lab(const Course& course, const Lab& lab, StepEdits edits,
                      std::vector<std::string>& notes);
 

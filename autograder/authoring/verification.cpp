@@ -21,16 +21,18 @@ namespace {
 struct Specimen {
   std::string source;
   std::function<LabCheck(const StepResult&)> check;
-  fs::path folder{};  ///< Where the headers of its own are.
+  fs::path folder{};  ///< Where its own headers and its other sources are.
+  std::map<std::string, std::string> other_sources{};  ///< By name, in place of those.
 };
 
-void put_in(const fs::path& folder, const std::string& name, const Specimen& specimen) {
+void put_in(const fs::path& folder, const Step& step, const Specimen& specimen) {
   const ReadText read = [&](const std::string& wanted) -> std::optional<std::string> {
-    if (wanted == name) return specimen.source;
+    if (wanted == step.file_name()) return specimen.source;
+    if (specimen.other_sources.contains(wanted)) return specimen.other_sources.at(wanted);
     if (specimen.folder.empty()) return std::nullopt;
     return text_if_readable(specimen.folder / wanted, largest_source);
   };
-  for (const SourceFile& file : file_with_headers(name, read)) {
+  for (const SourceFile& file : files_of_step(step, read)) {
     put_in_place(folder / file.name, file.text);
   }
 }
@@ -45,7 +47,9 @@ void keep_largest_cases(Step& step) {
   if (has_large) {
     std::erase_if(step.cases, [](const Case& which) { return !which.large; });
   } else {
-    step.cases = {{step.cases.back().name, step.cases.back().parameters, false, true}};
+    step.cases = {step.cases.back()};
+    step.cases.back().timed = false;
+    step.cases.back().large = true;
   }
 }
 
@@ -58,11 +62,17 @@ class Verifier {
   }
 
   [[nodiscard]] std::optional<Specimen> skeleton(const Step& step) const {
-    const std::string text = skeleton_to_give(course_, lab_, step, StepEdits::are_the_skeleton);
-    return Specimen{replace_word(text, "LAB_TODO", "(void)"), check_skeleton};
+    const auto without_todo = [&](const std::string& name) {
+      return replace_word(skeleton_to_give(course_, lab_, name, StepEdits::are_the_skeleton),
+                          "LAB_TODO", "(void)");
+    };
+    Specimen specimen = {without_todo(step.file_name()), check_skeleton};
+    for (const std::string& name : step.sources) specimen.other_sources[name] = without_todo(name);
+    return specimen;
   }
 
-  /// The step's own, or else any given one that defines its function.
+  /// The step's own, or else any given one that defines its function. It stands in for all of the
+  /// student's files.
   [[nodiscard]] std::optional<Specimen> baseline(const Step& step) const {
     std::vector<fs::path> files;
     if (!step.baseline.empty()) files.push_back(lab_.folder / step.baseline);
@@ -75,10 +85,13 @@ class Verifier {
     }
     for (const fs::path& file : files) {
       const std::string source = read_file(file);
-      if (!has_word(source, step.function)) continue;
-      return Specimen{source, [name = file.filename().string()](const StepResult& result) {
-                        return check_baseline(result, name);
-                      }};
+      if (step.program ? file != lab_.folder / step.baseline : !has_word(source, step.function))
+        continue;
+      Specimen specimen = {source, [name = file.filename().string()](const StepResult& result) {
+                             return check_baseline(result, name);
+                           }};
+      for (const std::string& name : step.sources) specimen.other_sources[name] = "";
+      return specimen;
     }
     return {};
   }
@@ -88,12 +101,13 @@ class Verifier {
     return Specimen{read_file(solution_file(course_, lab_, step)), check_clamped_grid, solutions()};
   }
 
-  /// That of the last step before this one with the same function.
+  /// That of the last step before this one with the same function and sources.
   [[nodiscard]] std::optional<Specimen> earlier_solution(const Step& step) const {
     const Step* earlier = nullptr;
     for (const Step& each : lab_.steps) {
       if (each.id == step.id) break;
-      if (each.function == step.function && !each.optional) earlier = &each;
+      if (each.function == step.function && each.sources == step.sources && !each.optional)
+        earlier = &each;
     }
     if (earlier == nullptr || !fs::exists(solution_file(course_, lab_, *earlier))) return {};
     return Specimen{
@@ -112,11 +126,15 @@ class Verifier {
     const auto twin = std::ranges::find_if(
         origin.steps, [&](const Step& each) { return names_id(number_of(step.id), each.id); });
     if (twin == origin.steps.end()) return {};
-    return Specimen{with_function_renamed(read_file(solution_file(home, origin, *twin)),
-                                          twin->function, step.function),
-                    [is_renamed = twin->function != step.function](const StepResult& result) {
+    const bool is_renamed = twin->function != step.function && !twin->program;
+    const fs::path file = solution_file(home, origin, *twin);
+    return Specimen{is_renamed
+                        ? with_function_renamed(read_file(file), twin->function, step.function)
+                        : read_file(file),
+                    [is_renamed](const StepResult& result) {
                       return check_public_solution(result, is_renamed);
-                    }};
+                    },
+                    file.parent_path()};
   }
 
   std::set<std::string> steps_with_grids;  ///< Whose solutions pass, and launch several blocks.
@@ -183,6 +201,18 @@ std::vector<LabCheck> check_rules(const Step& step) {
   return checks;
 }
 
+/// For a step whose solution passes.
+std::vector<LabCheck> check_hidden_cover(const Step& step) {
+  if (!step.hidden_cases.empty()) {
+    return {{LabCheck::Rating::ok,
+             "that includes " + sim::counted(step.hidden_cases.size(), "hidden case")}};
+  }
+  if (step.data.empty()) return {};
+  return {{LabCheck::Rating::warning,
+           "students get all of its data files, so an answer that knows their results by heart "
+           "may pass. Add a hidden case with other data."}};
+}
+
 /// One kind of file, handed in for every step at once, so that they compile side by side.
 struct Round {
   std::optional<Specimen> (Verifier::*specimen_for)(const Step&) const;
@@ -204,10 +234,12 @@ LabChecks verify_lab(const Compiler& compiler, const Course& course, const Lab& 
       try {
         const std::optional<Specimen> specimen = (verifier.*round.specimen_for)(step);
         if (!specimen) continue;
-        put_in(answers.path() / lab.id, step.file_name(), *specimen);
+        put_in(answers.path() / lab.id, step, *specimen);
         specimens[step.id] = *specimen;
         step.compare_with_cpu = false;
         round.choose_cases(step);
+        // A file that must fail must do so at home too.
+        if (round.specimen_for != &Verifier::solution) step.hidden_cases.clear();
         narrowed.steps.push_back(step);
       } catch (const std::runtime_error& error) {
         checks[step.id].push_back({LabCheck::Rating::problem, error.what()});
@@ -233,6 +265,7 @@ LabChecks verify_lab(const Compiler& compiler, const Course& course, const Lab& 
     const auto add = std::back_inserter(checks[step.id]);
     std::ranges::copy(check_sizes(solved, stated_limit(header, step.function)), add);
     std::ranges::copy(check_rules(step), add);
+    std::ranges::copy(check_hidden_cover(step), add);
     const auto has_grid = [](const sim::LaunchRecord& launch) { return launch.grid.volume() > 1; };
     if (std::ranges::any_of(solved.launches, has_grid)) verifier.steps_with_grids.insert(step.id);
   }

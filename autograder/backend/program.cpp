@@ -69,8 +69,11 @@ Program::Program(Command command, sim::Device* device, sim::ProgramInfo info, bo
   Channel output;
   if (capture_output) {
     output = output_pipe();
-    command.descriptors.emplace_back(output.theirs.get(), 1);
-    command.descriptors.emplace_back(output.theirs.get(), 2);
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+      if (std::ranges::count(command.descriptors, stream, &std::pair<int, int>::second) > 0)
+        continue;
+      command.descriptors.emplace_back(output.theirs.get(), stream);
+    }
     pipe_ = std::move(output.ours);
   }
   if (device != nullptr) {
@@ -108,7 +111,7 @@ Program::Event Program::wait(int watched, const std::optional<Limits>& limits) {
 
     if (output.revents != 0 || message.revents != 0) drain(pipe_, output_);
     if (limits && output_.size() > limits->output_bytes) return end_with(Event::too_much_output);
-    if (output_.size() > longest_kept_output) output_.erase(0, output_.size() / 2);
+    if (!limits && output_.size() > longest_kept_output) output_.erase(0, output_.size() / 2);
 
     // Calls come first: the program may have sent one that needs no answer before its message.
     if (call.revents != 0) {

@@ -37,6 +37,7 @@ class Program {
   };
 
   /// `device` is null for a program that uses a real GPU. Output that is not captured goes to ours.
+  /// A stream that the command redirects is not captured.
   Program(Command command, sim::Device* device, sim::ProgramInfo info, bool capture_output);
 
   /// A CUDA call cannot be interrupted, so one that takes the simulator to twice its limit ends

@@ -1,12 +1,10 @@
 #include "autograder/backend/step_program.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 
 #include <chrono>
-#include <csignal>
 #include <cstring>
 #include <stdexcept>
 
@@ -18,52 +16,13 @@ namespace {
 using harness::Operation;
 using judge::Memory;
 
-constexpr Limits simulator_limits = {
-    .cpu_seconds = 5, .wall_seconds = 30, .idle_seconds = 5, .output_bytes = std::size_t{1} << 20};
-constexpr Caps simulator_caps = {
-    .resident_bytes = std::size_t{2} << 30, .threads = 64, .file_bytes = std::size_t{1} << 20};
-// A host thread that waits for a real GPU spins, and the driver maps much memory of its own.
-constexpr Limits gpu_limits = {.cpu_seconds = 30,
-                               .wall_seconds = 60,
-                               .idle_seconds = 60,
-                               .output_bytes = simulator_limits.output_bytes};
-constexpr Caps gpu_caps = {.resident_bytes = std::size_t{8} << 30,
-                           .threads = simulator_caps.threads,
-                           .file_bytes = std::size_t{128} << 20};
-
-std::string advice_for(const ExitStatus& status) {
-  switch (status.signal) {
-    case 0:
-      return "a step must return to its caller; CUDA_CHECK ends the program when a call fails";
-    case SIGSEGV:
-    case SIGBUS:
-      return "host code used a bad pointer; it cannot read or write device memory directly";
-    case SIGFPE:
-      return "host code divided a whole number by zero; what happens when a size is 0?";
-    default:
-      return "";
-  }
-}
-
-/// For the simulator's tools, which read the step's line tables.
-std::string confined_output(const std::vector<std::string>& words, const fs::path& executable,
-                            const Confinement& confinement) {
-  const ScratchFolder scratch;
-  Command command = {.words = words, .folder = scratch.path(), .caps = simulator_caps};
-  command.caps->cpu_seconds = static_cast<int>(simulator_limits.cpu_seconds);
-  const ToolResult result =
-      run_tool(confinement.confine(command, Role::tool, {executable}), std::chrono::minutes(1));
-  return result.status.code == 0 ? result.output : "";
-}
-
 }  // namespace
 
 StepProgram::StepProgram(const fs::path& executable, const Confinement& confinement,
                          const std::optional<sim::ProgramInfo>& simulation,
-                         const sim::DeviceOptions& device_options)
-    : tools_(executable, [=](const std::vector<std::string>& words) {
-        return confined_output(words, executable, confinement);
-      }) {
+                         const sim::DeviceOptions& device_options, const Case& with_data)
+    : tools_(confined_tools(executable, confinement)) {
+  copy_data_files(with_data, folder_.path());
   if (simulation) device_ = std::make_unique<sim::Device>(device_options);
   Channel control = socket_pair(SOCK_SEQPACKET);
   const Descriptor nothing = open_file("/dev/null", O_RDONLY);
@@ -73,7 +32,7 @@ StepProgram::StepProgram(const fs::path& executable, const Confinement& confinem
                            .descriptors = {{nothing.get(), 0},
                                            {control.theirs.get(), harness::control_descriptor},
                                            {arena_.descriptor(), harness::arena_descriptor}},
-                           .caps = device_ ? simulator_caps : gpu_caps};
+                           .caps = host_limits(device_ != nullptr).caps};
   program_.emplace(
       confinement.confine(command, device_ ? Role::simulated_step : Role::gpu_step, {executable}),
       device_.get(), simulation.value_or(sim::ProgramInfo{}), true);
@@ -104,8 +63,7 @@ harness::Reply StepProgram::request(const harness::Request& request) {
 harness::Reply StepProgram::exchange(const harness::Request& request) {
   const auto start = std::chrono::steady_clock::now();
   send(control_.get(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
-  const Program::Event event =
-      program_->wait(control_.get(), device_ ? simulator_limits : gpu_limits);
+  const Program::Event event = program_->wait(control_.get(), host_limits(device_ != nullptr).wait);
   last_wait_us_ =
       std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
   if (event != Program::Event::message) throw_ended(event);
@@ -119,60 +77,16 @@ harness::Reply StepProgram::exchange(const harness::Request& request) {
 }
 
 void StepProgram::throw_ended(Program::Event event) {
-  const Limits& limits = device_ ? simulator_limits : gpu_limits;
-  switch (event) {
-    case Program::Event::too_much_cpu:
-      throw ProgramEnded{fmt::format("{} was still running after {:g} s",
-                                     device_ ? "host code" : "the step", limits.cpu_seconds),
-                         "look for an endless loop"};
-    case Program::Event::too_much_waiting:
-      throw ProgramEnded{
-          fmt::format("host code was still waiting after {:g} s", limits.wall_seconds), ""};
-    case Program::Event::too_much_idling:
-      throw ProgramEnded{
-          fmt::format("host code was still waiting after {:g} s", limits.idle_seconds), ""};
-    case Program::Event::too_much_simulator_time:
-      throw ProgramEnded{fmt::format("its CUDA calls kept the simulator busy for more than {:g} s",
-                                     limits.simulator_seconds),
-                         "look for an endless loop of copies or launches"};
-    case Program::Event::too_much_simulator_memory:
-      throw ProgramEnded{fmt::format("its CUDA calls made the simulator take more than {} GiB",
-                                     limits.grader_bytes >> 30),
-                         "look for a huge allocation, or an endless loop of launches"};
-    case Program::Event::too_much_output:
-      throw ProgramEnded{
-          fmt::format("the program printed more than {} MiB", limits.output_bytes >> 20),
-          "every thread runs a kernel's printf: remove it, or print from one thread only"};
-    case Program::Event::stopped:
-      throw ProgramEnded{"the simulator stopped the program", ""};
-    default:
-      throw_exited();
-  }
-}
-
-void StepProgram::throw_exited() {
+  const HostLimits& limits = host_limits(device_ != nullptr);
+  if (event != Program::Event::exited) throw ended_by(event, limits);
   const ExitStatus status = program_->finish();
-  const Caps& caps = device_ ? simulator_caps : gpu_caps;
-  if (status.excess == Excess::memory) {
-    throw ProgramEnded{
-        fmt::format("host code took more than {} GiB of memory", caps.resident_bytes >> 30), ""};
+  if (!has_replied_ && status.signal == 0) require_started(status, take_output());
+  ProgramEnded ended = ended_with(status, limits);
+  if (status.signal == 0 && status.excess == Excess::none) {
+    ended.advice =
+        "a step must return to its caller; CUDA_CHECK ends the program when a call fails";
   }
-  if (status.excess == Excess::threads) {
-    throw ProgramEnded{fmt::format("host code started more than {} threads", caps.threads), ""};
-  }
-  // Services such as earlyoom send SIGTERM before the kernel would send SIGKILL.
-  if (status.signal == SIGKILL || status.signal == SIGTERM) {
-    throw std::runtime_error(
-        "the program was killed, as happens when the machine's memory runs out");
-  }
-  if (!has_replied_ && status.signal == 0) {
-    const std::string output = take_output();
-    constexpr int cannot_load = 127;
-    if (status.code == cannot_load || output.starts_with("bwrap: ")) {
-      throw std::runtime_error("the program cannot start here\n" + output);
-    }
-  }
-  throw ProgramEnded{"the program " + describe(status), advice_for(status)};
+  throw ProgramEnded(ended);
 }
 
 harness::Reply StepProgram::require(const harness::Request& needed) {

@@ -9,26 +9,19 @@
 #include <vector>
 
 #include "autograder/backend/arena.hpp"
-#include "autograder/backend/program.hpp"
-#include "autograder/confinement/confinement.hpp"
+#include "autograder/backend/submitted_code.hpp"
 #include "autograder/harness/protocol.hpp"
 #include "autograder/judge/session.hpp"
-#include "simulator/tool_runner.hpp"
 
 namespace gpulab {
 
-/// The program is gone. Not a std::exception: it passes through judges, which must not catch it.
-struct ProgramEnded {
-  std::string cause;
-  std::string advice;
-};
-
 class StepProgram {
  public:
-  /// On the simulator with `simulation`, and on the GPU without.
+  /// On the simulator with `simulation`, and on the GPU without. It can read the data files of
+  /// the case.
   StepProgram(const fs::path& executable, const Confinement& confinement,
               const std::optional<sim::ProgramInfo>& simulation,
-              const sim::DeviceOptions& device_options = {});
+              const sim::DeviceOptions& device_options = {}, const Case& with_data = {});
   ~StepProgram();
   StepProgram(const StepProgram&) = delete;
   StepProgram& operator=(const StepProgram&) = delete;
@@ -84,7 +77,6 @@ class StepProgram {
   /// A request that fails only if the machine cannot do what the grader needs.
   harness::Reply require(const harness::Request& needed);
   [[noreturn]] void throw_ended(Program::Event event);
-  [[noreturn]] void throw_exited();
 
   ScratchFolder folder_;
   sim::ToolRunner tools_;

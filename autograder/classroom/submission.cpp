@@ -6,6 +6,7 @@
 #include <set>
 
 #include "autograder/course/selection.hpp"
+#include "autograder/course/step_sources.hpp"
 #include "autograder/headers/includes.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/encoding.hpp"
@@ -21,8 +22,27 @@ constexpr std::size_t most_listed = 4;
 
 std::vector<std::string> wanted_names(const Lab& lab) {
   std::vector<std::string> names = {answers_file_name};
-  for (const Step& step : lab.steps) names.push_back(step.file_name());
+  for (const Step& step : lab.steps) {
+    for (const std::string& name : step.file_names()) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
   return names;
+}
+
+bool is_given_source(const Lab& lab, const fs::path& path) {
+  return std::ranges::any_of(lab.steps, [&](const Step& step) {
+    return std::ranges::count(step.given_sources, path.filename().string()) > 0;
+  });
+}
+
+void put_in_doubt(Submission& submission, const std::string& place, const std::string& doubt) {
+  submission.files.erase(place);
+  submission.doubts[place] = doubt;
+}
+
+void add_note_once(Submission& submission, const std::string& note) {
+  if (std::ranges::count(submission.notes, note) == 0) submission.notes.push_back(note);
 }
 
 std::string short_list(std::vector<std::string> items) {
@@ -53,11 +73,11 @@ std::string place_of(const Lab& lab, const Step& step) { return lab.id + '/' + s
 std::string place_of_answers(const Lab& lab) { return lab.id + '/' + answers_file_name; }
 
 bool Submission::has_step_file() const {
-  return std::ranges::any_of(files, [](const auto& file) { return file.first.ends_with(".cu"); });
+  return std::ranges::any_of(files, [](const auto& file) { return has_source_ending(file.first); });
 }
 
 std::vector<SourceFile> Submission::files_of(const Lab& lab, const Step& step) const {
-  return file_with_headers(step.file_name(), [&](const std::string& name) {
+  return files_of_step(step, [&](const std::string& name) {
     const auto file = files.find(lab.id + '/' + name);
     return file == files.end() ? std::nullopt : std::optional(file->second);
   });
@@ -98,9 +118,8 @@ void StepFinder::consider(const Member& member) {
   const fs::path path = member.path;
   const std::string ending = lower_case(path.extension());
   if (ending == ".cu") cuda_paths_.push_back(member.path);
-  if (ending != ".cu" && ending != ".md" && ending != ".txt" && ending != ".cpp") {
+  if (!has_source_ending(lower_case(path)) && ending != ".md" && ending != ".txt")
     return pass_over(member);
-  }
   const NamedLabs named = labs_named_by(path, all_lab_ids(course_));
   Candidate candidate{.path = member.path};
   std::vector<std::string> places;
@@ -109,6 +128,7 @@ void StepFinder::consider(const Member& member) {
     const bool another = !named.ids.empty() && std::ranges::count(named.ids, lab.id) == 0;
     if (another && named.by_folder) continue;
     may_be_ours = true;
+    if (is_given_source(lab, path)) continue;
     for (const std::string& name : wanted_names(lab)) {
       const auto rank = std::pair(fit_of(path, name), another);
       const auto best = std::pair(candidate.fit, candidate.names_another_lab);
@@ -222,18 +242,17 @@ std::vector<std::string> StepFinder::add_headers(const Lab& lab,
   HeaderFinder finder(course_, lab, headers_);
   std::vector<std::string> used;
   for (const Step& step : lab.steps) {
-    if (!paths.contains(step.file_name())) continue;
-    HeaderFinder::Result found = finder.find(step, paths.at(step.file_name()), texts);
-    used.insert(used.end(), found.used_paths.begin(), found.used_paths.end());
-    if (found.doubt.empty() && found.lacks_a_header) found.doubt = unreadable_text();
-    if (!found.doubt.empty()) {
-      submission.files.erase(place_of(lab, step));
-      submission.doubts[place_of(lab, step)] = found.doubt;
-      continue;
-    }
-    for (const auto& [name, text] : found.headers) submission.files[lab.id + '/' + name] = text;
-    for (const std::string& note : found.notes) {
-      if (std::ranges::count(submission.notes, note) == 0) submission.notes.push_back(note);
+    for (const std::string& source : step.file_names()) {
+      if (!paths.contains(source)) continue;
+      HeaderFinder::Result found = finder.find(step, source, paths.at(source), texts);
+      used.insert(used.end(), found.used_paths.begin(), found.used_paths.end());
+      if (found.doubt.empty() && found.lacks_a_header) found.doubt = unreadable_text();
+      if (!found.doubt.empty()) {
+        put_in_doubt(submission, place_of(lab, step), found.doubt);
+        break;
+      }
+      for (const auto& [name, text] : found.headers) submission.files[lab.id + '/' + name] = text;
+      for (const std::string& note : found.notes) add_note_once(submission, note);
     }
   }
   return used;
@@ -255,6 +274,33 @@ void StepFinder::add_rivals(const Lab& lab, const std::vector<std::string>& used
     submission.rivals[place] = list_of_paths(rivals);
     submission.notes.push_back(fmt::format("not used, since another file fits {} better: {}", place,
                                            list_of_paths(rivals)));
+  }
+}
+
+void StepFinder::check_other_sources(const Lab& lab, const Step& step,
+                                     const std::vector<std::string>& strays,
+                                     Submission& submission) const {
+  const std::string step_place = place_of(lab, step);
+  for (const std::string& name : step.sources) {
+    const std::string place = lab.id + '/' + name;
+    if (submission.rivals.contains(place)) submission.rivals[step_place] = submission.rivals[place];
+    if (submission.doubts.contains(place)) {
+      put_in_doubt(submission, step_place, name + ": " + submission.doubts[place]);
+    }
+    if (candidates_.contains(place) || !submission.files.contains(step_place)) continue;
+
+    std::vector<std::string> alike = strays;
+    std::ranges::copy_if(others_, std::back_inserter(alike), [&](const fs::path& path) {
+      return has_source_ending(path) && path.extension() != ".cu" && !is_given_source(lab, path);
+    });
+    if (alike.empty() && unreadable_.empty()) {
+      add_note_once(submission, fmt::format("no file fits {} of {}", name, lab.id));
+    } else {
+      put_in_doubt(submission, step_place,
+                   alike.empty() ? unreadable_text()
+                                 : fmt::format("no file is named {}, but there is {}", name,
+                                               list_of_paths(alike)));
+    }
   }
 }
 
@@ -335,6 +381,7 @@ Submission StepFinder::finish() const {
   for (const Lab& lab : labs_) {
     std::vector<std::string> missing;
     for (const Step& step : lab.steps) {
+      check_other_sources(lab, step, strays, submission);
       const std::string place = place_of(lab, step);
       if (step.optional || candidates_.contains(place)) continue;
       if (const std::string doubt = doubt_about(step, strays); !doubt.empty()) {

@@ -37,7 +37,7 @@ struct Submission {
   std::vector<std::string> cuda_paths{};  ///< Of every .cu file, as handed in. Not stored.
 
   [[nodiscard]] bool has_step_file() const;
-  /// The step's file and then its own headers. Empty if it has no file.
+  /// The step's file, and then its other sources and its own headers. Empty if it has no file.
   [[nodiscard]] std::vector<SourceFile> files_of(const Lab& lab, const Step& step) const;
 };
 
@@ -88,6 +88,9 @@ class StepFinder {
                                        Submission& submission) const;
   void add_rivals(const Lab& lab, const std::vector<std::string>& used,
                   Submission& submission) const;
+  /// Whatever is unclear about one of the step's `sources` is unclear about the step.
+  void check_other_sources(const Lab& lab, const Step& step, const std::vector<std::string>& strays,
+                           Submission& submission) const;
   /// Why a step that no file fits may have been handed in all the same. Empty if it was not.
   [[nodiscard]] std::string doubt_about(const Step& step,
                                         const std::vector<std::string>& strays) const;

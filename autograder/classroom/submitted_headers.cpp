@@ -44,16 +44,16 @@ HeaderFinder::HeaderFinder(const Course& course, const Lab& lab,
   }
 }
 
-HeaderFinder::Result HeaderFinder::find(const Step& step, const fs::path& path,
+HeaderFinder::Result HeaderFinder::find(const Step& step, const std::string& source,
+                                        const fs::path& path,
                                         const std::map<std::string, std::string>& step_files) {
   folder_ = path.parent_path();
   step_files_ = &step_files;
   result_ = {};
-  std::vector<SourceFile> files =
-      follow_includes({step.file_name(), step_files.at(step.file_name())},
-                      [&](const Include& include, const std::string& includer) {
-                        return resolve(step, include, includer);
-                      });
+  std::vector<SourceFile> files = follow_includes(
+      {source, step_files.at(source)}, [&](const Include& include, const std::string& includer) {
+        return resolve(step, include, includer);
+      });
   std::erase_if(files, [&](const SourceFile& file) { return step_files.contains(file.name); });
   result_.headers = std::move(files);
   return result_;

@@ -38,8 +38,8 @@ class HeaderFinder {
     bool lacks_a_header = false;
   };
 
-  /// `step_files` are those taken for the lab, by name, and `path` is where this one lay.
-  Result find(const Step& step, const fs::path& path,
+  /// `step_files` are those taken for the lab, by name, and `path` is where `source` lay.
+  Result find(const Step& step, const std::string& source, const fs::path& path,
               const std::map<std::string, std::string>& step_files);
 
  private:

@@ -84,7 +84,8 @@ Verdict reach_verdict(const Classroom& room, const Lab& lab, const Step& step,
                                    {.answers = fs::current_path() / "labs",
                                     .seed = room.settings.seed,
                                     .gpu = gpu_for(room, compiler),
-                                    .device = room.course.device},
+                                    .device = room.course.device,
+                                    .conceals_hidden_cases = true},
                                    nobody);
   const StepResult& result = report.labs.front().steps.front();
   std::set<std::string> kinds;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <memory>
 
 #include "autograder/commands/subcommand.hpp"
@@ -18,25 +19,31 @@ struct ResetArguments {
   std::string step;
 };
 
-std::string require_skeleton(const Course& course, Place place) {
-  if (auto skeleton = find_skeleton(course.root, *place.lab, *place.step)) return *skeleton;
+struct Skeleton {
+  const Lab* lab;
+  std::string text;
+};
+
+Skeleton require_skeleton(const Course& course, const Lab& lab, const std::string& name) {
+  if (auto text = find_skeleton(course.root, lab, name)) return {&lab, *text};
   throw std::runtime_error(fmt::format(
       "the skeleton of {} is neither at {} nor in git's history, so nothing was reset.\n"
       "Copy the file from a fresh download of the course.",
-      shown_path(place.file()),
-      shown_path(kept_skeleton_file(course.root, *place.lab, *place.step))));
+      shown_path(lab.folder / name),
+      shown_path(kept_skeleton_file(course.root, lab.folder / name))));
 }
 
 /// Says what it did.
-std::string restore_skeleton(const Progress& progress, Place place, const std::string& skeleton) {
-  const fs::path file = place.file();
+std::string restore_skeleton(const Progress& progress, const fs::path& file,
+                             const Skeleton& skeleton) {
   std::string kept;
   if (fs::exists(file)) {
     const std::string work = read_file(file);
-    if (work == skeleton) return shown_path(file) + " is the skeleton already\n";
-    kept = "; your work is in " + shown_path(progress.keep_copy(*place.lab, *place.step, work));
+    if (work == skeleton.text) return shown_path(file) + " is the skeleton already\n";
+    kept =
+        "; your work is in " + shown_path(progress.keep_copy(*skeleton.lab, file.filename(), work));
   }
-  replace_file(file, skeleton);
+  replace_file(file, skeleton.text);
   return fmt::format("Restored {}{}\n", shown_path(file), kept);
 }
 
@@ -44,12 +51,14 @@ int reset_steps(const ResetArguments& arguments) {
   const Course course = find_course(arguments.course);
   std::vector<Lab> labs = select_labs(course, {arguments.lab});
   narrow(labs, arguments.step, "");
-  const std::vector<Place> places = places_in(labs);
-  std::vector<std::string> skeletons;
-  skeletons.reserve(places.size());
-  for (const Place place : places) skeletons.push_back(require_skeleton(course, place));
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    write_out(stdout, restore_skeleton(Progress(course), places[i], skeletons[i]));
+  std::map<fs::path, Skeleton> skeletons;  // Steps may share a source file.
+  for (const Place place : places_in(labs)) {
+    for (const std::string& name : place.step->file_names()) {
+      skeletons.emplace(place.lab->folder / name, require_skeleton(course, *place.lab, name));
+    }
+  }
+  for (const auto& [file, skeleton] : skeletons) {
+    write_out(stdout, restore_skeleton(Progress(course), file, skeleton));
   }
   return 0;
 }

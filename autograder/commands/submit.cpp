@@ -35,12 +35,16 @@ std::string pack_lab(const Lab& lab, FileSet& files) {
   std::string receipt = lab.id + '\n';
   std::set<std::string> own_files;
   for (const Step& step : lab.steps) {
-    const std::vector<SourceFile> sources = file_with_headers(step.file_name(), lab.folder);
-    receipt += pack_file(
-        lab, step.file_name(),
-        is_started(sources) ? "packed" : "packed, but not started: it still has a LAB_TODO", files);
-    for (const SourceFile& source : sources) {
-      if (!given.has(source.name)) own_files.insert(source.name);
+    for (const std::string& name : step.file_names()) {
+      if (files.contains(fs::path(lab.id) / name)) continue;
+      const std::vector<SourceFile> sources = file_with_headers(name, lab.folder);
+      receipt += pack_file(
+          lab, name,
+          is_started(sources) ? "packed" : "packed, but not started: it still has a LAB_TODO",
+          files);
+      for (const SourceFile& source : sources) {
+        if (!given.has(source.name)) own_files.insert(source.name);
+      }
     }
   }
   for (const std::string& name : own_files) {

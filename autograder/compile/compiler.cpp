@@ -131,9 +131,13 @@ std::string quotable_path(const std::vector<Object>& objects, const std::string&
   std::string path = user_path(objects, name);
   // A header in a subfolder may reach another as "../other.h".
   const fs::path normal = fs::path(path).lexically_normal();
-  const Object& first = objects.front();
-  if (first.stage.has_copy_of(normal)) return normal;
-  const bool is_allowed = !first.inputs || confinement.lets_read(path, *first.inputs);
+  for (const Object& object : objects) {
+    if (object.stage.has_copy_of(normal)) return normal;
+  }
+  const auto may_read = [&](const Object& object) {
+    return object.inputs && confinement.lets_read(path, *object.inputs);
+  };
+  const bool is_allowed = !objects.front().inputs || std::ranges::any_of(objects, may_read);
   return is_allowed ? path : "(a file outside the step)";
 }
 
@@ -252,11 +256,12 @@ Object Compiler::compile_cuda(const Source& source, const std::string& architect
 // nvcc spends half its time on headers that few steps need: those that extended lambdas bring in,
 // and <cmath>'s special functions. The first try goes without both, and an error is always that of
 // a later one. A fault of the machine may pass, so an error counts only once it has come twice.
-Object Compiler::compile_step(const Source& source, const std::string& architecture,
-                              bool debug_ptx) const {
+Object Compiler::compile_step(const Source& source, const std::string& architecture, bool debug_ptx,
+                              bool device_linking) const {
   NvccFlags quick;
+  quick.device_linking = device_linking;
   quick.passed = {"-D_GLIBCXX_BITS_SPECFUN_H"};
-  NvccFlags full;
+  NvccFlags full = quick;
   full.passed = {"--extended-lambda"};
   std::vector<NvccFlags> tries = {full, full};
   if (!scan_source(source.text).has_device_lambda) tries.insert(tries.begin(), quick);
@@ -388,7 +393,7 @@ Object Compiler::compile(const Source& source, const std::vector<Words>& command
 
 /// What the host's linker then needs. The simulator joins the PTX itself, as it is loaded.
 Words Compiler::link_device_code(const std::vector<Object>& objects, Backend backend,
-                                 const fs::path& folder) const {
+                                 const fs::path& folder, const Inputs& inputs) const {
   Words device_link = {toolchain_.nvcc, "-ccbin", toolchain_.nvcc_host_compiler,
                        "-dlink",        "-o",     "device.o"};
   Words registrations;
@@ -401,7 +406,7 @@ Words Compiler::link_device_code(const std::vector<Object>& objects, Backend bac
                                         registration_symbol_in(read_file(object.file()))));
   }
   if (registrations.empty()) return {};
-  const ToolResult result = run_tool(tool_command(device_link, folder, {}), tool_time_limit);
+  const ToolResult result = run_tool(tool_command(device_link, folder, inputs), tool_time_limit);
   if (result.status.code != 0) {
     check_set_up(result, toolchain_.nvcc);
     throw BuildFailure("its device code does not link", device_link_errors_in(result.output));
@@ -442,15 +447,15 @@ Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
   if (!folder) {
     folder = cache_.store_folder(key, [&](const fs::path& draft) {
       const ScratchFolder scratch;
-      if (flags.device_linking) {
-        const Words linked = link_device_code(objects, backend, scratch.path());
-        command.insert(command.begin() + 1, linked.begin(), linked.end());
-      }
       Inputs inputs;
       if (objects.front().inputs) {
         inputs.emplace(libraries.begin(), libraries.end());
         for (const Object& part : objects) inputs->push_back(part.file());
         for (const Object& part : harness_objects) inputs->push_back(part.file());
+      }
+      if (flags.device_linking) {
+        const Words linked = link_device_code(objects, backend, scratch.path(), inputs);
+        command.insert(command.begin() + 1, linked.begin(), linked.end());
       }
       const auto run_linker = [&](const Words& words) {
         require_space(scratch.path(), least_scratch_space);
@@ -458,7 +463,7 @@ Executable Compiler::link(const std::vector<Object>& objects, Backend backend,
                         tool_time_limit);
       };
       ToolResult result = run_linker(command);
-      if (result.status.code != 0 && is_step) {
+      if (result.status.code != 0 && (is_step || inputs)) {
         require_working_linker(command, objects, run_linker);
         result = run_linker(command);  // The fault may have passed.
       }
@@ -495,6 +500,17 @@ sim::ProgramInfo Compiler::program_info(const Executable& executable, bool debug
   }
   if (debug) info.replacement_ptx = read_file(executable.objects.front().folder / "debug");
   return info;
+}
+
+std::vector<sim::ProgramInfo> Compiler::debug_infos(const Executable& executable) const {
+  const sim::ProgramInfo of_first = program_info(executable, true);
+  std::vector<sim::ProgramInfo> infos;
+  for (const Object& object : executable.objects) {
+    if (!fs::exists(object.folder / "debug")) continue;
+    std::string ptx = read_file(object.folder / "debug");
+    if (contains(ptx, ".entry")) infos.emplace_back(of_first).replacement_ptx = std::move(ptx);
+  }
+  return infos.empty() ? std::vector{of_first} : infos;
 }
 
 Source read_source(const fs::path& file, std::vector<fs::path> include_folders) {

@@ -65,7 +65,7 @@ class Compiler {
   /// A step has no command line on which to ask for --extended-lambda, so it may always use it.
   /// Throws BuildFailure only after it has seen that this machine can compile a correct step.
   [[nodiscard]] Object compile_step(const Source& source, const std::string& architecture,
-                                    bool debug_ptx) const;
+                                    bool debug_ptx, bool device_linking = false) const;
   [[nodiscard]] Object compile_host(const Source& source) const;
   /// A shared library for this process to load.
   [[nodiscard]] Object compile_plugin(const Source& source) const;
@@ -76,6 +76,8 @@ class Compiler {
                                 const NvccFlags& flags = {}) const;
 
   [[nodiscard]] sim::ProgramInfo program_info(const Executable& executable, bool debug) const;
+  /// One for each source file with kernels, in which that file's -G build stands in for it.
+  [[nodiscard]] std::vector<sim::ProgramInfo> debug_infos(const Executable& executable) const;
 
  private:
   using Words = std::vector<std::string>;
@@ -93,7 +95,7 @@ class Compiler {
                             const NvccFlags& flags) const;
   [[nodiscard]] Object compile(const Source& source, const std::vector<Words>& commands) const;
   [[nodiscard]] Words link_device_code(const std::vector<Object>& objects, Backend backend,
-                                       const fs::path& folder) const;
+                                       const fs::path& folder, const Inputs& inputs) const;
   [[nodiscard]] Object compile_with_host_compiler(const Source& source, const Words& flags) const;
 
   Toolchain toolchain_;

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "autograder/course/cases.hpp"
 #include "autograder/course/choices.hpp"
 #include "autograder/course/counter_rules.hpp"
 #include "autograder/course/course.hpp"
 #include "autograder/course/header_bans.hpp"
 #include "autograder/course/hints.hpp"
 #include "autograder/course/selection.hpp"
+#include "autograder/course/step_data.hpp"
+#include "autograder/course/step_sources.hpp"
 #include "autograder/course/thresholds.hpp"
 #include "autograder/course/yaml_entry.hpp"
 #include "autograder/system/text.hpp"
@@ -17,38 +20,6 @@ namespace gpulab {
 namespace {
 
 using Names = std::vector<std::string>;
-
-bool is_identifier(const std::string& text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_';
-  });
-}
-
-void add_case(Step& step, const Entry& entry, bool timed) {
-  Case added{.name = "", .parameters = {}, .timed = timed};
-  for (const Entry& parameter : entry.members()) {
-    const std::string value = parameter.text();
-    if (!is_identifier(parameter.name()) || !is_plain_word(value)) {
-      parameter.fail("a parameter of a case is a name with a whole number or one word");
-    }
-    added.name += (added.name.empty() ? "" : ",") + parameter.name() + "=" + value;
-    added.parameters[parameter.name()] = value;
-  }
-  if (added.name.empty()) entry.fail("a case needs a parameter, such as n");
-  if (std::ranges::count(step.cases, added.name, &Case::name) > 0) {
-    entry.fail("the case " + added.name + " is given twice");
-  }
-  step.cases.push_back(added);
-}
-
-/// The last case stays last.
-void add_large_cases(Step& step, const Entry& list) {
-  for (const Entry& item : list.items()) {
-    add_case(step, item, false);
-    step.cases.back().large = true;
-    std::iter_swap(step.cases.end() - 2, step.cases.end() - 1);
-  }
-}
 
 void read_points(Step& step, const Entry& entry) {
   if (const auto optional = entry.find("optional")) step.optional = optional->truth();
@@ -80,10 +51,27 @@ void read_speedups(Step& step, const Entry& entry, const Entry& top, const Lab& 
   }
 }
 
+/// A step that names one of the two drops the lab's default for the other.
+void read_function_or_program(Step& step, const Entry& entry, const Entry& top) {
+  const Entry& place = entry.find("function") || entry.find("program") ? entry : top;
+  if (const auto program = place.find("program")) {
+    if (place.find("function")) program->fail("a step is a function or a program, not both");
+    if (step.data.empty()) program->fail("a program needs data: the folder of its expected output");
+    step.program = read_program(*program);
+    return;
+  }
+  const Entry function = entry.get("function", &top);
+  step.function = function.text();
+  if (!is_identifier(step.function)) function.fail("function must be a plain name");
+}
+
 Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
-  entry.allow_only({"id", "title", "optional", "points", "correctness_points", "function", "cases",
-                    "large_cases", "timed_case", "baseline", "speedup", "rules", "headers",
-                    "compare_with_cpu", "stall_limit", "hints", "banned_headers"});
+  entry.allow_only(
+      {"id",       "title",          "optional",    "points",           "correctness_points",
+       "function", "cases",          "large_cases", "timed_case",       "baseline",
+       "speedup",  "rules",          "headers",     "compare_with_cpu", "stall_limit",
+       "hints",    "banned_headers", "sources",     "given_sources",    "device_linking",
+       "data",     "program"});
   Step step;
   const Entry id = entry.get("id");
   step.id = id.text();
@@ -93,15 +81,10 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
   }
   step.title = entry.get("title").text();
   read_points(step, entry);
-  const Entry function = entry.get("function", &top);
-  step.function = function.text();
-  if (!is_identifier(step.function)) function.fail("function must be a plain name");
-
-  const Entry cases = entry.get("cases", &top);
-  for (const Entry& item : cases.items()) add_case(step, item, false);
-  if (step.cases.empty()) cases.fail("cases is empty");
-  if (const auto timed = entry.find("timed_case", &top)) add_case(step, *timed, true);
-  if (const auto large = entry.find("large_cases", &top)) add_large_cases(step, *large);
+  read_sources(step, entry, top, lab);
+  if (const auto data = entry.find("data", &top)) step.data = data->text();
+  read_function_or_program(step, entry, top);
+  read_cases(step, entry, top, lab);
   if (const auto rules = entry.find("rules")) step.rules = read_rules(*rules, step.cases.back());
   read_speedups(step, entry, top, lab);
   if (const auto compare = entry.find("compare_with_cpu")) {
@@ -109,6 +92,7 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
     if (step.compare_with_cpu && !step.cases.back().timed) {
       compare->fail("compare_with_cpu needs a timed_case");
     }
+    if (step.compare_with_cpu && step.program) compare->fail("a program has no cpu_version");
   }
   if (const auto limit = entry.find("stall_limit", &top)) {
     step.stall_limit = limit->whole(1000, std::uint64_t{1} << 40);
@@ -117,6 +101,12 @@ Step read_step(const Entry& entry, const Entry& top, const Lab& lab) {
   if (const auto bans = entry.find("banned_headers", &top)) step.bans = read_header_bans(*bans);
   step.hints = read_hints(entry.get("hints"), step);
   return step;
+}
+
+std::vector<fs::path> judges_in(const fs::path& folder) {
+  std::vector<fs::path> files = sorted_contents(folder);
+  std::erase_if(files, [](const fs::path& file) { return file.extension() != ".cpp"; });
+  return files;
 }
 
 }  // namespace
@@ -169,7 +159,8 @@ Lab load_lab(const Course& course, const std::string& id) {
   lab.folder = course.root / "labs" / id;
   const Entry top = Entry::open(lab.folder / "lab.yaml");
   top.allow_only({"format", "title", "variant_of", "function", "cases", "large_cases", "timed_case",
-                  "baseline", "headers", "stall_limit", "steps", "banned_headers"});
+                  "baseline", "headers", "stall_limit", "steps", "banned_headers", "sources",
+                  "given_sources", "device_linking", "data", "program"});
   lab.title = top.get("title").text();
   if (const auto origin = top.find("variant_of")) {
     lab.variant_of = origin->text();
@@ -192,10 +183,10 @@ Lab load_lab(const Course& course, const std::string& id) {
   if (lab.steps.empty()) steps.fail("a lab needs at least one step");
   add_thresholds(course, lab);
   apply_step_changes(course, lab);
-
-  for (const fs::path& file : sorted_contents(lab.folder / "grading")) {
-    if (file.extension() == ".cpp") lab.judge_files.push_back(file);
-  }
+  lab.judge_files = judges_in(lab.folder / "grading");
+  lab.hidden_judge_files = judges_in(lab.folder / hidden_folder_name);
+  add_hidden_cases(lab);
+  withhold_expected_outputs(lab);
   return lab;
 }
 

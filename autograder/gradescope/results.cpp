@@ -1,6 +1,5 @@
 #include "autograder/gradescope/results.hpp"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "autograder/system/encoding.hpp"
@@ -47,8 +46,8 @@ std::string to_json(const Results& results) {
         {"NOT GRADED: " + (results.fault.empty() ? join(ungraded, ", ") : results.fault),
          "This score leaves that out, and is not your final grade. Tell your instructor.\n"});
   }
+  // No execution_time: a step could spell out hidden data by how long it takes.
   const nlohmann::json json = {{"score", score},
-                               {"execution_time", std::lround(results.seconds)},
                                {"output", shown_output(join(lines, "\n"))},
                                {"output_format", "text"},
                                {"visibility", "visible"},

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "autograder/course/step_data.hpp"
 #include "autograder/grading/copies.hpp"
 #include "autograder/harness/stopwatch.hpp"
 #include "autograder/judge/judge.hpp"
@@ -73,6 +74,10 @@ class CaseSession final : public judge::Session {
 
   [[nodiscard]] std::string word(const std::string& name) const override {
     return case_.parameters.contains(name) ? case_.parameters.at(name) : "";
+  }
+
+  [[nodiscard]] std::string file(const std::string& name) const override {
+    return read_data_file(case_, name);
   }
 
   int add(const ArraySpec& array) override {
@@ -197,9 +202,7 @@ class CaseSession final : public judge::Session {
     const bool copies_on_device = std::ranges::any_of(activity.timeline, [](const auto& work) {
       return work.kind == sim::TimedWork::Kind::within_device && !work.flow.read.empty();
     });
-    if (activity.launches.empty() && !copies_on_device) {
-      throw Failure{Status::rejected, "no kernel was launched", {"the work belongs on the GPU"}};
-    }
+    if (activity.launches.empty() && !copies_on_device) throw no_kernel_launched();
     require_transfer(activity.bytes_to_device, host_bytes_except(judge::Role::output),
                      "to the device");
     require_transfer(activity.bytes_to_host, host_bytes_except(judge::Role::input),
@@ -383,7 +386,18 @@ class CaseSession final : public judge::Session {
   bool output_means_nothing_ = false;
 };
 
-/// A finding is the cause, and the failure only its symptom, unless the failure shows wrong values.
+}  // namespace
+
+Failure no_kernel_launched() {
+  return {Status::rejected, "no kernel was launched", {"the work belongs on the GPU"}};
+}
+
+Failure crash_of(const ProgramEnded& ended) {
+  Failure failure = {Status::crashed, ended.cause};
+  if (!ended.advice.empty()) failure.notes.push_back(ended.advice);
+  return failure;
+}
+
 void blame_findings(CaseResult& result, bool failure_shows_values) {
   const std::vector<sim::Finding>& findings = result.activity.findings;
   const bool refused = sim::has_refusal(findings);
@@ -395,8 +409,6 @@ void blame_findings(CaseResult& result, bool failure_shows_values) {
   });
   result.failure = {refused ? Status::unsupported : Status::wrong, cause->message};
 }
-
-}  // namespace
 
 CaseResult run_case(StepProgram& program, Judge judge, const Case& which,
                     const CaseOptions& options) {
@@ -414,8 +426,7 @@ CaseResult run_case(StepProgram& program, Judge judge, const Case& which,
     failure_shows_values = failure.status == Status::wrong && !session.output_means_nothing();
   } catch (const ProgramEnded& ended) {
     session.collect_activity();
-    result.failure = {Status::crashed, ended.cause};
-    if (!ended.advice.empty()) result.failure->notes.push_back(ended.advice);
+    result.failure = crash_of(ended);
   }
   blame_findings(result, failure_shows_values);
   result.output = program.take_output();

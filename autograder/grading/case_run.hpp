@@ -43,6 +43,11 @@ struct CaseResult {
 CaseResult run_case(StepProgram& program, Judge judge, const Case& which,
                     const CaseOptions& options);
 
+Failure no_kernel_launched();
+Failure crash_of(const ProgramEnded& ended);
+/// A finding is the cause, and the failure only its symptom, unless the failure shows wrong values.
+void blame_findings(CaseResult& result, bool failure_shows_values);
+
 /// Adds the findings whose causes are new.
 void merge_findings(std::vector<sim::Finding>& known, const std::vector<sim::Finding>& more);
 

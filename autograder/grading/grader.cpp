@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "autograder/authoring/manifest.hpp"
 #include "autograder/grading/step_grader.hpp"
 
 namespace gpulab {
@@ -53,13 +54,15 @@ GradeReport grade(const Compiler& compiler, const Course& course, const std::vec
     }
   }
 
+  GradeOptions in_force = options;
+  in_force.conceals_hidden_cases |= fs::exists(course.root / manifest_file_name);
   GradeReport report = describe_run(compiler, course, options);
   listener.started(report);
   for (const Lab& lab : labs) {
     listener.lab_started(lab);
     LabResult& graded = report.labs.emplace_back(LabResult{lab.id, lab.title, {}});
     for (const Step& step : lab.steps) {
-      graded.steps.push_back(grade_step({compiler, builds.front(), step, options, listener}));
+      graded.steps.push_back(grade_step({compiler, builds.front(), step, in_force, listener}));
       graded.steps.back().file = file_of(lab, step);
       builds.pop_front();
       listener.step_finished(graded.steps.back());

@@ -20,6 +20,9 @@ struct GradeOptions {
   bool optional_steps_must_pass = false;
   SimulatedDevice device{};
   double share_of_blocks = 1;  ///< Of each grid of a large case, to see if a judge misses the rest.
+  /// Students read the report, so it says of hidden cases only whether all pass. In a course that
+  /// was handed out, such as Gradescope's copy, that is so without asking.
+  bool conceals_hidden_cases = false;
 };
 
 /// Hears of the work as it goes on.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "autograder/grading/case_runner.hpp"
 #include "autograder/grading/rules.hpp"
-#include "autograder/grading/step_grader.hpp"
 #include "autograder/grading/time_checks.hpp"
 #include "autograder/system/text.hpp"
 
@@ -18,23 +18,17 @@ class Contender {
   using Accept = std::function<void(const CaseResult&, const Case&)>;
 
   Contender(const StepJob& job, fs::path executable, Accept accept)
-      : job_(job),
-        judge_(job.build.judge()),
-        executable_(std::move(executable)),
-        accept_(std::move(accept)) {}
+      : job_(job), executable_(std::move(executable)), accept_(std::move(accept)) {}
 
-  StepProgram& program() {
-    if (program_) return *program_;
-    program_.emplace(executable_, job_.compiler.confinement(), std::nullopt);
-    if (!job_.options.gpu->exclusive) program_->share_gpu(job_.compiler.cache().folder());
+  CaseRunner& program() {
+    if (!program_) program_.emplace(job_, executable_, std::nullopt);
     return *program_;
   }
 
   /// Round 0 has the data that the simulator had, and no two timed calls have the same.
   TimeSample run(const Case& which, int round) {
     const CaseResult result =
-        run_case(program(), judge_, which,
-                 {.seed = job_.options.seed, .round = round, .timed = which.timed});
+        program().run(which, {.seed = job_.options.seed, .round = round, .timed = which.timed});
     accept_(result, which);
     warm_ = which.timed;
     return {result.activity.time_us, result.waited_us};
@@ -58,10 +52,9 @@ class Contender {
 
  private:
   const StepJob& job_;
-  Judge judge_;
   fs::path executable_;
   Accept accept_;
-  std::optional<StepProgram> program_;
+  std::optional<CaseRunner> program_;
   bool warm_ = false;
   std::vector<TimeSample> samples_;
 };
@@ -126,7 +119,7 @@ void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& r
 
   const Case& last = job.step.cases.back();
   std::optional<Contender> baseline;
-  if (last.timed && !job.step.baseline.empty()) {
+  if (last.timed && !job.step.baseline.empty() && !job.step.program) {
     baseline.emplace(job, job.build.baseline(Backend::gpu).file, require_sound_baseline);
   }
 
@@ -156,7 +149,7 @@ void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& r
 
   if (!result.cpu_comparison) return;
   CpuComparison& comparison = *result.cpu_comparison;
-  comparison.copies_us = measure_copies(answer.program(), simulated);
+  comparison.copies_us = measure_copies(answer.program().harness(), simulated);
   comparison.gpu_us = answer.timing().median_us;
 }
 

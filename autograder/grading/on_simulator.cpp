@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
 #include <map>
 
+#include "autograder/grading/case_runner.hpp"
 #include "autograder/grading/rules.hpp"
-#include "autograder/grading/step_grader.hpp"
 #include "autograder/grading/useful_work.hpp"
 #include "autograder/system/digest.hpp"
 #include "autograder/system/text.hpp"
@@ -43,17 +44,17 @@ class SimulatorGrading {
   SimulatorGrading(const StepJob& job, StepResult& result)
       : job_(job), result_(result), answer_(job.build.answer(Backend::sim)) {
     job_.report("preparing the lab's cases");
-    judge_ = job.build.judge();
+    if (!job.step.program) static_cast<void>(job.build.judge());  // Its faults come first.
   }
 
   CaseResult run() {
-    StepProgram program = start(answer_, false);
+    CaseRunner program = start(answer_);
     const Case& which = job_.step.cases.back();
     CaseResult last = run_small_cases(program);
     if (which.timed) last = run_timed_case(program, which);
     result_.launches = last.activity.launches;
     result_.timeline = last.activity.timeline;
-    const bool is_whole_step = job_.options.only_case.empty();
+    const bool is_whole_step = is_scoring();
     if (!which.large && (is_whole_step || which.timed)) judge_speed(last, which);
 
     for (const Case& each : job_.step.cases) {
@@ -69,21 +70,28 @@ class SimulatorGrading {
   }
 
  private:
-  StepProgram start(const Executable& executable, bool debug) const {
-    sim::ProgramInfo info = job_.compiler.program_info(executable, debug);
-    info.has_intrinsic_error = debug;
-    return {executable.file, job_.compiler.confinement(), info, job_.options.device.options()};
+  CaseRunner start(const Executable& executable) const {
+    return {job_, executable.file, job_.compiler.program_info(executable, false)};
+  }
+
+  /// Hidden cases are checked after that, and one case alone is not scored.
+  [[nodiscard]] bool is_scoring() const {
+    return job_.options.only_case.empty() && !job_.step.cases.back().hidden;
   }
 
   CaseOptions options_for(const Case& which) const {
-    const bool is_last = &which == &job_.step.cases.back() && job_.options.only_case.empty();
+    const bool is_last = &which == &job_.step.cases.back() && is_scoring();
     return {
         .seed = job_.options.seed, .timed = which.timed, .must_use_gpu = which.timed || is_last};
   }
 
   /// Returns the run of the last one.
-  CaseResult run_small_cases(StepProgram& optimised) {
-    StepProgram debug = start(answer_, true);
+  CaseResult run_small_cases(CaseRunner& optimised) {
+    std::list<CaseRunner> debug;
+    for (sim::ProgramInfo& info : job_.compiler.debug_infos(answer_)) {
+      info.has_intrinsic_error = true;
+      debug.emplace_back(job_, answer_.file, info);
+    }
     CaseResult last;
     for (const Case& which : job_.step.cases) {
       if (!which.timed && !which.large) last = run_small_case(optimised, debug, which);
@@ -91,10 +99,10 @@ class SimulatorGrading {
     return last;
   }
 
-  CaseResult run_small_case(StepProgram& optimised, StepProgram& debug, const Case& which) {
+  CaseResult run_small_case(CaseRunner& optimised, std::list<CaseRunner>& debug,
+                            const Case& which) {
     job_.report("checking " + which.name);
-    optimised.device()->configure(settings_for(job_.step, true, 1));
-    CaseResult fast = run_case(optimised, judge_, which, options_for(which));
+    CaseResult fast = optimised.run(which, options_for(which), settings_for(job_.step, true, 1));
     const bool unexplained = has_only_wrong_values(fast);
     if (fast.failure && !unexplained) record(fast, which);
 
@@ -103,31 +111,35 @@ class SimulatorGrading {
     sim::RunSettings settings = settings_for(job_.step, true, debug_factor);
     settings.reverses_blocks = true;
     settings.profiles = false;
-    debug.device()->configure(settings);
-    CaseResult plain = run_case(debug, judge_, which, options_for(which));
-    if (unexplained && sim::has_error(plain.activity.findings)) {
-      merge_findings(fast.activity.findings, plain.activity.findings);
+    std::vector<CaseResult> plain_runs;
+    for (CaseRunner& build : debug) {
+      const CaseResult& plain =
+          plain_runs.emplace_back(build.run(which, options_for(which), settings));
+      if (unexplained && sim::has_error(plain.activity.findings)) {
+        merge_findings(fast.activity.findings, plain.activity.findings);
+      }
     }
     record(fast, which);
-    if (plain.failure) {
-      plain.failure->notes.emplace_back(
-          "this shows in the debug build (nvcc -G), where blocks run in another order and "
-          "intrinsics are not exact, as on a GPU; the optimised one passes this case");
+    for (CaseResult& plain : plain_runs) {
+      if (plain.failure) {
+        plain.failure->notes.emplace_back(
+            "this shows in the debug build (nvcc -G), where blocks run in another order and "
+            "intrinsics are not exact, as on a GPU; the optimised one passes this case");
+      }
+      record_checked(plain, which);
     }
-    record_checked(plain, which);
     apply_rules_of_every_case(fast, which);
     return fast;
   }
 
-  CaseResult run_timed_case(StepProgram& program, const Case& which) {
+  CaseResult run_timed_case(CaseRunner& program, const Case& which) {
     job_.report("timing " + which.name);
     const std::string cpu_key = key_for("cpu time", which, "");
     const std::optional<double> known_cpu_us = find_time(cpu_key);
     CaseOptions options = options_for(which);
     options.time_cpu = job_.step.compare_with_cpu && !known_cpu_us;
 
-    program.device()->configure(settings_for(job_.step, true, timed_factor));
-    CaseResult timed = run_case(program, judge_, which, options);
+    CaseResult timed = program.run(which, options, settings_for(job_.step, true, timed_factor));
     record_checked(timed, which);
 
     if (job_.step.compare_with_cpu) {
@@ -136,13 +148,14 @@ class SimulatorGrading {
         throw std::runtime_error("compare_with_cpu needs a cpu_version in the lab's judge");
       }
       result_.cpu_comparison = {timed.cpu_us ? *timed.cpu_us : *known_cpu_us,
-                                timed.activity.time_us, copies_time_us(program, which, timed)};
+                                timed.activity.time_us,
+                                copies_time_us(program.harness(), which, timed)};
     }
     return timed;
   }
 
   /// Where the checks are expensive, they wait for code that they have not seen.
-  CaseResult run_large_case(StepProgram& program, const Case& which) {
+  CaseResult run_large_case(CaseRunner& program, const Case& which) {
     job_.report("checking " + which.name);
     sim::RunSettings checked = settings_for(job_.step, true, large_factor);
     checked.profiles =
@@ -152,13 +165,11 @@ class SimulatorGrading {
     unchecked.checks = false;
 
     const CaseOptions options = options_for(which);
-    program.device()->configure(unchecked);
-    CaseResult run = run_case(program, judge_, which, options);
+    CaseResult run = program.run(which, options, unchecked);
     if (run.failure ? has_only_wrong_values(run) && is_cheap_to_check(run)
                     : run.activity.reached_unchecked_code || is_cheap_to_check(run)) {
-      program.release_arrays();  // A run that fails leaves them.
-      program.device()->configure(checked);
-      run = run_case(program, judge_, which, options);
+      program.release_arrays();
+      run = program.run(which, options, checked);
     }
     record(run, which);
     apply_rules_of_every_case(run, which);
@@ -166,13 +177,12 @@ class SimulatorGrading {
   }
 
   /// If the judge is content although no kernel runs, then host code made the result.
-  void require_device_result(StepProgram& program, const Case& which) {
+  void require_device_result(CaseRunner& program, const Case& which) {
     job_.report("checking where the result comes from");
     sim::RunSettings settings = settings_for(job_.step, false, timed_factor);
     settings.profiles = false;
     settings.share_of_blocks = 0;
-    program.device()->configure(settings);
-    if (run_case(program, judge_, which, {.seed = job_.options.seed, .round = 1}).failure) return;
+    if (program.run(which, {.seed = job_.options.seed, .round = 1}, settings).failure) return;
     throw Failure{Status::rejected,
                   "the result does not come from the GPU",
                   {"it is still right when the kernels are left out, so host code computes it"}};
@@ -211,9 +221,8 @@ class SimulatorGrading {
     job_.report("timing the baseline");
     const Executable baseline = job_.build.baseline(Backend::sim);
     return cached_time(key_for("baseline", which, baseline.key), [&] {
-      StepProgram program = start(baseline, false);
-      program.device()->configure(settings_for(job_.step, false, timed_factor));
-      const CaseResult run = run_case(program, judge_, which, options_for(which));
+      const CaseResult run = start(baseline).run(which, options_for(which),
+                                                 settings_for(job_.step, false, timed_factor));
       require_sound_baseline(run, which);
       return run.activity.time_us;
     });
@@ -254,7 +263,6 @@ class SimulatorGrading {
   const StepJob& job_;
   StepResult& result_;
   Executable answer_;
-  Judge judge_ = nullptr;
   std::map<std::size_t, RuleResult> broken_elsewhere_;  ///< By rule: the first case that breaks it.
 };
 

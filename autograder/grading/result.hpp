@@ -73,6 +73,7 @@ struct StepResult {
   std::vector<std::string> notes;
   std::vector<sim::Finding> findings;
   std::string failed_case;
+  bool failed_case_is_hidden = false;
   bool failed_on_gpu = false;
   std::string compiler_output;
   std::string program_output;  ///< Of the failed case, or else of the last that printed.

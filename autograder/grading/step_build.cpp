@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "autograder/course/step_digest.hpp"
 #include "autograder/headers/step_source.hpp"
 #include "autograder/system/text.hpp"
 
@@ -28,11 +31,20 @@ auto from_the_lab(const std::string& what, Get get) {
   }
 }
 
+/// Null if the plug-in has none for this function.
+Judge judge_in(const std::shared_future<Object>& plugin, const std::string& function) {
+  const Object library = from_the_lab("the lab's judge", [&] { return plugin.get(); });
+  // Never closed: it is small, and an exception in flight may belong to it.
+  void* const handle = dlopen(library.file().c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) throw std::runtime_error(fmt::format("the lab's judge: {}", dlerror()));
+  return reinterpret_cast<Judge>(dlsym(handle, ("gpulab_judge_" + function).c_str()));
+}
+
 }  // namespace
 
 StepBuild::StepBuild(const Compiler& compiler, BuildQueue& queue, const Lab& lab, const Step& step,
                      const fs::path& file, const std::optional<Gpu>& gpu)
-    : compiler_(compiler), function_(step.function) {
+    : compiler_(compiler), step_(step) {
   try {
     queue_all(queue, lab, step, file, gpu);
   } catch (...) {
@@ -46,64 +58,85 @@ void StepBuild::queue_all(BuildQueue& queue, const Lab& lab, const Step& step, c
     throw Failure{Status::not_started, "not started: there is no file " + shown_path(file)};
   }
   const Compiler& compiler = compiler_;
-  const fs::path& root = compiler.toolchain().source_root;
-  const std::vector<fs::path> folders = {lab.folder, root};
-  const auto queue_cuda = [&](const Source& source, const std::string& architecture, bool debug) {
-    return queue.add(fmt::format("{} {} {}", source.file.string(), architecture, debug),
-                     debug ? 2 : 1,
-                     [=, &compiler] { return compiler.compile_step(source, architecture, debug); });
+  const auto add = [&](Builds& builds, const Source& source, bool debug, bool for_gpu = true) {
+    const auto queue_for = [&](const std::string& architecture, bool with_debug) {
+      const bool linking = step.device_linking;
+      // Steps may share a student's file, and allow it different headers.
+      return queue.add(fmt::format("{} {} {} {} {}", source.file.string(), architecture, with_debug,
+                                   linking, source.inputs ? step.id : ""),
+                       with_debug ? 2 : 1, [=, &compiler] {
+                         return compiler.compile_step(source, architecture, with_debug, linking);
+                       });
+    };
+    builds.sim.push_back(queue_for(simulated_architecture, debug));
+    const bool differs = for_gpu && gpu && gpu->architecture != simulated_architecture;
+    builds.gpu.push_back(differs ? queue_for(gpu->architecture, false) : builds.sim.back());
   };
-  const auto queue_builds = [&](const Source& source, bool debug) {
-    Builds builds;
-    builds.gpu = builds.sim = queue_cuda(source, simulated_architecture, debug);
-    if (gpu && gpu->architecture != simulated_architecture) {
-      builds.gpu = queue_cuda(source, gpu->architecture, false);
-    }
-    return builds;
+  const auto add_given = [&](Builds& builds, const std::string& name, bool debug) {
+    const auto read = [&] {
+      return read_source(lab.folder / name, {lab.folder, compiler.toolchain().source_root});
+    };
+    add(builds, from_the_lab(name, read), debug);
   };
 
   const StepSource answer = read_step_source(compiler, lab, step, file);
-  const Source& source = answer.source;
   not_started_ = answer.not_started;
   conditional_rejections_ = answer.conditional_rejections;
-  if (not_started_) {
-    if (step.optional) throw Failure(*not_started_);  // Most never begin: spare them the wait.
-    answer_.sim = queue_cuda(source, simulated_architecture, false);
-    return;
-  }
-  answer_ = queue_builds(source, true);
+  const bool is_started = !not_started_;
+  if (not_started_ && step.optional) throw Failure(*not_started_);  // Spare most students the wait.
+  add(answer_, answer.source, is_started, is_started);
+  for (const Source& source : answer.other_sources) add(answer_, source, is_started, is_started);
+  if (!is_started) return;
 
-  Source judges{lab.folder / "grading" / "(all judges).cpp", "", folders};
-  for (const fs::path& part : lab.judge_files) {
-    judges.text += fmt::format("#include \"grading/{}\"\n", part.filename().string());
-  }
-  judges_ = queue.add(judges.file, 1, [=, &compiler] { return compiler.compile_plugin(judges); });
+  if (!step.program) queue_harness(queue, lab, gpu);
+  for (const std::string& name : step.given_sources) add_given(given_, name, true);
+  if (!step.baseline.empty()) add_given(baseline_, step.baseline, false);
+}
 
-  const Source adapter{lab.folder / fmt::format("(call of {}).cpp", step.function),
+void StepBuild::queue_harness(BuildQueue& queue, const Lab& lab, const std::optional<Gpu>& gpu) {
+  const Compiler& compiler = compiler_;
+  const fs::path& root = compiler.toolchain().source_root;
+  const std::vector<fs::path> folders = {lab.folder, root};
+  const auto queue_judges = [&](const std::string& folder, const std::vector<fs::path>& files) {
+    Source judges{lab.folder / folder / "(all judges).cpp", "", folders};
+    for (const fs::path& part : files) {
+      judges.text += fmt::format("#include \"{}/{}\"\n", folder, part.filename().string());
+    }
+    return queue.add(judges.file, 1, [=, &compiler] { return compiler.compile_plugin(judges); });
+  };
+  judges_ = queue_judges("grading", lab.judge_files);
+  if (!step_.hidden_cases.empty() && !lab.hidden_judge_files.empty()) {
+    hidden_judges_ = queue_judges(hidden_folder_name, lab.hidden_judge_files);
+  }
+
+  const Source adapter{lab.folder / fmt::format("(call of {}).cpp", step_.function),
                        fmt::format("#include \"steps.hpp\"\n"
                                    "#include \"autograder/harness/adapter.hpp\"\n"
                                    "int main() {{ return gpulab::harness::serve<&{}>(); }}\n",
-                                   step.function),
+                                   step_.function),
                        folders};
   adapter_ = queue.add(adapter.file, 1, [=, &compiler] { return compiler.compile_host(adapter); });
 
-  if (!step.baseline.empty()) {
-    const auto read_baseline = [&] { return read_source(lab.folder / step.baseline, folders); };
-    baseline_ = queue_builds(from_the_lab("the baseline", read_baseline), false);
-  }
-  if (gpu) {
-    const Source stopwatch = read_source(root / "autograder/harness/stopwatch.cu", {root});
-    stopwatch_ = queue_cuda(stopwatch, gpu->architecture, false);
-  }
+  if (!gpu) return;
+  const Source stopwatch = read_source(root / "autograder/harness/stopwatch.cu", {root});
+  stopwatch_ = queue.add(stopwatch.file, 1, [=, &compiler] {
+    return compiler.compile_step(stopwatch, gpu->architecture, false);
+  });
 }
 
-Object StepBuild::object() const {
+std::vector<Object> StepBuild::Builds::objects(Backend backend) const {
+  std::vector<Object> built;
+  for (const Pending& object : backend == Backend::sim ? sim : gpu) built.push_back(object.get());
+  return built;
+}
+
+std::vector<Object> StepBuild::checked_objects() const {
   if (early_failure_) std::rethrow_exception(early_failure_);
   try {
-    Object object = answer_.sim.get();
+    std::vector<Object> objects = answer_.objects(Backend::sim);
     if (not_started_) throw Failure(*not_started_);
-    check_imports(object);
-    return object;
+    std::ranges::for_each(objects, check_imports);
+    return objects;
   } catch (const BuildFailure& failure) {
     for (const Failure& rejection : conditional_rejections_) {
       if (contains(failure.output, rejection.message)) throw Failure(rejection);
@@ -112,37 +145,50 @@ Object StepBuild::object() const {
   }
 }
 
-Executable StepBuild::link(const Object& object, Backend backend) const {
-  std::vector<Object> harness = {from_the_lab("steps.hpp", [&] { return adapter_.get(); })};
-  if (backend == Backend::gpu) {
-    harness.push_back(from_the_lab("the stopwatch", [&] { return stopwatch_.get(); }));
+Object StepBuild::object() const { return checked_objects().front(); }
+
+std::string StepBuild::warnings() const {
+  std::string text;
+  for (const Object& object : checked_objects()) text += object.warnings();
+  return text;
+}
+
+Executable StepBuild::link(std::vector<Object> objects, Backend backend) const {
+  std::ranges::move(from_the_lab("given_sources", [&] { return given_.objects(backend); }),
+                    std::back_inserter(objects));
+  std::vector<Object> harness;
+  if (!step_.program) {
+    harness.push_back(from_the_lab("steps.hpp", [&] { return adapter_.get(); }));
+    if (backend == Backend::gpu) {
+      harness.push_back(from_the_lab("the stopwatch", [&] { return stopwatch_.get(); }));
+    }
   }
-  return compiler_.link({object}, backend, harness);
+  NvccFlags flags;
+  flags.device_linking = step_.device_linking;
+  return compiler_.link(objects, backend, harness, flags);
 }
 
 Executable StepBuild::answer(Backend backend) const {
-  return link(backend == Backend::sim ? object() : answer_.gpu.get(), backend);
+  return link(backend == Backend::sim ? checked_objects() : answer_.objects(backend), backend);
 }
 
 Executable StepBuild::baseline(Backend backend) const {
-  return from_the_lab("the baseline", [&] {
-    return link((backend == Backend::sim ? baseline_.sim : baseline_.gpu).get(), backend);
-  });
+  return from_the_lab("the baseline", [&] { return link(baseline_.objects(backend), backend); });
 }
 
-Judge StepBuild::judge() const {
-  const Object library = from_the_lab("the lab's judge", [&] { return judges_.get(); });
-  // Never closed: it is small, and an exception in flight may belong to it.
-  void* const handle = dlopen(library.file().c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) throw std::runtime_error(fmt::format("the lab's judge: {}", dlerror()));
-  void* const judge = dlsym(handle, ("gpulab_judge_" + function_).c_str());
-  if (judge == nullptr) {
-    throw std::runtime_error(
-        fmt::format("the lab's grading/ has no GPULAB_JUDGE({}, ...)", function_));
+Judge StepBuild::judge(bool hidden) const {
+  if (step_.program) throw std::runtime_error("it is a whole program, and so has no judge");
+  if (hidden && hidden_judges_.valid()) {
+    if (const Judge own = judge_in(hidden_judges_, step_.function)) return own;
   }
-  return reinterpret_cast<Judge>(judge);
+  if (const Judge given = judge_in(judges_, step_.function)) return given;
+  throw std::runtime_error(
+      fmt::format("the lab's grading/ has no GPULAB_JUDGE({}, ...)", step_.function));
 }
 
-std::string StepBuild::judge_key() const { return judges_.get().key + function_; }
+std::string StepBuild::judge_key() const {
+  return (step_.program ? "" : judges_.get().key + step_.function) +
+         (step_.data.empty() ? "" : digest_of_step(step_));
+}
 
 }  // namespace gpulab

@@ -19,36 +19,46 @@ class StepBuild {
   StepBuild(const Compiler& compiler, BuildQueue& queue, const Lab& lab, const Step& step,
             const fs::path& file, const std::optional<Gpu>& gpu);
 
-  /// The step's own object. Throws unless the file is started, allowed and compiles.
+  /// The object of the step's own file. Both throw unless all its files are started, allowed and
+  /// compile.
   [[nodiscard]] Object object() const;
+  [[nodiscard]] std::string warnings() const;
   [[nodiscard]] Executable answer(Backend backend) const;
   [[nodiscard]] Executable baseline(Backend backend) const;
-  [[nodiscard]] Judge judge() const;
-  /// Changes whenever the judge might.
+  /// For a hidden case, the hidden judge if there is one for this function.
+  [[nodiscard]] Judge judge(bool hidden = false) const;
+  /// Changes whenever the public judge or the data files might.
   [[nodiscard]] std::string judge_key() const;
 
  private:
   using Pending = std::shared_future<Object>;
 
+  /// Of some source files, in their order.
   struct Builds {
-    Pending sim;
-    Pending gpu;
+    std::vector<Pending> sim;
+    std::vector<Pending> gpu;
+
+    [[nodiscard]] std::vector<Object> objects(Backend backend) const;
   };
 
   void queue_all(BuildQueue& queue, const Lab& lab, const Step& step, const fs::path& file,
                  const std::optional<Gpu>& gpu);
-  [[nodiscard]] Executable link(const Object& object, Backend backend) const;
+  void queue_harness(BuildQueue& queue, const Lab& lab, const std::optional<Gpu>& gpu);
+  [[nodiscard]] std::vector<Object> checked_objects() const;
+  [[nodiscard]] Executable link(std::vector<Object> objects, Backend backend) const;
 
   const Compiler& compiler_;
-  std::string function_;
+  Step step_;
   std::exception_ptr early_failure_;
   std::optional<Failure> not_started_;
   std::vector<Failure> conditional_rejections_;
   Builds answer_;
   Builds baseline_;
+  Builds given_;
   Pending adapter_;
   Pending stopwatch_;
   Pending judges_;
+  Pending hidden_judges_;
 };
 
 }  // namespace gpulab

@@ -21,8 +21,10 @@ double threshold_for_model(const StepJob& job) {
 
 void choose_threshold(const StepJob& job, StepResult& result) {
   if (job.step.speedups.empty()) return;
-  const auto for_gpu =
-      job.options.gpu ? threshold_for_gpu(job.step, job.options.gpu->name) : std::nullopt;
+  // A whole program has no harness that could time it on a GPU.
+  const auto for_gpu = job.options.gpu && !job.step.program
+                           ? threshold_for_gpu(job.step, job.options.gpu->name)
+                           : std::nullopt;
   result.measured_decides = for_gpu.has_value();
   result.required_speedup = for_gpu.value_or(threshold_for_model(job));
 }
@@ -87,11 +89,12 @@ StepResult grade_step(const StepJob& job) {
   choose_threshold(job, result);
   try {
     job.report("compiling");
-    result.compiler_output = job.build.object().warnings();
+    result.compiler_output = job.build.warnings();
     const CaseResult simulated = grade_on_simulator(job, result);
     if (job.options.gpu) grade_on_gpu(job, simulated, result);
     hold_against_model(job, result);
     score_correct_answer(job, result);
+    if (result.status == Status::passed || result.score > 0) check_hidden_cases(job, result);
   } catch (const Failure& failure) {
     result.status = failure.status;
     result.message = failure.message;
@@ -115,6 +118,7 @@ StepResult grade_step(const StepJob& job) {
     result.notes = {"this is a fault of gpulab, the lab or the machine, not of the answer"};
   }
   if (result.status != Status::passed && result.status != Status::too_slow) {
+    result.score = 0;
     result.modelled.reset();
     result.measured.reset();
     result.cpu_comparison.reset();
@@ -134,8 +138,10 @@ void record_case(const CaseResult& run, const Case& which, StepResult& result) {
   merge_findings(result.findings, run.activity.findings);
   if (run.failure || !run.output.empty()) result.program_output = run.output;
   if (!run.failure) return;
-  result.failed_case = which.name;
-  throw Failure{run.failure->status, which.name + ": " + run.failure->message, run.failure->notes};
+  result.failed_case = (which.hidden ? "hidden case " : "") + which.name;
+  result.failed_case_is_hidden = which.hidden;
+  throw Failure{run.failure->status, result.failed_case + ": " + run.failure->message,
+                run.failure->notes};
 }
 
 void require_sound_baseline(const CaseResult& run, const Case& which) {

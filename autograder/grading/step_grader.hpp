@@ -23,6 +23,9 @@ StepResult grade_step(const StepJob& job);
 CaseResult grade_on_simulator(const StepJob& job, StepResult& result);
 /// Correctness again, and the measured race.
 void grade_on_gpu(const StepJob& job, const CaseResult& simulated, StepResult& result);
+/// On both backends, after all else and in processes of their own, so that a step cannot carry
+/// their data into anything that is reported. Throws as the two above do.
+void check_hidden_cases(const StepJob& job, StepResult& result);
 
 /// By the modelled times. The large cases are spared an answer that cannot: it may be very slow.
 bool can_earn_points(const StepJob& job, const StepResult& result);

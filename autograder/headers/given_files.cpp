@@ -4,7 +4,9 @@
 
 #include "autograder/authoring/lab_files.hpp"
 #include "autograder/authoring/words.hpp"
+#include "autograder/course/cases.hpp"
 #include "autograder/course/skeleton.hpp"
+#include "autograder/course/step_sources.hpp"
 #include "autograder/headers/includes.hpp"
 #include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
@@ -16,6 +18,10 @@ constexpr const char* declarations = "steps.hpp";
 
 std::string text_or_empty(const fs::path& file) {
   return text_if_readable(file, largest_source).value_or("");
+}
+
+bool is_never_given(const Lab& lab, const std::string& name) {
+  return is_step_file(name) || is_students_source(lab, name) || is_hidden_material(name);
 }
 
 }  // namespace
@@ -31,7 +37,7 @@ GivenFiles::GivenFiles(const Lab& lab, Owner owner)
 
 bool GivenFiles::has(const std::string& name) const {
   if (name == declarations) return true;
-  if (is_step_file(name)) return false;
+  if (is_never_given(lab_, name)) return false;
   if (manifest_) return manifest_->digests.contains(lab_path(lab_, name));
   std::error_code ignored;
   if (!fs::is_regular_file(lab_.folder / name, ignored)) return false;
@@ -47,21 +53,29 @@ bool GivenFiles::is_named_in(const std::string& text, const std::string& name) c
                                   contains(text, file + '>') || contains(text, "](" + name + ')'));
 }
 
+std::vector<std::string> GivenFiles::skeleton_texts() const {
+  std::vector<std::string> texts;
+  for (const fs::path& file : sorted_contents(lab_.folder)) {
+    const std::string name = file.filename();
+    if (!is_step_file(name) && !is_students_source(lab_, name)) continue;
+    texts.push_back(find_skeleton(course_root_, lab_, name).value_or(""));
+    const std::string present = text_or_empty(file);
+    if (owner_ == Owner::instructor && contains(present, "LAB_TODO")) texts.push_back(present);
+  }
+  return texts;
+}
+
 std::vector<std::string> GivenFiles::named_files() const {
-  std::vector<std::string> texts = {text_or_empty(lab_.folder / "README.md")};
+  std::vector<std::string> texts = skeleton_texts();
+  texts.push_back(text_or_empty(lab_.folder / "README.md"));
   std::vector<std::string> named;
   std::vector<std::string> others;
   const std::string settings = text_or_empty(lab_.folder / "lab.yaml");
   for (const fs::path& file : files_below(lab_.folder)) {
     const std::string name = file.lexically_relative(lab_.folder);
-    if (is_step_file(name)) {
-      Step step;
-      step.id = file.stem();
-      texts.push_back(find_skeleton(course_root_, lab_, step).value_or(""));
-      const std::string present = text_or_empty(file);
-      if (owner_ == Owner::instructor && contains(present, "LAB_TODO")) texts.push_back(present);
-    } else if (name == declarations || std::ranges::count(lab_.judge_files, file) > 0 ||
-               (can_be_own_header(name) && has_word(settings, name))) {
+    if (is_never_given(lab_, name)) continue;
+    if (name == declarations || std::ranges::count(lab_.judge_files, file) > 0 ||
+        ((can_be_own_header(name) || has_source_ending(name)) && has_word(settings, name))) {
       named.push_back(name);
       texts.push_back(text_or_empty(file));
     } else if (can_be_own_header(name)) {
@@ -88,10 +102,14 @@ bool GivenFiles::has_changed(const std::string& name) const {
   return committed && plain_text(*committed) != plain_text(present);
 }
 
-std::vector<fs::path> GivenFiles::changed_headers_of(const std::string& name) const {
+std::vector<fs::path> GivenFiles::changed_files_of(const Step& step) const {
   std::vector<std::string> headers = {declarations};
   if (manifest_) headers.push_back(std::string("../../") + common_header);
-  for (const SourceFile& file : file_with_headers(name, lab_.folder)) {
+  std::vector<SourceFile> files = files_of_step(step, lab_.folder);
+  for (const std::string& name : step.given_sources) {
+    std::ranges::move(file_with_headers(name, lab_.folder), std::back_inserter(files));
+  }
+  for (const SourceFile& file : files) {
     if (file.name != declarations && has(file.name)) headers.push_back(file.name);
   }
   std::vector<fs::path> changed;

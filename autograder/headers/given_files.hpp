@@ -20,16 +20,18 @@ class GivenFiles {
   /// The lab must outlive it.
   GivenFiles(const Lab& lab, Owner owner);
 
-  /// Never a step's file.
+  /// Never a file that the student writes, nor hidden material.
   [[nodiscard]] bool has(const std::string& name) const;
 
   [[nodiscard]] bool is_handout() const { return manifest_.has_value(); }
-  /// Of the given headers that this file in the lab's folder depends on, those that differ from the
-  /// handout or, in a git clone, from what the lab's authors committed.
-  [[nodiscard]] std::vector<fs::path> changed_headers_of(const std::string& name) const;
+  /// Of the given headers and sources that the step depends on, those that differ from the handout
+  /// or, in a git clone, from what the lab's authors committed.
+  [[nodiscard]] std::vector<fs::path> changed_files_of(const Step& step) const;
 
  private:
   [[nodiscard]] bool is_named_in(const std::string& text, const std::string& name) const;
+  /// What the files that the student writes said when the lab gave them.
+  [[nodiscard]] std::vector<std::string> skeleton_texts() const;
   [[nodiscard]] std::vector<std::string> named_files() const;
   [[nodiscard]] bool has_changed(const std::string& name) const;
 

@@ -26,6 +26,13 @@ bool has_inner_parent(const fs::path& header) {
   return std::find(first_name, header.end(), "..") != header.end();
 }
 
+ReadText reader_of(const fs::path& folder) {
+  return [folder](const std::string& path) -> std::optional<std::string> {
+    const std::optional<std::string> bytes = text_if_readable(folder / path, largest_source);
+    return bytes ? std::optional(plain_text(*bytes)) : std::nullopt;
+  };
+}
+
 }  // namespace
 
 const std::vector<std::string>& header_endings() {
@@ -95,10 +102,24 @@ std::vector<SourceFile> file_with_headers(const std::string& name, const ReadTex
 }
 
 std::vector<SourceFile> file_with_headers(const std::string& name, const fs::path& folder) {
-  return file_with_headers(name, [&](const std::string& path) -> std::optional<std::string> {
-    const std::optional<std::string> bytes = text_if_readable(folder / path, largest_source);
-    return bytes ? std::optional(plain_text(*bytes)) : std::nullopt;
-  });
+  return file_with_headers(name, reader_of(folder));
+}
+
+std::vector<SourceFile> files_of_step(const Step& step, const ReadText& read) {
+  std::vector<SourceFile> files = file_with_headers(step.file_name(), read);
+  if (files.empty()) return {};
+  for (const std::string& name : step.sources) {
+    for (SourceFile& file : file_with_headers(name, read)) {
+      if (std::ranges::count(files, file.name, &SourceFile::name) == 0) {
+        files.push_back(std::move(file));
+      }
+    }
+  }
+  return files;
+}
+
+std::vector<SourceFile> files_of_step(const Step& step, const fs::path& folder) {
+  return files_of_step(step, reader_of(folder));
 }
 
 bool is_started(const std::vector<SourceFile>& files) {

@@ -9,6 +9,7 @@
 
 #include "autograder/compile/source_scan.hpp"
 #include "autograder/compile/stage.hpp"
+#include "autograder/course/course.hpp"
 
 namespace gpulab {
 
@@ -42,6 +43,11 @@ using ReadText = std::function<std::optional<std::string>(const std::string& nam
 std::vector<SourceFile> file_with_headers(const std::string& name, const ReadText& read);
 /// The same from a folder, as plain_text().
 std::vector<SourceFile> file_with_headers(const std::string& name, const fs::path& folder);
+
+/// Each of the step's source files that is there, with the headers that it includes. The step's own
+/// file is first; without it, the list is empty.
+std::vector<SourceFile> files_of_step(const Step& step, const ReadText& read);
+std::vector<SourceFile> files_of_step(const Step& step, const fs::path& folder);
 
 /// Whether none of a step's files holds a LAB_TODO. False if there are no files.
 bool is_started(const std::vector<SourceFile>& files);

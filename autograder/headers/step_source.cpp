@@ -6,6 +6,7 @@
 #include <map>
 
 #include "autograder/confinement/paths.hpp"
+#include "autograder/course/cases.hpp"
 #include "autograder/headers/allowed_headers.hpp"
 #include "autograder/headers/given_files.hpp"
 #include "autograder/headers/includes.hpp"
@@ -33,26 +34,53 @@ class StepReader {
         given_(lab, is_in_place_ ? GivenFiles::Owner::student : GivenFiles::Owner::instructor) {}
 
   StepSource read() {
-    Source& source = result_.source;
-    source.file = file_;
-    // Not the file's own folder: nothing in a submission may replace one of the lab's headers.
-    source.include_folders = {lab_.folder, root_};
-    source.inputs = std::vector{root_ / "common"};
-    take_given_header("steps.hpp", "steps.hpp");
-    const std::vector<SourceFile> files = follow_includes(
-        read_own(file_.filename()),
-        [this](const Include& include, const auto& in) { return check(include, in); });
-    if (files.size() > 1 + most_own_headers) {
-      throw BuildFailure(fmt::format("it has more than {} headers", most_own_headers), "");
+    result_.source = read_unit(file_.filename());
+    for (const std::string& name : step_.sources) {
+      if (!is_a_file(folder_ / name)) {
+        throw Failure{Status::not_started,
+                      "not started: there is no file " + shown_path(folder_ / name)};
+      }
+      if (leads_out(name)) {
+        throw Failure{Status::rejected, name + " is a link that leads out of the submission"};
+      }
+      result_.other_sources.push_back(read_unit(name));
     }
-    source.text = files.front().text;
-    source.headers.assign(files.begin() + 1, files.end());
-    for (const SourceFile& each : files) find_todo(each);
     if (!result_.not_started) require_unchanged_headers();
     return result_;
   }
 
  private:
+  /// One file that is compiled, with its headers.
+  Source read_unit(const std::string& name) {
+    // Not the file's own folder: nothing in a submission may replace one of the lab's headers.
+    unit_ = {.file = folder_ / name,
+             .text = "",
+             .include_folders = {lab_.folder, root_},
+             .inputs = std::vector{root_ / "common"}};
+    take_given_header("steps.hpp", "steps.hpp");
+    const std::vector<SourceFile> files = follow_includes(
+        read_own(name),
+        [this](const Include& include, const auto& in) { return check(include, in); });
+    if (files.size() > 1 + most_own_headers) {
+      throw BuildFailure(fmt::format("it has more than {} headers", most_own_headers), "");
+    }
+    unit_.text = files.front().text;
+    unit_.headers.assign(files.begin() + 1, files.end());
+    for (const SourceFile& each : files) find_todo(each);
+    return unit_;
+  }
+
+  /// gpulab reads a file with its own rights, so a link could hand in a solution or a secret.
+  [[nodiscard]] bool leads_out(const std::string& name) const {
+    return !follows_any_link_ && !lies_within(folder_ / name, {folder_.parent_path()});
+  }
+
+  /// In the lab's own folder, a hidden header would otherwise pass for one of the student's.
+  [[nodiscard]] bool is_own_header(const std::string& path) const {
+    if (is_in_place_ && !given_.is_handout() && is_hidden_material(path)) return false;
+    return !given_.has(path) && can_be_own_header(path) && is_a_file(folder_ / path);
+  }
+
   /// As `class` would take it in.
   SourceFile read_own(const std::string& name) {
     if (const auto known = texts_.find(name); known != texts_.end()) return {name, known->second};
@@ -93,7 +121,7 @@ class StepReader {
     if (take_common_header(include, includer)) return std::nullopt;
 
     for (const std::string& path : paths_meant_by(include, includer)) {
-      const bool is_own = !given_.has(path) && can_be_own_header(path) && is_a_file(folder_ / path);
+      const bool is_own = is_own_header(path);
       if (!is_own && !may_include_from_lab(path)) continue;
       check_ban(path);
       if (!is_own) {
@@ -104,8 +132,7 @@ class StepReader {
         throw rejection("has the name of a system header, which it would hide",
                         {"give your file another name"});
       }
-      // gpulab reads it with its own rights, so a link could hand in a solution or a secret.
-      if (!follows_any_link_ && !lies_within(folder_ / path, {folder_.parent_path()})) {
+      if (leads_out(path)) {
         throw rejection("is a link that leads out of the submission", {"copy the file there"});
       }
       return read_own(path);
@@ -113,7 +140,7 @@ class StepReader {
 
     if (is_allowed(step_, header)) {
       if (is_known_to_compile(header) && is_plain_word(header) && !include.is_conditional) {
-        result_.source.system_headers.push_back(header);
+        unit_.system_headers.push_back(header);
       }
       return std::nullopt;
     }
@@ -144,16 +171,17 @@ class StepReader {
 
   /// Not its judges, baselines or other step files, which may be solved.
   [[nodiscard]] bool may_include_from_lab(const std::string& path) const {
+    if (is_hidden_material(path)) return false;
     if (std::ranges::count(step_.headers, path) > 0 && is_a_file(lab_.folder / path)) return true;
     return given_.has(path) && can_be_own_header(path) && !path.ends_with(".cu") &&
            !path.starts_with("grading/");
   }
 
   void take_given_header(const std::string& path, const std::string& written_as) {
-    std::vector<fs::path>& inputs = *result_.source.inputs;
+    std::vector<fs::path>& inputs = *unit_.inputs;
     if (std::ranges::count(inputs, lab_.folder / path) == 0) {
       for (const SourceFile& file : file_with_headers(path, lab_.folder)) {
-        inputs.push_back(lab_.folder / file.name);
+        if (!is_hidden_material(file.name)) inputs.push_back(lab_.folder / file.name);
       }
     }
     // As with "../steps.hpp" from a subfolder, which the compiler seeks among the student's files.
@@ -169,7 +197,7 @@ class StepReader {
   }
 
   void add_stub(const std::string& name, const std::string& text) {
-    std::vector<SourceFile>& stubs = result_.source.stubs;
+    std::vector<SourceFile>& stubs = unit_.stubs;
     if (std::ranges::count(stubs, name, &SourceFile::name) == 0) stubs.push_back({name, text});
   }
 
@@ -184,7 +212,7 @@ class StepReader {
   /// The class is graded with the original, so a grade with the changed one would mislead.
   void require_unchanged_headers() const {
     if (!is_in_place_ || !given_.is_handout()) return;
-    const std::vector<fs::path> changed = given_.changed_headers_of(file_.filename());
+    const std::vector<fs::path> changed = given_.changed_files_of(step_);
     if (changed.empty()) return;
     throw Failure{
         Status::grader_error,
@@ -203,6 +231,7 @@ class StepReader {
   const GivenFiles given_;
   std::map<std::string, std::string> texts_;
   std::size_t bytes_ = 0;
+  Source unit_;  ///< The one that is being read.
   StepSource result_;
 };
 

@@ -1,4 +1,4 @@
-// Reads a step's file with the student's own headers, and checks what they include.
+// Reads a step's files with the student's own headers, and checks what they include.
 #pragma once
 
 #include <optional>
@@ -12,6 +12,7 @@ namespace gpulab {
 
 struct StepSource {
   Source source;
+  std::vector<Source> other_sources;   ///< One for each of the step's `sources`.
   std::optional<Failure> not_started;  ///< Where one of the files has a LAB_TODO.
   /// For headers that are not allowed but stand inside an #if, such as one for Windows. Each is an
   /// #error with this message, so the step is rejected only if the compiler gets there.

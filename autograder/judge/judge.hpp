@@ -95,6 +95,8 @@ class Trial {
   [[nodiscard]] int number(const std::string& name) const { return session_.number(name); }
   /// A parameter as text; empty where the case does not have it.
   [[nodiscard]] std::string word(const std::string& name) const { return session_.word(name); }
+  /// The bytes of one of the case's data files.
+  [[nodiscard]] std::string file(const std::string& name) const { return session_.file(name); }
   Random& random() { return random_; }
 
   /// An array that the step reads and must leave as it is.

@@ -60,6 +60,7 @@ class Session {
 
   [[nodiscard]] virtual int number(const std::string& name) const = 0;
   [[nodiscard]] virtual std::string word(const std::string& name) const = 0;
+  [[nodiscard]] virtual std::string file(const std::string& /*name*/) const { return {}; }
 
   virtual int add(const ArraySpec& array) = 0;
   virtual void overwrite(int array, const void* values) = 0;

@@ -43,7 +43,7 @@ fs::path write_compile_commands(const Toolchain& toolchain, const Course& course
   nlohmann::json commands = nlohmann::json::array();
   for (const std::string& id : all_lab_ids(course)) {
     const fs::path lab = course.root / "labs" / id;
-    for (const fs::path& folder : {lab, lab / "grading"}) {
+    for (const fs::path& folder : {lab, lab / "grading", lab / hidden_folder_name}) {
       for (const fs::path& file : sorted_contents(folder)) {
         const fs::path kind = file.extension();
         if (kind != ".cu" && kind != ".cuh" && kind != ".cpp" && kind != ".hpp") continue;

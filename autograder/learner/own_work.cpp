@@ -24,9 +24,8 @@ void warn_of_changed_headers(const Lab& lab) {
   const GivenFiles given(lab, GivenFiles::Owner::student);
   std::set<fs::path> changed;
   for (const Step& step : lab.steps) {
-    if (!is_started(file_with_headers(step.file_name(), lab.folder))) continue;
-    for (const fs::path& header : given.changed_headers_of(step.file_name()))
-      changed.insert(header);
+    if (!is_started(files_of_step(step, lab.folder))) continue;
+    for (const fs::path& header : given.changed_files_of(step)) changed.insert(header);
   }
   for (const fs::path& header : changed) {
     write_note(shown_path(header) +

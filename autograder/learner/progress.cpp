@@ -72,7 +72,7 @@ Attempt attempt_of(const StepResult& result, std::string version) {
 
 std::vector<std::string> graded_texts(const Lab& lab, const Step& step) {
   std::vector<std::string> texts;
-  for (SourceFile& file : file_with_headers(step.file_name(), lab.folder)) {
+  for (SourceFile& file : files_of_step(step, lab.folder)) {
     texts.push_back(std::move(file.text));
   }
   if (texts.empty()) return {};
@@ -103,7 +103,7 @@ void Progress::make_folder_for(const fs::path& file) const {
 
 Standing Progress::standing(const Lab& lab, const Step& step) const {
   const std::optional<Attempt> last = load_attempt(file_of(lab, step, ".yaml"));
-  return {.started = is_started(file_with_headers(step.file_name(), lab.folder)),
+  return {.started = is_started(files_of_step(step, lab.folder)),
           .attempt = last && last->version == version_of(lab, step) ? last : std::nullopt,
           .was_graded = last && last->status != Status::not_started};
 }
@@ -138,9 +138,10 @@ void Progress::record_hint(const Lab& lab, const Step& step, const Hint& hint) c
   save_record(file, record);
 }
 
-fs::path Progress::keep_copy(const Lab& lab, const Step& step, const std::string& text) const {
+fs::path Progress::keep_copy(const Lab& lab, const fs::path& name, const std::string& text) const {
   for (int number = 1;; ++number) {
-    fs::path copy = folder_ / "saved" / lab.id / fmt::format("{}.{}.cu", step.id, number);
+    fs::path copy = folder_ / "saved" / lab.id /
+                    fmt::format("{}.{}{}", name.stem().string(), number, name.extension().string());
     if (fs::exists(fs::symlink_status(copy))) continue;
     make_folder_for(copy);
     const Descriptor claim = open_file(copy, O_WRONLY | O_CREAT | O_EXCL);

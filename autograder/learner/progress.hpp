@@ -20,8 +20,8 @@ struct Attempt {
 
 Attempt attempt_of(const StepResult& result, std::string version);
 
-/// Of the step's file, the headers in its folder that it includes, lab.yaml and course.yaml. None
-/// while the step's file cannot be read.
+/// Of the step's files, the headers in their folder that they include, lab.yaml and course.yaml.
+/// None while the step's file cannot be read.
 std::vector<std::string> graded_texts(const Lab& lab, const Step& step);
 /// A digest of those.
 std::string version_of(const Lab& lab, const Step& step);
@@ -49,7 +49,8 @@ class Progress {
   void record_hint(const Lab& lab, const Step& step, const Hint& hint) const;
 
   /// Keeps `text` under a name that no earlier copy has, and returns that name.
-  [[nodiscard]] fs::path keep_copy(const Lab& lab, const Step& step, const std::string& text) const;
+  [[nodiscard]] fs::path keep_copy(const Lab& lab, const fs::path& name,
+                                   const std::string& text) const;
 
  private:
   [[nodiscard]] fs::path file_of(const Lab& lab, const Step& step, const char* ending) const;

@@ -113,7 +113,9 @@ void TextReport::step_finished(const StepResult& result) {
 std::string TextReport::command_for(const std::string& lab, const StepResult& result) const {
   std::string command =
       step_command("grade", lab, result.step.id, options_.course) + options_.source_options;
-  if (!result.failed_case.empty()) {
+  if (result.failed_case_is_hidden) {
+    command += fmt::format(" --seed {}", run_.seed);
+  } else if (!result.failed_case.empty()) {
     command += fmt::format(" --case {} --seed {}", shell_quote(result.failed_case), run_.seed);
   }
   if (result.failed_on_gpu) command += " --backend gpu";
