@@ -40,6 +40,7 @@ struct BranchOutcome {
 
 struct LaunchFacts {
   std::string kernel;
+  std::string symbol;  ///< Its mangled name.
   Dim3 grid;
   Dim3 block;
   std::uint32_t dynamic_shared_bytes = 0;

@@ -85,25 +85,31 @@ class LabOriginals {
   void add_published(const fs::path& root, const std::string& lab_id) {
     const fs::path solutions = fs::path("solutions") / lab_id;
     for (const fs::path& folder : {solutions, fs::path("solutions/answers") / lab_id}) {
-      const auto read = [&](const std::string& name) {
-        const auto text = text_if_readable(root / folder / name, largest_source);
-        return text ? text : text_if_readable(root / solutions / name, largest_source);
-      };
       for (const fs::path& file : sorted_contents(root / folder)) {
-        if (file.extension() != ".cu") continue;
-        published_.try_emplace(digest_of(form_of(file_with_headers(file.filename(), read))),
-                               folder / file.filename());
+        // Its name is STEP.cu or STEP.WHAT.cu.
+        const std::string name = file.filename();
+        const auto known = std::ranges::find(lab_.steps, name.substr(0, name.find('.')), &Step::id);
+        if (!is_step_file(name.substr(0, name.find('.')) + file.extension().string())) continue;
+        const Step step = known == lab_.steps.end() ? Step{} : *known;
+        const auto read = [&](const std::string& path) {
+          const auto text = text_if_readable(path == step.file_name() ? file : root / folder / path,
+                                             largest_source);
+          return text ? text : text_if_readable(root / solutions / path, largest_source);
+        };
+        published_.try_emplace(digest_of(form_of(files_of_step(step, read))), folder / name);
       }
     }
   }
 
   [[nodiscard]] std::set<std::string> runs_given_for(const Step& step) const {
     std::vector<std::string> texts = {text_or_nothing(lab_.folder / step.baseline)};
-    try {
-      texts.push_back(plain_text(skeleton_to_give(course_, lab_, step, StepEdits::are_work)));
-    } catch (const std::runtime_error&) {
-      // The skeleton is lost, and the file that was made from it is the nearest thing.
-      texts.push_back(text_or_nothing(lab_.folder / step.file_name()));
+    for (const std::string& name : step.file_names()) {
+      try {
+        texts.push_back(plain_text(skeleton_to_give(course_, lab_, name, StepEdits::are_work)));
+      } catch (const std::runtime_error&) {
+        // The skeleton is lost, and the file that was made from it is the nearest thing.
+        texts.push_back(text_or_nothing(lab_.folder / name));
+      }
     }
     std::set<std::string> runs;
     for (const std::string& text : texts) {

@@ -13,7 +13,7 @@ struct HandedInStep {
   std::string student;
   const Lab* lab;
   const Step* step;
-  std::vector<SourceFile> files;  ///< The step's file, then its own headers.
+  std::vector<SourceFile> files;  ///< The step's file, then its other sources and own headers.
 };
 
 struct CopyFlag {

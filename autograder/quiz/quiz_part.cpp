@@ -84,12 +84,11 @@ class PartMaker {
   /// With the lab's own headers, whose constants and types the kernel may use.
   [[nodiscard]] std::vector<SourceFile> readable_files() const {
     const GivenFiles given(subject_.lab, GivenFiles::Owner::instructor);
-    return file_with_headers(
-        subject_.step.file_name(), [&](const std::string& name) -> std::optional<std::string> {
-          if (given.has(name)) return plain_text(read_file(subject_.lab.folder / name));
-          const auto own = std::ranges::find(subject_.files, name, &SourceFile::name);
-          return own == subject_.files.end() ? std::nullopt : std::optional(own->text);
-        });
+    return files_of_step(subject_.step, [&](const std::string& name) -> std::optional<std::string> {
+      if (given.has(name)) return plain_text(read_file(subject_.lab.folder / name));
+      const auto own = std::ranges::find(subject_.files, name, &SourceFile::name);
+      return own == subject_.files.end() ? std::nullopt : std::optional(own->text);
+    });
   }
 
   /// Of those that give most kinds of question, one of the busier half: the rest are often trivial.

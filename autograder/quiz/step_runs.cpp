@@ -1,6 +1,11 @@
 #include "autograder/quiz/step_runs.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
+
+#include "autograder/course/step_data.hpp"
+#include "autograder/system/text.hpp"
 
 namespace gpulab {
 
@@ -10,6 +15,9 @@ bool ObservedRun::is_sound() const {
 }
 
 StepRuns::StepRuns(const StepUnderQuiz& subject) : subject_(subject) {
+  // The debug build of one file would call the optimised functions of another.
+  if (subject.step.device_linking)
+    throw std::runtime_error("gpulab makes no quiz from a step with device_linking");
   for (const SourceFile& file : subject.files) {
     fs::create_directories((folder_.path() / file.name).parent_path());
     write_file(folder_.path() / file.name, file.text);
@@ -20,29 +28,80 @@ StepRuns::StepRuns(const StepUnderQuiz& subject) : subject_(subject) {
   const StepBuild build(subject.compiler, queue, subject.lab, step,
                         folder_.path() / step.file_name(), std::nullopt);
   executable_ = build.answer(Backend::sim);
-  judge_ = build.judge();
+  if (!step.program) judge_ = build.judge();
 }
 
 ObservedRun StepRuns::check(const Case& which, bool reverses_blocks) const {
-  return run(which, {.reverses_blocks = reverses_blocks, .profiles = false});
+  ObservedRun all{which};
+  // A run has the debug build of one source file, and tells only of that file's kernels.
+  for (const sim::ProgramInfo& info : subject_.compiler.debug_infos(executable_)) {
+    ObservedRun one = run(which, info, {.reverses_blocks = reverses_blocks, .profiles = false});
+    std::ranges::copy_if(one.launches, std::back_inserter(all.launches),
+                         [&](const sim::LaunchFacts& launch) {
+                           return contains(info.replacement_ptx, ".entry " + launch.symbol + '(');
+                         });
+    if (all.is_sound()) all.result = std::move(one.result);
+  }
+  return all;
 }
 
-ObservedRun StepRuns::time(const Case& which) const { return run(which, {.checks = false}); }
+ObservedRun StepRuns::time(const Case& which) const {
+  return run(which, subject_.compiler.program_info(executable_, false), {.checks = false});
+}
 
-ObservedRun StepRuns::run(const Case& which, sim::RunSettings settings) const {
-  // As much as a grade allows.
-  settings.stall_limit = subject_.step.stall_limit * (which.timed ? 8 : 4);
-  settings.instruction_limit = settings.stall_limit * 4;
-  StepProgram program(executable_.file, subject_.compiler.confinement(),
-                      subject_.compiler.program_info(executable_, settings.checks),
-                      subject_.course.device.options());
+ObservedRun StepRuns::run_function(const Case& which, const sim::ProgramInfo& info,
+                                   const sim::RunSettings& settings) const {
+  StepProgram program(executable_.file, subject_.compiler.confinement(), info,
+                      subject_.course.device.options(), which);
   program.device()->configure(settings);
   sim::record_facts(*program.device());
   // The data is that of the course's public seed, since a launch's arguments are printed.
-  ObservedRun run = {
-      which, run_case(program, judge_, which, {.seed = subject_.course.seed, .timed = which.timed}),
-      sim::take_facts(*program.device())};
+  return {which,
+          run_case(program, judge_, which, {.seed = subject_.course.seed, .timed = which.timed}),
+          sim::take_facts(*program.device())};
+}
 
+ObservedRun StepRuns::run_program(const Case& which, const sim::ProgramInfo& info,
+                                  const sim::RunSettings& settings) const {
+  const WholeProgram& whole = *subject_.step.program;
+  const Confinement& confinement = subject_.compiler.confinement();
+  const sim::ToolRunner tools = confined_tools(executable_.file, confinement);
+  sim::Device device(subject_.course.device.options());
+  device.configure(settings);
+  sim::record_facts(device);
+
+  const HostLimits& limits = host_limits(true);
+  const ScratchFolder data;
+  copy_data_files(which, data.path());
+  const Descriptor nowhere = open_file("/dev/null", O_WRONLY);
+  const Descriptor input = open_file(
+      whole.input.empty() ? "/dev/null" : data.path() / with_parameters(whole.input, which),
+      O_RDONLY);
+  Command command = {.words = {executable_.file},
+                     .folder = data.path(),
+                     .descriptors = {{input.get(), 0}, {nowhere.get(), 1}, {nowhere.get(), 2}},
+                     .caps = limits.caps};
+  for (const std::string& word : whole.arguments)
+    command.words.push_back(with_parameters(word, which));
+  Program program(confinement.confine(command, Role::simulated_step, {executable_.file}), &device,
+                  info, true);
+  const Program::Event event = program.wait(-1, limits.wait);
+  program.finish();
+
+  ObservedRun run{which, {}, sim::take_facts(device)};
+  run.result.activity = device.take_activity();
+  if (event != Program::Event::exited) run.result.failure = crash_of(ended_by(event, limits));
+  blame_findings(run.result, false);
+  return run;
+}
+
+ObservedRun StepRuns::run(const Case& which, const sim::ProgramInfo& info,
+                          sim::RunSettings settings) const {
+  // As much as a grade allows.
+  settings.stall_limit = subject_.step.stall_limit * (which.timed ? 8 : 4);
+  settings.instruction_limit = settings.stall_limit * 4;
+  ObservedRun run = subject_.step.program ? run_program(which, info, settings)
+                                          : run_function(which, info, settings);
   const auto shorten = [&](sim::Location& location) {
     location.file = fs::path(location.file).lexically_relative(folder_.path());
   };

@@ -19,8 +19,8 @@ struct StepUnderQuiz {
 
 struct ObservedRun {
   Case which;
-  CaseResult result;
-  std::vector<sim::LaunchFacts> launches;  ///< They name files from the lab's folder.
+  CaseResult result{};
+  std::vector<sim::LaunchFacts> launches{};  ///< They name files from the lab's folder.
 
   /// Wrong values do not make the facts wrong, but a fault does.
   [[nodiscard]] bool is_sound() const;
@@ -37,7 +37,13 @@ class StepRuns {
   [[nodiscard]] ObservedRun time(const Case& which) const;
 
  private:
-  [[nodiscard]] ObservedRun run(const Case& which, sim::RunSettings settings) const;
+  [[nodiscard]] ObservedRun run(const Case& which, const sim::ProgramInfo& info,
+                                sim::RunSettings settings) const;
+  [[nodiscard]] ObservedRun run_function(const Case& which, const sim::ProgramInfo& info,
+                                         const sim::RunSettings& settings) const;
+  /// Its output is not looked at.
+  [[nodiscard]] ObservedRun run_program(const Case& which, const sim::ProgramInfo& info,
+                                        const sim::RunSettings& settings) const;
 
   const StepUnderQuiz& subject_;
   ScratchFolder folder_;

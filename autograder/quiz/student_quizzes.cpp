@@ -104,13 +104,11 @@ Quiz quiz_for(const QuizTaker& taker, const QuizSettings& settings) {
 }  // namespace
 
 std::vector<SourceFile> submitted_files(const fs::path& folder, const Lab& lab, const Step& step) {
-  return file_with_headers(
-      step.file_name(), [&](const std::string& name) -> std::optional<std::string> {
-        const fs::path file = folder / lab.id / name;
-        const auto bytes = text_if_readable(file, largest_source);
-        return bytes && lies_within(file, {folder}) ? std::optional(plain_text(*bytes))
-                                                    : std::nullopt;
-      });
+  return files_of_step(step, [&](const std::string& name) -> std::optional<std::string> {
+    const fs::path file = folder / lab.id / name;
+    const auto bytes = text_if_readable(file, largest_source);
+    return bytes && lies_within(file, {folder}) ? std::optional(plain_text(*bytes)) : std::nullopt;
+  });
 }
 
 std::vector<Quiz> make_quizzes(const std::vector<QuizTaker>& takers, const QuizSettings& settings) {

@@ -200,7 +200,8 @@ BlockObserver& FactRecorder::add_block_observer() {
 LaunchFacts FactRecorder::finish(const ptx::Function& entry,
                                  std::span<const std::byte> parameters) {
   const Kernel& kernel = launch_.kernel;
-  LaunchFacts facts{kernel.name, launch_.grid, launch_.block, launch_.dynamic_shared_bytes};
+  LaunchFacts facts{kernel.name, entry.name, launch_.grid, launch_.block,
+                    launch_.dynamic_shared_bytes};
   const ParameterLayout layout = parameter_layout(entry);
   std::set<Operand> members_of_aggregates;
   for (std::size_t i = 0; i < entry.parameters.size(); ++i) {

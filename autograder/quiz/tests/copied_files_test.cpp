@@ -135,6 +135,19 @@ TEST_F(Copies, OfTheOriginAreFlaggedInAVariant) {
             Names{"40_product/2_shared_tiles s0 " + path});
 }
 
+TEST_F(Copies, AreFoundInAStepOfSeveralSourceFiles) {
+  const ScratchFolder root;
+  fs::copy(source_root() / "docs/examples/matrix_product", root.path(),
+           fs::copy_options::recursive);
+  fs::copy(source_root() / "template/course.yaml", root.path());
+  const Course example = load_course(root.path());
+  const Lab lab = load_lab(example, "30_matrix_product");
+  const auto files = files_of_step(lab.steps[0], example.root / "solutions" / lab.id);
+  ASSERT_GT(files.size(), 1U);
+  const auto flags = find_copies(example, {{"ann", &lab, &lab.steps[0], files}});
+  EXPECT_EQ(flags.at(0).published, "solutions/30_matrix_product/1_product.cu");
+}
+
 TEST_F(Copies, AreNotSeenInSkeletonsOrInAnswersOfAFewLines) {
   for (const Lab& lab : select_labs(course, {"1", "2", "4"})) {
     const std::string name = lab.steps[0].file_name();

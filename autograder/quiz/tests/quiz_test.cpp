@@ -297,6 +297,19 @@ TEST_F(QuizCommand, MakesAPaperForEachStudentWhoseCodeRuns) {
   EXPECT_TRUE(has(run({"quiz", "--student", "cy"}).err, "has no student 'cy'"));
 }
 
+TEST_F(QuizCommand, AsksAboutAWholeProgramOnItsPublicCasesOnly) {
+  fs::copy(source_root() / "docs/examples/matrix_product", root, fs::copy_options::recursive);
+  fs::copy(source_root() / "template/course.yaml", root);
+  // A program that ran on this would end before any launch, or show its size.
+  write_file(root / "labs/30_matrix_product/hidden/data/wide/a.txt", "77777 77777");
+  const Outcome outcome =
+      run_gpulab(root, {"quiz", "--course", ".", "--from", "solutions", "--out", "out"});
+  ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  const std::string key = written("students/solutions/key.html");
+  EXPECT_TRUE(has(key, "how many sectors"));
+  EXPECT_FALSE(has(key, "77777"));
+}
+
 TEST_F(QuizCommand, RefusesWhatIsNotThereAndFollowsNoLinkOut) {
   EXPECT_TRUE(has(run({"quiz"}).err, "holds no graded class"));
   EXPECT_TRUE(has(run({"quiz", "--from", "mine"}).err, "there is no folder mine"));
