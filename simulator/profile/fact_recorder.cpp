@@ -12,10 +12,6 @@
 #include "simulator/ptx/decoder.hpp"
 
 namespace gpulab::sim {
-namespace {
-
-constexpr std::uint64_t watched_blocks_at_each_end = 4;
-constexpr std::uint64_t most_counted_blocks = 1 << 16;
 
 /// Sorted by where things happened, so that the host's threads do not change the order.
 struct Sightings {
@@ -25,6 +21,11 @@ struct Sightings {
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::map<int, std::uint64_t>> splits;
   AccessReaches reaches;
 };
+
+namespace {
+
+constexpr std::uint64_t watched_blocks_at_each_end = 4;
+constexpr std::uint64_t most_counted_blocks = 1 << 16;
 
 std::uint32_t sectors_or_wavefronts(const Access& access) {
   const std::uint32_t size = access.instruction->access_size();
