@@ -46,7 +46,7 @@ class PartMaker {
         "race", [&] { return question_on_race(subject_, excerpt, busiest_cases(), draw_); });
     makers.emplace_back("limit", [&] { return limit_question(chosen); });
     makers = draw_.shuffled(makers);
-    std::ranges::stable_partition(makers, [&](const auto& maker) {
+    std::stable_partition(makers.begin(), makers.end(), [&](const auto& maker) {
       return std::ranges::count(request_.asked_kinds, maker.first) == 0;
     });
 
@@ -58,9 +58,10 @@ class PartMaker {
     }
     if (part.questions.empty()) throw std::runtime_error(obstacle_);
     // Those that set the launch aside come after those that use it.
-    std::ranges::stable_partition(part.questions, [](const Question& question) {
-      return question.kind != "race" && question.kind != "limit";
-    });
+    std::stable_partition(part.questions.begin(), part.questions.end(),
+                          [](const Question& question) {
+                            return question.kind != "race" && question.kind != "limit";
+                          });
     return part;
   }
 

@@ -310,6 +310,19 @@ TEST_F(QuizCommand, AsksAboutAWholeProgramOnItsPublicCasesOnly) {
   EXPECT_FALSE(has(key, "77777"));
 }
 
+TEST_F(QuizCommand, RunsSubmittedCodeConfined) {
+  put_file(root / "mine/01_scale/1_plain.cu", R"(#include "common/lab.cuh"
+    __global__ void first(float* out, int could_read) { if (threadIdx.x == 0) out[0] = 0; }
+    void scale(const float*, float* out, float, int n) {
+      if (n > 0) first<<<1, 32>>>(out, fopen(")" + (test_course() / "course.yaml").string() +
+                                                  R"(", "r") != nullptr);
+    })");
+  ASSERT_EQ(run({"quiz", "--from", "mine"}).status, 0);
+  EXPECT_TRUE(has(written("students/mine/quiz.html"), "<code>could_read</code> = 0"));
+  ASSERT_EQ(run({"quiz", "--from", "mine", "--confinement", "none"}).status, 0);
+  EXPECT_TRUE(has(written("students/mine/quiz.html"), "<code>could_read</code> = 1"));
+}
+
 TEST_F(QuizCommand, RefusesWhatIsNotThereAndFollowsNoLinkOut) {
   EXPECT_TRUE(has(run({"quiz"}).err, "holds no graded class"));
   EXPECT_TRUE(has(run({"quiz", "--from", "mine"}).err, "there is no folder mine"));
