@@ -49,8 +49,8 @@ std::vector<QuizTaker> takers_in(const fs::path& submissions, const std::string&
     const std::string name = folder.filename();
     if (name == wanted) return {{name, folder}};
     const std::size_t before_id = name.rfind('_');
-    if (wanted.empty() || lower_case(wanted) == lower_case(name) ||
-        lower_case(wanted) == lower_case(name.substr(0, before_id)) ||
+    if (wanted.empty() || case_folded(wanted) == case_folded(name) ||
+        case_folded(wanted) == case_folded(name.substr(0, before_id)) ||
         wanted == name.substr(before_id + 1)) {
       takers.push_back({name, folder});
     }
