@@ -121,7 +121,7 @@ run_build_tool() {
 build_converter() {
   [[ -x $build/gpulab-convert ]] && return
   lock_build_folder
-  if install_extra libclang "to convert C and C++ files"; then
+  if install_extras "to convert C and C++ files" libclang; then
     choose_toolchain
     configure
     build_target gpulab

@@ -15,19 +15,20 @@ has_header() {
   fi
 }
 
-# install_extra NAME PURPOSE: from where the toolchain came.
-install_extra() {
-  local package
+# install_extras PURPOSE NAME...: from where the toolchain came.
+install_extras() {
+  local name packages=()
   if [[ -n $tools_folder ]]; then
-    package=${conda_package_of_extra[$1]}
-    find_conda && confirm "will install $package from conda-forge, $2" &&
-      run_conda install "$package" && return
+    for name in "${@:2}"; do packages+=("${conda_package_of_extra[$name]}"); done
+    find_conda && confirm "will install ${packages[*]} from conda-forge, $1" &&
+      run_conda install "${packages[@]}" && return
   else
-    package=${apt_package_of_extra[$1]}
-    can_use_apt && confirm "will install $package with apt${as_root[*]:+ (through sudo)}, $2" &&
-      { apt_offers "$package" || update_apt; } &&
-      run_apt install --no-install-recommends --no-remove "$package" && return
+    for name in "${@:2}"; do packages+=("${apt_package_of_extra[$name]}"); done
+    can_use_apt &&
+      confirm "will install ${packages[*]} with apt${as_root[*]:+ (through sudo)}, $1" &&
+      { apt_offers "${packages[0]}" || update_apt; } &&
+      run_apt install --no-install-recommends --no-remove "${packages[@]}" && return
   fi
-  say "going on without $package, which is needed only $2"
+  say "going on without ${packages[*]}, needed only $1"
   return 1
 }

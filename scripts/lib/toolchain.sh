@@ -95,10 +95,11 @@ choose_toolchain() {
   # A build folder made with any other tools is started afresh.
   # shellcheck disable=SC2034 # Read in build.sh.
   toolchain_id="$toolchain_name $cxx $nvcc $cmake $generator"
-  has_header archive.h || install_extra libarchive "to read and write zip files" ||
-    toolchain_id+=" without libarchive"
-  has_header unicode/normalizer2.h || install_extra icu "to match students' names with accents" ||
-    toolchain_id+=" without ICU"
+  local missing=()
+  has_header archive.h || missing+=(libarchive)
+  has_header unicode/normalizer2.h || missing+=(icu)
+  ((${#missing[@]} == 0)) || install_extras "for zip files and for students' names" "${missing[@]}" ||
+    toolchain_id+=" without ${missing[*]}"
   put_tools_on_path
   remember_toolchain
 }

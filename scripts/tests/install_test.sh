@@ -21,7 +21,6 @@ add_all_but_nvcc() {
   add_tool cmake 3.25.1
   add_tool g++ 13.2.0
   touch "$machine"/usr/lib/{fmt,yaml-cpp,nlohmann_json,CLI11,GTest}
-  mkdir -p "$machine/usr/include"
   mkdir -p "$machine/usr/include/unicode"
   touch "$machine/usr/include/"{archive.h,unicode/normalizer2.h}
 }
