@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "autograder/classroom/attempts.hpp"
+#include "autograder/classroom/roster.hpp"
 #include "autograder/course/selection.hpp"
 #include "autograder/system/encoding.hpp"
 
@@ -70,12 +71,28 @@ bool is_renumbered(const std::vector<Student>& arrivals, const std::vector<Stude
   return 2 * renumbered > std::min(arrivals.size(), known.size());
 }
 
-/// A Canvas user may change their name, and a group's files carry the id of any one member.
-std::string identity_of(const Student& student, const std::vector<Person>& people) {
-  if (student.lms != "canvas" || student.lms_id.empty()) return "name " + case_folded(student.name);
-  const auto member = std::ranges::find(people, student.lms_id, &Person::lms_id);
-  const bool is_group = member != people.end() && is_same_name(member->group, student.plain_name());
-  return is_group ? "group " + member->group : "user " + student.lms_id;
+/// People change their names, and a group's files carry the id of any one member.
+std::vector<std::string> identities_of(const std::vector<Student>& students,
+                                       const std::vector<Person>& people) {
+  std::vector<Student> matched;
+  matched.reserve(students.size());
+  for (const Student& student : students)
+    matched.push_back({student.name, student.lms, student.lms_id});
+  match_people(matched, people);
+  matched.resize(students.size());
+  std::vector<std::string> identities;
+  for (const Student& student : matched) {
+    if (student.is_group()) {
+      identities.push_back("group " + student.members.front().group);
+    } else if (!student.members.empty()) {
+      identities.push_back("user " + student.members.front().key());
+    } else if (student.lms == "canvas" && !student.lms_id.empty() && student.conflicts.empty()) {
+      identities.push_back("user " + student.lms_id);
+    } else {
+      identities.push_back("name " + case_folded(student.name));
+    }
+  }
+  return identities;
 }
 
 }  // namespace
@@ -102,20 +119,25 @@ std::string sign_of_another_assignment(const std::vector<Student>& arrivals,
 std::vector<std::string> add_arrivals(std::vector<Student>& known,
                                       const std::vector<Student>& arrivals,
                                       const std::vector<Person>& people) {
+  if (arrivals.empty()) return {};
   std::map<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < known.size(); ++i) places[identity_of(known[i], people)] = i;
+  std::size_t index = 0;
+  for (const std::string& identity : identities_of(known, people)) places[identity] = index++;
+  const std::vector<std::string> identities = identities_of(arrivals, people);
   std::vector<std::string> notes;
   for (const Student& arrival : arrivals) {
     const auto namesake = std::ranges::find(known, arrival.name, &Student::name);
-    const auto place = places.find(identity_of(arrival, people));
+    const auto place = places.find(identities[&arrival - arrivals.data()]);
     if (namesake == known.end() && place == places.end()) {
       known.push_back(arrival);
       continue;
     }
     Student& student = namesake != known.end() ? *namesake : known[place->second];
     if (add_attempt(student, arrival.attempts.front()) == Arrival::older) {
-      notes.push_back(fmt::format("{} has newer files from {}: these count as an earlier attempt",
-                                  student.name, one_line(student.attempts.back().download)));
+      notes.push_back(
+          fmt::format("the files of {} are older than those that came from {} before, and count as "
+                      "an earlier attempt",
+                      student.name, one_line(student.attempts.back().download)));
     }
   }
   return notes;

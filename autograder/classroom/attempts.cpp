@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "autograder/system/digest.hpp"
 #include "autograder/system/text.hpp"
@@ -44,7 +45,13 @@ void lay_over(Submission& earlier, const Submission& later, const std::vector<La
     earlier.rivals.erase(place);
   }
   for (const auto& [place, doubt] : later.doubts) {
-    if (doubt == no_step_file && has_earlier) continue;  // Only the written answers are new.
+    if (doubt.starts_with(no_step_file) && has_earlier && !earlier.doubts.contains(place)) {
+      // Perhaps only a report or the written answers are new.
+      if (const std::size_t list = doubt.find(", only "); list != std::string::npos) {
+        earlier.rivals[place] = doubt.substr(list + std::strlen(", only "));
+      }
+      continue;
+    }
     earlier.files.erase(place);
     earlier.doubts[place] = doubt;
   }

@@ -48,6 +48,7 @@ class ClassFolder {
   [[nodiscard]] fs::path grades() const { return path_ / "grades.csv"; }
   [[nodiscard]] fs::path filled_gradebook() const { return path_ / "gradebook.csv"; }
   [[nodiscard]] fs::path history() const { return state() / "history.json"; }
+  [[nodiscard]] fs::path unfinished_download() const { return state() / "unfinished"; }
   // Copies of the instructor's files, so that later runs need not name them again.
   [[nodiscard]] fs::path exported_gradebook() const { return state() / "gradebook.csv"; }
   [[nodiscard]] fs::path roster() const { return state() / "roster.csv"; }

@@ -12,17 +12,16 @@ constexpr std::size_t largest_list = std::size_t{64} << 20;
 }  // namespace
 
 std::optional<ClassLists::List> ClassLists::open(const std::string& given,
-                                                 std::vector<fs::path> copies) {
+                                                 const std::vector<fs::path>& copies) {
   if (!given.empty()) return List{shown_path(given), read_file(given, largest_list), copies};
-  const auto kept =
-      std::ranges::find_if(copies, [](const fs::path& copy) { return fs::exists(copy); });
-  if (kept == copies.end()) return std::nullopt;
-  return List{shown_path(*kept), read_file(*kept), {copies.begin(), kept}};
+  if (!fs::exists(copies.front())) return std::nullopt;
+  return List{shown_path(copies.front()), read_file(copies.front()), {}};
 }
 
 ClassLists::ClassLists(const Classroom& room, const ListFiles& given,
                        const std::optional<Term>& term)
     : room_(room),
+      term_(term),
       export_(open(given.gradebook, {room.folder.exported_gradebook()})),
       roster_(open(given.roster, term ? std::vector{room.folder.roster(), term->roster()}
                                       : std::vector{room.folder.roster()})),
@@ -39,9 +38,16 @@ ClassLists::ClassLists(const Classroom& room, const ListFiles& given,
     }
   }
   if (roster_) listed_ = people_in(read_table(roster_->bytes, roster_->name), roster_->name);
+  if (!roster_ && term && fs::exists(term->roster())) {
+    const std::string name = shown_path(term->roster());
+    listed_ = people_in(read_table(read_file(term->roster()), name), name);
+    // They may have been another assignment's.
+    for (Person& person : listed_) person.group.clear();
+  }
 }
 
 void ClassLists::store() const {
+  if (term_) term_->create();
   for (const std::optional<List>* const list : {&export_, &roster_, &times_}) {
     if (!*list) continue;
     for (const fs::path& copy : (*list)->copies) update_file(copy, (*list)->bytes);

@@ -35,13 +35,14 @@ class ClassLists {
   struct List {
     std::string name;
     std::string bytes;
-    std::vector<fs::path> copies;
+    std::vector<fs::path> copies;  ///< To be written.
   };
 
-  /// The given file, or else the first of its copies that exists.
-  static std::optional<List> open(const std::string& given, std::vector<fs::path> copies);
+  /// The given file, or else its first copy.
+  static std::optional<List> open(const std::string& given, const std::vector<fs::path>& copies);
 
   const Classroom& room_;
+  const std::optional<Term>& term_;
   std::optional<List> export_;
   std::optional<List> roster_;
   std::optional<List> times_;

@@ -230,6 +230,7 @@ std::vector<Person> Gradebook::people(const std::vector<Student>& students) cons
     }
     if (group) person.group = cell_text(row, *group);
     person.row = i;
+    if (lms_ == "moodle") person.identifier = cell_text(row, id_column_);
     people.push_back(person);
   }
   return people;
@@ -256,6 +257,7 @@ LmsStatus Gradebook::status_of(const Student& student) const {
     // "Status" is a word of other languages too.
     const auto column = column_named("status");
     const std::string words = column ? cell_at(row, *column) + ' ' : "";
+    status.is_draft = status.is_draft || words.starts_with("draft");
     if (words.starts_with("submitted")) {
       status.late = std::max(status.late, std::optional(contains(words, " late ")));
     }

@@ -92,6 +92,18 @@ std::string place_judged(const Override& decision) {
   return decision.kind == Override::Kind::written ? decision.target + '/' + answers_file_name : "";
 }
 
+/// ", which earn 30", for the steps at a place that an override sets aside.
+std::string earned_by(const Marks& marks, const std::string& place) {
+  std::optional<int> sum;
+  for (const StepMark& mark : marks.steps) {
+    const bool is_set_aside = place.empty()
+                                  ? marks.parts.contains(whole_score)
+                                  : mark.is_overridden && place == place_of(*mark.lab, *mark.step);
+    if (is_set_aside && mark.verdict) sum = sum.value_or(0) + mark.verdict->score;
+  }
+  return sum ? fmt::format(", which earn {}", *sum) : "";
+}
+
 std::string fingerprint_at(const Fingerprints& prints, const std::string& place) {
   return prints.contains(place) ? prints.at(place) : "";
 }
@@ -106,6 +118,24 @@ History::History(const Classroom& room) : room_(room) {
   }
 }
 
+std::string History::former_owner(const Student& student, const Person& member) const {
+  const auto owner = owners_.find(member.key());
+  if (owner == owners_.end() || owner->second == student.name || !student.conflicts.empty())
+    return "";
+  return shown_.contains(owner->second) && shown_.at(owner->second).score ? owner->second : "";
+}
+
+void History::question_members(Marks& marks) {
+  std::map<std::string, std::string>& newcomers = shown_[marks.student->name].newcomers;
+  for (const Person& member : marks.student->members) {
+    if (const std::string owner = former_owner(*marks.student, member); !owner.empty()) {
+      newcomers[member.key()] =
+          fmt::format("{} had the score of {} before", one_line(member.name), owner);
+    }
+    if (newcomers.contains(member.key())) marks.queries.push_back(newcomers.at(member.key()));
+  }
+}
+
 void History::question_decisions(Marks& marks, const Overrides& overrides,
                                  const Fingerprints& handed_in) {
   const Student& student = *marks.student;
@@ -116,7 +146,8 @@ void History::question_decisions(Marks& marks, const Overrides& overrides,
     const std::string now = fingerprint_at(handed_in, place);
     const auto judged = judged_.try_emplace(key, seen.contains(place) ? seen.at(place) : now).first;
     if (judged->second != now) {
-      marks.queries.push_back(what + ", but other files have been handed in since");
+      marks.queries.push_back(what + ", but other files have been handed in since" +
+                              earned_by(marks, place));
     }
   };
 
@@ -149,8 +180,13 @@ void History::question_decisions(Marks& marks, const Overrides& overrides,
 bool History::examine(Marks& marks, const Overrides& overrides, bool accept) {
   const Fingerprints handed_in = latest_fingerprints(*marks.student, room_.labs);
   question_decisions(marks, overrides, handed_in);
+  const auto has_moved = [&](const Person& member) {
+    return !former_owner(*marks.student, member).empty();
+  };
+  if (marks.has_score()) question_members(marks);
   ShownMarks& shown = shown_[marks.student->name];
-  const bool is_as_shown = shown.parts == marks.parts && shown.handed_in == handed_in;
+  const bool is_as_shown = shown.parts == marks.parts && shown.handed_in == handed_in &&
+                           std::ranges::none_of(marks.student->members, has_moved);
   accept = accept && is_as_shown;
 
   for (const std::string& query : marks.queries) {
@@ -160,13 +196,29 @@ bool History::examine(Marks& marks, const Overrides& overrides, bool accept) {
   }
   const double fall = accept || !marks.has_score() ? 0 : fall_between(shown.accepted, marks.parts);
   if (fall > 0) {
-    marks.review.push_back(fmt::format("the score has fallen by {}: {}", points_text(fall),
+    marks.review.push_back(fmt::format("the score has fallen by {}{}: {}", points_text(fall),
+                                       shown.has_been_final ? " since it was last final" : "",
                                        cause_of_change(shown.accepted, marks)));
-  } else if (marks.has_score()) {
+  } else if (marks.has_score() && (marks.is_final() || accept || !shown.has_been_final)) {
     shown.accepted = updated(shown.accepted, marks);
+    shown.has_been_final = shown.has_been_final || marks.is_final();
   }
   if (!marks.is_final() && marks.has_score()) marks.exit_status = std::max(marks.exit_status, 1);
   return is_as_shown;
+}
+
+void History::record_moves(const std::vector<Marks>& everyone, const std::string& now) {
+  for (const Marks& marks : everyone) {
+    const Student& student = *marks.student;
+    for (const Person& member : student.members) {
+      if (const std::string owner = former_owner(student, member); !owner.empty()) {
+        changes_.push_back({now, one_line(member.name), shown_.at(owner).score, marks.known_score(),
+                            marks.is_final(),
+                            fmt::format("moved from {} to {}", owner, student.name)});
+      }
+      if (student.conflicts.empty()) owners_[member.key()] = student.name;
+    }
+  }
 }
 
 void History::record(const std::vector<Marks>& everyone) {
@@ -174,12 +226,13 @@ void History::record(const std::vector<Marks>& everyone) {
   const bool is_first_report = changes_.empty() && std::ranges::none_of(shown_, [](auto& each) {
                                  return each.second.score.has_value();
                                });
+  record_moves(everyone, now);
   std::set<std::string> present;
   for (const Marks& marks : everyone) {
     const Student& student = *marks.student;
     present.insert(student.name);
     ShownMarks& shown = shown_[student.name];
-    const auto score = marks.has_score() ? std::optional(marks.score) : std::nullopt;
+    const auto score = marks.known_score();
     const auto has_moved = [&](const auto& part) {
       return shown.parts.contains(part.first) &&
              known_text(shown.parts.at(part.first).points) != known_text(part.second.points);
@@ -200,6 +253,11 @@ void History::record(const std::vector<Marks>& everyone) {
     shown.parts.clear();
   }
   trusts_overrides_ = false;
+}
+
+std::optional<double> History::score_before_history(const Student& student) const {
+  const auto score = scores_before_history_.find(student.name);
+  return score == scores_before_history_.end() ? std::nullopt : std::optional(score->second);
 }
 
 std::vector<ScoreChange> History::new_changes() const {

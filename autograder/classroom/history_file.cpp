@@ -57,7 +57,8 @@ void History::store() const {
     students[name] = {
         {"score", json_or_null(shown.score)}, {"parts", json_of_parts(shown.parts)},
         {"handed_in", shown.handed_in},       {"accepted", json_of_parts(shown.accepted)},
-        {"answered", shown.answered},         {"own_cells", shown.own_cells}};
+        {"answered", shown.answered},         {"has_been_final", shown.has_been_final},
+        {"newcomers", shown.newcomers}};
   }
   Json changes = Json::array();
   for (const auto& [when, student, before, after, is_final, cause] : changes_) {
@@ -70,6 +71,9 @@ void History::store() const {
   }
   store_json(room_.folder.history(), {{"students", students},
                                       {"judged", judged_},
+                                      {"owners", owners_},
+                                      {"own_values", own_values_},
+                                      {"scores_before_history", scores_before_history_},
                                       {"changes", changes},
                                       {"announced", announced_},
                                       {"trusts_overrides", trusts_overrides_}});
@@ -83,7 +87,8 @@ void History::load() {
                       each.at("handed_in"),
                       parts_from(each.at("accepted")),
                       each.at("answered"),
-                      each.at("own_cells")};
+                      each.at("has_been_final"),
+                      each.at("newcomers")};
     }
     for (const Json& each : json.at("changes")) {
       changes_.push_back(
@@ -91,6 +96,9 @@ void History::load() {
            optional_from<double>(each.at("after")), each.at("final"), each.at("cause")});
     }
     json.at("judged").get_to(judged_);
+    json.at("owners").get_to(owners_);
+    json.at("own_values").get_to(own_values_);
+    json.at("scores_before_history").get_to(scores_before_history_);
     announced_ = json.at("announced");
     trusts_overrides_ = json.at("trusts_overrides");
   });
@@ -112,8 +120,9 @@ void History::begin_from_grades() {
     shown_[student.name] = {.score = score,
                             .parts = parts,
                             .handed_in = latest_fingerprints(student, room_.labs),
-                            .accepted = parts};
-    if (fs::exists(room_.folder.filled_gradebook())) own_cells(student) = {points_text(*score)};
+                            .accepted = parts,
+                            .has_been_final = true};
+    if (fs::exists(room_.folder.filled_gradebook())) scores_before_history_[student.name] = *score;
   }
   trusts_overrides_ = true;
 }

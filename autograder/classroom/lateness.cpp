@@ -20,13 +20,16 @@ Lateness lateness_of(const ClassPolicy& policy, const Overrides& overrides, cons
     const Override* const extension = overrides.find(student, Kind::extension);
     lateness.days = policy.late.value_or(LatePolicy{})
                         .days_late(*lateness.time, extension ? *extension->due : *policy.due);
+    lateness.is_disputed = lateness.late == false && lateness.days > 0 && extension == nullptr;
   }
   if (const Override* const days = overrides.find(student, Kind::days_late)) {
     lateness.days = static_cast<int>(days->value);
+    lateness.is_disputed = false;
   }
   if (lateness.days) lateness.late = *lateness.days > 0;
   if (const Override* const late = overrides.find(student, Kind::late)) {
     lateness.late = late->value != 0;
+    lateness.is_disputed = false;
     if (lateness.days == 0) lateness.days.reset();
   }
   if (lateness.late == false) lateness.days = 0;

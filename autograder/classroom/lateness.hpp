@@ -13,6 +13,7 @@ struct Lateness {
   std::optional<int> days{};         ///< Only under a late policy.
   int slip_days = 0;                 ///< Those of `days` that cost no points.
   std::optional<ClockTime> time{};
+  bool is_disputed = false;  ///< Late by its time, but not in the LMS, as after an extension there.
 
   [[nodiscard]] int days_that_cost() const { return days.value_or(0) - slip_days; }
 };

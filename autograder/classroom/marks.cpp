@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "autograder/system/encoding.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -56,6 +57,7 @@ class Marker {
       for (const Step& step : lab.steps) add_step(lab, step);
       add_written(lab, sheet);
     }
+    marks_.queries.insert(marks_.queries.end(), student().queries.begin(), student().queries.end());
     marks_.lateness =
         lateness_of(room_.policy, overrides_, student(), marks_.version.attempt, slip_days_left);
     if (const Override* const whole = overrides_.find(student(), Kind::score)) {
@@ -154,7 +156,8 @@ class Marker {
     } else if (latest.doubts.contains(place)) {
       marks_.review.push_back(place + " (unclear): " + latest.doubts.at(place));
     } else if (text != latest.files.end()) {
-      marks_.review.push_back(place + (mark.is_begun ? ": " + mark.problem : " is not marked yet"));
+      marks_.review.push_back(
+          place + (mark.is_begun ? ": " + mark.problem : " is not marked yet in marking.csv"));
     } else {
       part.points = 0;
     }
@@ -172,6 +175,10 @@ class Marker {
                std::cmp_greater(days, policy.percent_by_day.size())) {
       marks_.queries.push_back(
           fmt::format("it is {} days late, beyond the late policy", *lateness.days));
+    }
+    if (lateness.is_disputed) {
+      marks_.queries.emplace_back(
+          "its time is after the due date, but the LMS does not call it late");
     }
     if (days == 0 && lateness.days) return;
     const bool is_instructors = overrides_.find(student(), Kind::days_late) != nullptr;
@@ -194,11 +201,14 @@ class Marker {
   Fingerprints fingerprints_;
 };
 
-/// What it would score if every step without a mark earned all its points.
+/// What it would score if every step that is in doubt earned all its points.
 double highest_possible(const Marks& marks) {
   double score = marks.score;
   for (const StepMark& mark : marks.steps) {
-    if (!mark.score && !marks.parts.contains(whole_score)) score += mark.step->points;
+    const bool has_rival =
+        marks.version.submission.rivals.contains(place_of(*mark.lab, *mark.step));
+    if (marks.parts.contains(whole_score) || mark.is_overridden) continue;
+    if (!mark.score || has_rival) score += mark.step->points - mark.score.value_or(0);
   }
   return score;
 }
@@ -211,11 +221,17 @@ bool StepMark::has_passed() const {
 
 bool Marks::has_score() const { return !parts.empty(); }
 
+std::optional<double> Marks::known_score() const {
+  return has_score() ? std::optional(score) : std::nullopt;
+}
+
 std::vector<std::string> Marks::notes() const {
   std::vector<std::string> all = student->notes;
   if (student->attempts.size() > 1) {
-    all.push_back(
-        fmt::format("attempt {} of {} counts", version.attempt, student->attempts.size()));
+    const std::string& download = student->attempts[version.attempt - 1].download;
+    all.push_back(fmt::format("attempt {} of {} counts{}", version.attempt,
+                              student->attempts.size(),
+                              download.empty() ? "" : ", from " + one_line(download)));
   }
   all.insert(all.end(), version.submission.notes.begin(), version.submission.notes.end());
   return all;
@@ -243,9 +259,10 @@ Marks marks_of(const Classroom& room, const Student& student, const Overrides& o
       continue;
     (other.exit_status == 2 ? best.review : best.queries)
         .push_back(fmt::format("attempt {} may be better: {}", other.version.attempt,
-                               other.review.front()));
+                               (other.review.empty() ? other.queries : other.review).front()));
     best.exit_status = std::max(best.exit_status, other.exit_status);
   }
+  best.review.insert(best.review.end(), student.conflicts.begin(), student.conflicts.end());
   return best;
 }
 

@@ -54,6 +54,7 @@ struct Marks {
 
   /// Not for one who handed in nothing, unless an override gives it.
   [[nodiscard]] bool has_score() const;
+  [[nodiscard]] std::optional<double> known_score() const;
   [[nodiscard]] bool is_final() const { return review.empty(); }
   [[nodiscard]] std::vector<std::string> notes() const;
 };

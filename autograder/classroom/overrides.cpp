@@ -33,6 +33,8 @@ Override read_extension(const Classroom& room, const Entry& entry) {
   const ClockTime due = parse_number<unsigned>(entry.text())
                             ? *room.policy.due + std::chrono::days(entry.whole(1, most_days))
                             : read_due_date(entry, room.policy.time_zone);
+  if (due < *room.policy.due)
+    entry.fail("this is before the due date, " + time_text(*room.policy.due));
   return {.kind = Override::Kind::extension, .due = due};
 }
 
@@ -110,6 +112,13 @@ Overrides load_overrides(const Classroom& room, const std::vector<Student>& stud
       student.fail(error.what());
     }
     const std::string& name = named->name;
+    if (named->is_group() && !is_same_name(student.name(), name) &&
+        !is_same_name(student.name(), named->plain_name())) {
+      student.fail(fmt::format(
+          "'{}' is in the group {}, which has one score. Name the group, or change one member's "
+          "mark in the LMS, where gpulab leaves it",
+          student.name(), name));
+    }
     std::vector<Override>& list = overrides.by_student[name];
     for (const Entry& item : student.items()) {
       Override next = read_override(room, overrides, *named, item);
@@ -120,7 +129,7 @@ Overrides load_overrides(const Classroom& room, const std::vector<Student>& stud
       for (const Override& earlier : list) {
         if (next.kind != Override::Kind::add && next.kind == earlier.kind &&
             next.target == earlier.target) {
-          item.fail("an earlier override of " + name + " says the same thing");
+          item.fail("an earlier override of " + name + " sets the same thing: keep one of them");
         }
       }
       list.push_back(next);

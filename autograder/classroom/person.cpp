@@ -58,6 +58,10 @@ bool has_email(const Person& person) {
 
 }  // namespace
 
+std::string Person::key() const {
+  return !lms_id.empty() ? lms_id : logins.empty() ? folded_name(name) : logins.front();
+}
+
 bool Person::answers_to(const std::string& text) const {
   return text == lms_id || is_same_name(text, name) || has_login(*this, folded_name(text));
 }

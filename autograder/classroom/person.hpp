@@ -14,7 +14,10 @@ struct Person {
   std::vector<std::string> logins{};  ///< Also email addresses and student numbers; case-folded.
   std::string group{};
   std::optional<std::size_t> row{};  ///< Among the gradebook's.
+  std::string identifier{};  ///< "Participant 12", which names the files under anonymous marking.
 
+  /// Tells the people of one class apart.
+  [[nodiscard]] std::string key() const;
   /// By name, LMS id, login, or email address with or without its domain.
   [[nodiscard]] bool answers_to(const std::string& text) const;
   /// Adds what another list says about the same person.

@@ -54,9 +54,9 @@ std::string grades_csv(const Classroom& room, const Overrides& overrides,
 
   for (const Marks& marks : everyone) {
     const Student& student = *marks.student;
-    const auto& [late, days, slip_days, time] = marks.lateness;
+    const auto& [late, days, slip_days, time, is_disputed] = marks.lateness;
     std::vector<std::string> cells = {
-        inert_csv_cell(student.name), marks.has_score() ? points_text(marks.score) : "",
+        inert_csv_cell(student.name), points_cell(marks.known_score()),
         points_text(marks.max_score), late ? *late ? "yes" : "no" : "unknown", student.lms_id};
     for (const StepMark& mark : marks.steps) {
       if (!mark.step->optional) cells.push_back(points_cell(mark.score));

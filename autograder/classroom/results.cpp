@@ -34,9 +34,13 @@ ClassResults::ClassResults(const Classroom& room, const ClassLists& lists,
     Marks& marks = marks_.emplace_back(
         marks_of(room, student, overrides_, sheet, std::max(room.policy.slip_days - spent, 0)));
     const bool accept = options.accept_all || accepted.contains(&student);
-    if (!history_.examine(marks, overrides_, accept) && accept && !marks.is_final()) {
+    const bool is_as_shown = history_.examine(marks, overrides_, accept);
+    if (!accept || marks.is_final()) continue;
+    if (!is_as_shown) {
       remarks_.push_back(student.name +
                          " is not accepted: the marks are not those that you last saw");
+    } else if (!options.accept_all) {
+      remarks_.push_back(student.name + " is still not final: " + marks.review.front());
     }
   }
   if (marks_.empty())
@@ -57,10 +61,12 @@ void ClassResults::publish(bool is_brief) {
                             {room_.settings.scale_to_gradebook, overwrite_});
     summary += "\ngradebook.csv: " + join(upload->remarks, "\n  ") + '\n';
   }
-  if (!remarks_.empty()) summary += '\n' + join(remarks_, "\n") + '\n';
 
   // No score reaches a file before the history has it.
   history_.store();
+  if (term_) std::ranges::copy(term_->publish(marks_), std::back_inserter(remarks_));
+  const std::string remarks = remarks_.empty() ? "" : '\n' + join(remarks_, "\n") + '\n';
+  summary += remarks;
   const fs::path& out = room_.folder.path();
   update_file(out / "changes.csv", changes_csv(history_.changes()));
   if (upload) update_file(room_.folder.filled_gradebook(), upload->text);
@@ -71,9 +77,8 @@ void ClassResults::publish(bool is_brief) {
   write_feedback();
   write_written_answers();
   lay_out_files(room_, marks_);
-  if (term_) term_->publish(marks_);
 
-  const std::string shown = is_brief ? changes_text(history_.new_changes()) : summary;
+  const std::string shown = is_brief ? changes_text(history_.new_changes()) + remarks : summary;
   write_out(stdout, shown + (shown.empty() ? "" : "\n") + "The grades are in " +
                         shown_path(room_.folder.grades()) +
                         (term_ ? ", and the term's in " + shown_path(term_->table()) : "") + '\n');

@@ -41,13 +41,13 @@ People those_who(const std::vector<Person>& people, Fits fits) {
 /// Moodle's number may be a group's, which is no participant's. So the name must fit too.
 bool is_participant(const Student& student, const Person& person, bool has_groups) {
   const std::string name = student.plain_name();
-  if (is_same_name(name, person.name) || is_same_name(student.name, person.name) ||
+  if (is_same_name(name, person.name) || is_same_name(student.name, person.identifier) ||
       is_same_name(name, person.group + ' ' + person.name)) {
     return true;
   }
   const std::vector<std::string>& words = name_words(name);
   const bool is_unreadable = valid_utf8(person.name) != person.name;
-  const bool is_unnamed = person.name.ends_with(person.lms_id);
+  const bool is_unnamed = person.name == person.identifier;
   return !has_groups && (is_unreadable || is_unnamed || person.answers_to(name) ||
                          std::ranges::find_first_of(words, name_words(person.name)) != words.end());
 }
@@ -55,8 +55,9 @@ bool is_participant(const Student& student, const Person& person, bool has_group
 bool may_be_canvas_name_of(const Person& person, const std::string& name) {
   const std::string letters = join(name_words(name), "");
   return person.answers_to(name) ||
-         std::ranges::any_of(name_words(person.name),
-                             [&](const std::string& word) { return contains(letters, word); });
+         std::ranges::any_of(name_words(person.name), [&](const std::string& word) {
+           return letters.starts_with(word) || letters.ends_with(word);
+         });
 }
 
 /// A download drops punctuation, so that "Team 1.2" and "Team 12" may look alike.
@@ -79,7 +80,17 @@ People group_of(const Student& student, const std::vector<Person>& people) {
 }
 
 People members_of(Student& student, const std::vector<Person>& people) {
-  if (People group = group_of(student, people); !group.empty()) return group;
+  if (People group = group_of(student, people); !group.empty()) {
+    const auto owner = std::ranges::find(people, student.lms_id, &Person::lms_id);
+    if (student.lms != "canvas" || owner == people.end() ||
+        std::ranges::count(group, &*owner) > 0) {
+      return group;
+    }
+    student.conflicts.push_back(
+        fmt::format("its files carry the id of {}, who is not in this group in the roster",
+                    one_line(owner->name)));
+    return {};
+  }
   const std::string name = student.plain_name();
   People found = those_who(people, [&](const Person& each) {
     if (student.lms.empty()) return each.answers_to(name);
@@ -164,17 +175,24 @@ void merge_roster(std::vector<Person>& people, const std::vector<Person>& roster
 
 void match_people(std::vector<Student>& students, const std::vector<Person>& people) {
   if (people.empty()) return;
-  std::set<const Person*> matched;
+  std::map<const Person*, Student*> matched;
   std::set<std::string> names;
   for (Student& student : students) {
     names.insert(student.name);
     for (const Person* const member : members_of(student, people)) {
       student.members.push_back(*member);
-      matched.insert(member);
+      Student& first = *matched.try_emplace(member, &student).first->second;
+      if (&first == &student) continue;
+      for (const auto& [one, other] : {std::pair(&first, &student), {&student, &first}}) {
+        one->conflicts.push_back(fmt::format(
+            "{} has the submission {} too: delete from state/students/ the one that does not count",
+            one_line(member->name), other->name));
+      }
     }
   }
   for (const Person& person : people) {
-    if (matched.contains(&person)) continue;
+    // Canvas adds a test student to every course.
+    if (matched.contains(&person) || person.name == "Student, Test") continue;
     Student absent = absent_student(person);
     absent.name = safe_name(absent.name);
     while (!names.insert(absent.name).second) absent.name += '+';

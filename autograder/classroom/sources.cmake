@@ -20,6 +20,7 @@ target_sources(gpulab_autograder PRIVATE
   classroom/person.cpp
   classroom/policy.cpp
   classroom/progress.cpp
+  classroom/records.cpp
   classroom/reports.cpp
   classroom/results.cpp
   classroom/roster.cpp

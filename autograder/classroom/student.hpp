@@ -29,8 +29,10 @@ struct Student {
 
   // The rest is not stored: each run works it out from the instructor's files.
   std::optional<Attempt> replacement{};
-  std::vector<Person> members{};     ///< Who gets the score. Empty if no list has them.
-  std::vector<std::string> notes{};  ///< About who they are, and when they handed in.
+  std::vector<Person> members{};         ///< Who gets the score. Empty if no list has them.
+  std::vector<std::string> notes{};      ///< About who they are, and when they handed in.
+  std::vector<std::string> queries{};    ///< The same, where the instructor must accept it.
+  std::vector<std::string> conflicts{};  ///< Why it is not clear who gets the score.
 
   [[nodiscard]] bool is_absent() const { return attempts.empty() && !replacement; }
   /// Without the LMS's id.

@@ -51,6 +51,8 @@ ClockTime time_in(const std::string& cell, const std::string& place, const std::
 
 void date_last_attempt(Student& student, const LmsStatus& status) {
   if (student.attempts.empty()) return;
+  if (status.is_draft)
+    student.queries.emplace_back("Moodle calls it a draft that was not submitted");
   Attempt& last = student.attempts.back();
   if (status.time && !follows_earlier_attempts(student, *status.time)) return;
   if (status.time && last.time && *status.time > *last.time) {
@@ -88,6 +90,9 @@ std::vector<std::string> date_attempts(std::vector<Student>& students, const std
       for (const ClockTime time : own) attempt++->time = time;
     } else if (follows_earlier_attempts(student, *own.rbegin())) {
       student.attempts.back().time = *own.rbegin();
+      if (own.size() < student.attempts.size()) continue;
+      student.notes.push_back(fmt::format("{} times are listed, and the files count as those of {}",
+                                          own.size(), time_text(*own.rbegin())));
     }
   }
   return unused;

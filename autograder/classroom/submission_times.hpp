@@ -13,6 +13,7 @@ namespace gpulab {
 struct LmsStatus {
   std::optional<bool> late{};
   std::optional<ClockTime> time{};
+  bool is_draft = false;
 };
 
 /// The worksheet may be older or newer than the download, so it is believed only where it fits.

@@ -163,7 +163,8 @@ std::string summary_text(const Classroom& room, const std::vector<Marks>& all,
   text += changes_text(changes);
   if (review.empty()) return text;
   return text + "\nFor your review, since these scores are not final:\n" + review +
-         "  An override settles a missing mark. --accept NAME settles the rest as it is shown.\n";
+         "  A missing mark needs an override, a replacement or points in marking.csv.\n  For any "
+         "other reason, --accept NAME makes the score final as it is shown.\n";
 }
 
 }  // namespace gpulab

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <set>
 
 #include "autograder/classroom/reports.hpp"
 #include "autograder/classroom/state_file.hpp"
@@ -50,7 +51,9 @@ struct TermRows {
   }
 };
 
-std::string term_csv(const std::vector<TermAssignment>& assignments, int slip_days_allowed) {
+/// Adds to `outdated` the folders whose scores rest on slip days that have changed since.
+std::string term_csv(const std::vector<TermAssignment>& assignments,
+                     std::set<std::string>& outdated) {
   std::string csv = "student,id";
   double most = 0;
   for (const TermAssignment& assignment : assignments) {
@@ -68,23 +71,26 @@ std::string term_csv(const std::vector<TermAssignment>& assignments, int slip_da
                                                     : "";
     std::string line = inert_csv_cell(one_line(person.name)) + ',' + inert_csv_cell(one_line(id));
     double total = 0;
+    int spent = 0;
     std::vector<std::string> review;
     for (const TermAssignment& assignment : assignments) {
       const auto found = rows.scores[row].find(assignment.name);
       const TermScore score = found == rows.scores[row].end() ? TermScore{} : found->second;
-      line += ',' + (score.is_final ? points_cell(score.score) : "");
-      if (score.is_final) {
+      const bool is_outdated = score.spent_before.value_or(spent) != spent;
+      spent += score.slip_days;
+      line += ',' + (score.is_final && !is_outdated ? points_cell(score.score) : "");
+      if (is_outdated) {
+        outdated.insert(assignment.folder);
+        review.push_back(assignment.name + " must be run again");
+      } else if (score.is_final) {
         total += score.score.value_or(0);
       } else {
         review.push_back(assignment.name + (score.score ? " is not final" : " has no submission"));
       }
     }
-    if (rows.slip_days(row) > slip_days_allowed) {
-      review.emplace_back("too many slip days: run the later assignments again");
-    }
     lines.emplace(case_folded(person.name),
                   fmt::format("{},{},{},{},{}\n", line, points_text(total), points_text(most),
-                              rows.slip_days(row), csv_cell(join(review, " | "))));
+                              spent, csv_cell(join(review, " | "))));
   }
   for (const auto& [name, line] : lines) csv += line;
   return csv;
@@ -99,7 +105,8 @@ TermAssignment assignment_from(const Json& json) {
         {{each.at("name"), each.at("lms"), each.at("lms_id"), each.at("logins")},
          optional_from<double>(each.at("score")),
          each.at("final"),
-         each.at("slip_days")});
+         each.at("slip_days"),
+         optional_from<int>(each.at("spent_before"))});
   }
   return assignment;
 }
@@ -145,12 +152,14 @@ std::vector<TermAssignment> Term::assignments() const {
   return all;
 }
 
+int Term::spent_by(const Person& person) const {
+  const Person* const same = find_person(people_, person);
+  return same == nullptr ? 0 : slip_days_[same - people_.data()];
+}
+
 int Term::slip_days_spent(const Student& student) const {
   int most = 0;
-  for (const Person& member : people_of(student)) {
-    const Person* const same = find_person(people_, member);
-    if (same != nullptr) most = std::max(most, slip_days_[same - people_.data()]);
-  }
+  for (const Person& member : people_of(student)) most = std::max(most, spent_by(member));
   return most;
 }
 
@@ -160,17 +169,19 @@ void Term::create() const {
   open_file(state() / "locks", O_WRONLY | O_CREAT);
 }
 
-void Term::publish(const std::vector<Marks>& everyone) const {
+std::vector<std::string> Term::publish(const std::vector<Marks>& everyone) const {
   Json scores = Json::array();
   for (const Marks& marks : everyone) {
+    const bool needs_slip_days = room_.policy.slip_days > 0 && marks.lateness.days > 0;
     for (const Person& person : people_of(*marks.student)) {
       scores.push_back({{"name", person.name},
                         {"lms", person.lms},
                         {"lms_id", person.lms_id},
                         {"logins", person.logins},
-                        {"score", marks.has_score() ? Json(marks.score) : Json()},
+                        {"score", json_or_null(marks.known_score())},
                         {"final", marks.is_final()},
-                        {"slip_days", marks.lateness.slip_days}});
+                        {"slip_days", marks.lateness.slip_days},
+                        {"spent_before", needs_slip_days ? Json(spent_by(person)) : Json()}});
     }
   }
   create();
@@ -187,8 +198,16 @@ void Term::publish(const std::vector<Marks>& everyone) const {
   for (const TermAssignment& other : assignments()) {
     if (other.name != name && other.folder == own_folder()) fs::remove(file_of(other.name));
   }
-  update_file(table(), term_csv(assignments(), room_.policy.slip_days));
+  std::set<std::string> outdated;
+  update_file(table(), term_csv(assignments(), outdated));
   fs::permissions(table(), fs::perms::owner_read | fs::perms::owner_write);
+  std::vector<std::string> remarks;
+  remarks.reserve(outdated.size());
+  for (const std::string& other : outdated) {
+    remarks.push_back("The slip days left have changed: run gpulab class --out " +
+                      shell_quote(shown_path(fs::weakly_canonical(folder_ / other))));
+  }
+  return remarks;
 }
 
 }  // namespace gpulab

@@ -14,6 +14,7 @@ struct TermScore {
   std::optional<double> score{};
   bool is_final = false;
   int slip_days = 0;
+  std::optional<int> spent_before{};  ///< For late work: the slip days that were then used up.
 };
 
 /// What one class folder reported last.
@@ -38,12 +39,13 @@ class Term {
   [[nodiscard]] int slip_days_spent(const Student& student) const;
 
   void create() const;
-  /// Stores this class's scores, and writes the table again.
-  void publish(const std::vector<Marks>& everyone) const;
+  /// Stores this class's scores, and writes the table again. Returns what the instructor must do.
+  [[nodiscard]] std::vector<std::string> publish(const std::vector<Marks>& everyone) const;
 
  private:
   [[nodiscard]] fs::path state() const { return folder_ / "term-state"; }
   [[nodiscard]] std::string own_folder() const;
+  [[nodiscard]] int spent_by(const Person& person) const;
   /// By due date.
   [[nodiscard]] std::vector<TermAssignment> assignments() const;
 

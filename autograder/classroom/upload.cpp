@@ -17,33 +17,45 @@ std::string digest_of_comment(const std::string& comment) {
   return sha256(join(words_of(comment), "")).substr(0, 16);
 }
 
+/// Once the LMS shows one of gpulab's values, an older one can come back only by someone's hand.
+bool recognise(std::vector<std::string>& own, const std::string& exported) {
+  const auto found = std::ranges::find(own, exported);
+  if (found == own.end()) return false;
+  own.erase(own.begin(), found);
+  return true;
+}
+
+void remember(std::vector<std::string>& own, const std::string& value) {
+  if (own.empty() || own.back() != value) own.push_back(value);
+}
+
 class Filler {
  public:
   Filler(const Gradebook& gradebook, History& history, const UploadOptions& options)
       : gradebook_(gradebook), history_(history), options_(options) {}
 
   Upload fill(const std::vector<Marks>& everyone) {
-    std::map<std::size_t, std::vector<const Marks*>> claims;
     for (const Marks& marks : everyone) {
-      if (marks.has_score()) claim_rows(marks, claims);
-    }
-    for (const auto& [row, owners] : claims) {
-      for (const Marks* const marks : owners) {
-        const Marks* const other = marks == owners.front() ? owners.back() : owners.front();
-        const std::string obstacle =
-            other == marks ? fill_row(row, *marks) : other->student->name + " fits the same row";
-        if (!obstacle.empty()) remarks_.push_back(who(row, *marks) + " is left out: " + obstacle);
-      }
+      if (marks.has_score()) fill_rows(marks);
     }
 
     std::vector<std::string> remarks = {fmt::format("{} of {} scores are in its column '{}'",
-                                                    fillings_.size(), claims.size() + unmatched_,
+                                                    fillings_.size(), fillings_.size() + left_out_,
                                                     trim(gradebook_.column()))};
     const std::optional<double> most = gradebook_.most_points();
     if (!options_.scale && most && *most != everyone.front().max_score) {
       remarks.push_back(
           fmt::format("the scores are out of {} but the column is out of {}; --scale converts them",
                       points_text(everyone.front().max_score), points_text(*most)));
+    }
+    const auto has_a_row = [](const Marks& marks) {
+      return !marks.student->is_absent() &&
+             std::ranges::any_of(marks.student->members,
+                                 [](const Person& each) { return each.row.has_value(); });
+    };
+    if (std::ranges::none_of(everyone, has_a_row)) {
+      remarks.emplace_back(
+          "no submission fits a row: is it another assignment's, or is the download anonymous?");
     }
     remarks.insert(remarks.end(), remarks_.begin(), remarks_.end());
     if (gradebook_.lms() == "moodle") {
@@ -58,18 +70,19 @@ class Filler {
   }
 
  private:
-  void claim_rows(const Marks& marks, std::map<std::size_t, std::vector<const Marks*>>& claims) {
-    const auto leave_out = [&](const std::string& name) {
-      remarks_.push_back(name + " is left out: no row fits");
-      ++unmatched_;
+  void fill_rows(const Marks& marks) {
+    const auto leave_out = [&](const std::string& name, const std::string& obstacle) {
+      remarks_.push_back(name + " is left out: " + obstacle);
+      ++left_out_;
     };
-    if (marks.student->members.empty()) leave_out(marks.student->name);
-    for (const Person& member : marks.student->members) {
-      if (member.row) {
-        claims[*member.row].push_back(&marks);
-      } else {
-        leave_out(name_within(*marks.student, member));
-      }
+    const Student& student = *marks.student;
+    if (student.members.empty()) {
+      leave_out(student.name,
+                student.conflicts.empty() ? "no row fits" : "the score needs your review");
+    }
+    for (const Person& member : student.members) {
+      const std::string obstacle = member.row ? fill_row(*member.row, marks) : "no row fits";
+      if (!obstacle.empty()) leave_out(name_within(student, member), obstacle);
     }
   }
 
@@ -78,9 +91,12 @@ class Filler {
                               : student.name;
   }
 
+  static const Person& member_in(std::size_t row, const Marks& marks) {
+    return *std::ranges::find(marks.student->members, row, &Person::row);
+  }
+
   static std::string who(std::size_t row, const Marks& marks) {
-    return name_within(*marks.student,
-                       *std::ranges::find(marks.student->members, row, &Person::row));
+    return name_within(*marks.student, member_in(row, marks));
   }
 
   /// Returns what stops it, if anything does.
@@ -96,29 +112,28 @@ class Filler {
     const std::string grade = points_text(marks.score * factor);
     const std::optional<double> number = decimal_number(cells.grade);
     const std::string old_grade = number ? points_text(*number) : cells.grade;
-    std::set<std::string>& own = history_.own_cells(*marks.student);
-    const bool is_own = std::ranges::any_of(own, [&](const std::string& earlier) {
-      const auto points = parse_number<double>(earlier);
-      return earlier == old_grade || (points && points_text(*points * factor) == old_grade);
-    });
+    std::vector<std::string>& own = own_values(row, marks, gradebook_.column());
+    if (const auto first = history_.score_before_history(*marks.student); first && own.empty()) {
+      own = {points_text(*first * factor)};
+    }
     const bool is_empty = old_grade.empty() || old_grade == "-";
-    if (!is_empty && !is_own && old_grade != grade) {
+    if (!recognise(own, old_grade) && !is_empty && old_grade != grade) {
       if (!options_.overwrite) {
         return fmt::format(
-            "it holds {}, which gpulab did not write; --overwrite replaces it with {}",
+            "it holds {}, which gpulab did not put there last; --overwrite replaces it with {}",
             one_line(old_grade), grade);
       }
-      own.insert(old_grade);
+      own.insert(own.begin(), old_grade);
       remarks_.push_back(
           fmt::format("{}: {} replaces {}", who(row, marks), grade, one_line(old_grade)));
     }
-    const auto is_other_grade = [&](const std::string& earlier) {
-      return earlier != grade && earlier != old_grade && !earlier.starts_with('#');
+    const auto is_another = [&](const std::string& each) {
+      return each != grade && each != old_grade;
     };
-    if (old_grade != grade && std::ranges::any_of(own, is_other_grade)) {
+    if (old_grade != grade && std::ranges::any_of(own, is_another)) {
       changed_since_export_.push_back(who(row, marks));
     }
-    own.insert(grade);
+    remember(own, grade);
     fillings_[row] = {grade, feedback_for(row, marks, cells.feedback)};
     return "";
   }
@@ -126,19 +141,26 @@ class Filler {
   std::optional<std::string> feedback_for(std::size_t row, const Marks& marks,
                                           const std::optional<std::string>& old) {
     if (!old) return std::nullopt;
-    std::set<std::string>& own = history_.own_cells(*marks.student);
-    const std::string comment = feedback_comment(marks);
-    own.insert('#' + digest_of_comment(comment));
-    if (old->empty() || own.contains('#' + digest_of_comment(*old))) return comment;
-    remarks_.push_back(who(row, marks) + " keeps a feedback comment that gpulab did not write");
-    return std::nullopt;
+    std::vector<std::string>& own = own_values(row, marks, "feedback");
+    if (!old->empty() && !recognise(own, digest_of_comment(*old))) {
+      remarks_.push_back(who(row, marks) + " keeps a feedback comment that gpulab did not write");
+      return std::nullopt;
+    }
+    std::string comment = feedback_comment(marks);
+    remember(own, digest_of_comment(comment));
+    return comment;
+  }
+
+  std::vector<std::string>& own_values(std::size_t row, const Marks& marks,
+                                       const std::string& column) {
+    return history_.own_values(member_in(row, marks).key() + ' ' + column);
   }
 
   const Gradebook& gradebook_;
   History& history_;
   const UploadOptions& options_;
   std::map<std::size_t, Gradebook::Filling> fillings_;
-  std::size_t unmatched_ = 0;
+  std::size_t left_out_ = 0;
   std::vector<std::string> remarks_;
   std::vector<std::string> changed_since_export_;
 };

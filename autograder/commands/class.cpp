@@ -4,11 +4,9 @@
 #include <memory>
 
 #include "autograder/backend/gpu.hpp"
-#include "autograder/classroom/arrivals.hpp"
 #include "autograder/classroom/feedback.hpp"
-#include "autograder/classroom/intake.hpp"
+#include "autograder/classroom/records.hpp"
 #include "autograder/classroom/results.hpp"
-#include "autograder/classroom/roster.hpp"
 #include "autograder/classroom/slurm.hpp"
 #include "autograder/classroom/verdict.hpp"
 #include "autograder/commands/subcommand.hpp"
@@ -57,7 +55,11 @@ class ClassRun {
     const ClassTools tools =
         grades_here ? choose_tools(room_, arguments_.confinement) : ClassTools{};
     const ClassLists lists(room_, arguments_.lists, term_);
-    const std::vector<Student> everyone = record(take_in(lists), lists);
+    if (lists.gradebook() && lists.gradebook()->lms() == "canvas") {
+      room_.settings.gradebook_column = lists.gradebook()->column();
+    }
+    const std::vector<Student> everyone =
+        update_records(room_, lists, arguments_.submissions, arguments_.students);
     const Overrides overrides = load_overrides(room_, everyone);
     const std::vector<const Student*> chosen = chosen_students(everyone);
 
@@ -108,9 +110,11 @@ class ClassRun {
   void settle_settings() {
     ClassSettings& settings = room_.settings;
     if (arguments_.request.backend == "auto") settings.backend = backend_of_this_machine();
-    const bool is_new = !arguments_.lists.gradebook.empty();
-    if (is_new || !arguments_.column.empty()) settings.gradebook_column = arguments_.column;
-    if (is_new || arguments_.scale) settings.scale_to_gradebook = arguments_.scale;
+    // A fresh export needs neither option again.
+    if (!arguments_.column.empty()) settings.gradebook_column = arguments_.column;
+    if (arguments_.scale || (!arguments_.lists.gradebook.empty() && !arguments_.column.empty())) {
+      settings.scale_to_gradebook = arguments_.scale;
+    }
     if (!arguments_.term.empty()) {
       settings.term = fs::weakly_canonical(fs::absolute(arguments_.term))
                           .lexically_relative(room_.folder.path());
@@ -122,89 +126,6 @@ class ClassRun {
           "course.yaml gives slip days, which are counted over a term: name its folder with "
           "--term");
     }
-    if (arguments_.submissions.empty()) return;
-    const std::string download = fs::weakly_canonical(fs::absolute(arguments_.submissions));
-    std::erase(settings.downloads, download);
-    settings.downloads.push_back(download);
-  }
-
-  [[nodiscard]] std::vector<Student> take_in(const ClassLists& lists) const {
-    if (arguments_.submissions.empty()) return {};
-    const Intake intake =
-        read_submissions(arguments_.submissions, room_.course, room_.labs,
-                         {.skipped = room_.folder.path(), .people = lists.people({})});
-    for (const std::string& file : intake.ignored) write_note(file + " belongs to no student");
-    if (intake.students.empty()) {
-      throw std::runtime_error(
-          arguments_.submissions +
-          " holds neither an LMS's download nor a folder or archive for each student");
-    }
-    if (!arguments_.students.empty()) return named_arrivals(intake.students, lists);
-
-    const std::string sign = sign_of_another_assignment(intake.students, room_.folder.students(),
-                                                        room_.course, room_.labs);
-    if (!sign.empty()) {
-      throw std::runtime_error(
-          fmt::format("{} is not a download of {}: {}. Nothing was taken in; --student NAME takes "
-                      "one student's "
-                      "files all the same",
-                      arguments_.submissions, join(room_.settings.labs, ", "), sign));
-    }
-    for (const Lab& lab : room_.labs) {
-      const auto has_a_file = [&](const Student& student) {
-        return std::ranges::any_of(lab.steps, [&](const Step& step) {
-          return student.attempts.front().submission.files.contains(place_of(lab, step));
-        });
-      };
-      if (std::ranges::any_of(intake.students, has_a_file)) continue;
-      write_note("nobody has a step of " + lab.id + ", which counts unless you name other labs");
-    }
-    return intake.students;
-  }
-
-  [[nodiscard]] std::vector<Student> named_arrivals(std::vector<Student> arrivals,
-                                                    const ClassLists& lists) const {
-    match_people(arrivals, lists.people(arrivals));
-    std::vector<Student> named;
-    for (const std::string& name : arguments_.students) {
-      for (const Student* const student : students_named(arrivals, name)) {
-        if (student->is_absent()) continue;
-        named.push_back({student->name, student->lms, student->lms_id, student->attempts});
-      }
-    }
-    return named;
-  }
-
-  /// Returns the whole class.
-  [[nodiscard]] std::vector<Student> record(const std::vector<Student>& arrivals,
-                                            const ClassLists& lists) const {
-    room_.folder.create();
-    const Descriptor turn = room_.folder.lock("records");
-    const auto recorded = room_.folder.settings();
-    if (recorded && recorded->seed != room_.settings.seed) {
-      throw std::runtime_error("another gpulab has just begun this class: run this one again");
-    }
-    if (!fs::exists(room_.folder.history())) History(room_).store();
-
-    std::vector<Student> known = room_.folder.students();
-    for (const std::string& note : add_arrivals(known, arrivals, lists.people(known)))
-      write_note(note);
-    std::vector<std::string> unused;
-    std::vector<Student> everyone = lists.complete(known, unused);
-
-    room_.folder.store(room_.settings);
-    if (term_) term_->create();
-    offer_overrides_file(room_);
-    for (const Student& student : everyone) {
-      if (!student.attempts.empty()) room_.folder.store(student);
-    }
-    // After the attempts, or a kill would leave new times beside old files.
-    lists.store();
-    if (arguments_.students.empty() && !arrivals.empty() && known.size() > arrivals.size()) {
-      write_note(
-          fmt::format("students kept from earlier runs: {}", known.size() - arrivals.size()));
-    }
-    return everyone;
   }
 
   [[nodiscard]] std::vector<const Student*> chosen_students(

@@ -28,7 +28,7 @@ class ActivityLine final : public GradeListener {
 };
 
 /// Grades the file where it has changed, since the hint depends on what fails now.
-Attempt attempt_now(const Course& course, Place place, const HintArguments& arguments) {
+LastGrade attempt_now(const Course& course, Place place, const HintArguments& arguments) {
   const Standing standing = Progress(course).standing(*place.lab, *place.step);
   if (standing.attempt) return *standing.attempt;
   if (!standing.started) return {.version = "", .message = "not started"};
@@ -52,7 +52,7 @@ int give_hint(const HintArguments& arguments) {
     write_out(stdout, "Every required step passes. Name a challenge with LAB --step S.\n");
     return 0;
   }
-  const Attempt attempt = attempt_now(course, *place, arguments);
+  const LastGrade attempt = attempt_now(course, *place, arguments);
   const std::string state =
       attempt.status == Status::not_started
           ? "not started"

@@ -73,7 +73,7 @@ class WatchSession {
   void answer_key(const std::string& key) {
     if (key == "h" && next_) {
       const Standing standing = progress_.standing(*next_->lab, *next_->step);
-      write_out(stdout, next_hint(progress_, *next_, standing.attempt.value_or(Attempt{}),
+      write_out(stdout, next_hint(progress_, *next_, standing.attempt.value_or(LastGrade{}),
                                   arguments_.course));
     } else if ((key == "g" || key == "p") && current_) {
       clear_screen();

@@ -11,7 +11,7 @@
 
 namespace gpulab {
 
-std::string next_hint(const Progress& progress, Place place, const Attempt& attempt,
+std::string next_hint(const Progress& progress, Place place, const LastGrade& attempt,
                       const std::string& course_option) {
   const auto command_for = [&](std::string_view command) {
     return step_command(command, place.lab->id, place.step->id, course_option);

@@ -8,7 +8,7 @@
 namespace gpulab {
 
 /// One hint that the student has not had, which it records; after the last, all that suit.
-std::string next_hint(const Progress& progress, Place place, const Attempt& attempt,
+std::string next_hint(const Progress& progress, Place place, const LastGrade& attempt,
                       const std::string& course_option);
 
 /// "Next:  ...", with the file, and the handout where the step is not started.

@@ -4,7 +4,7 @@
 
 namespace gpulab {
 
-std::vector<Hint> hints_for(const Step& step, const Attempt& attempt) {
+std::vector<Hint> hints_for(const Step& step, const LastGrade& attempt) {
   std::vector<Hint> exact;
   std::vector<Hint> by_status;
   std::vector<Hint> general;

@@ -47,7 +47,7 @@ GradeReport grade_own_work(const Compiler& compiler, const Course& course,
     auto version = versions.begin();
     for (std::size_t i = 0; i < labs.size(); ++i) {
       for (const StepResult& result : report.labs[i].steps) {
-        const Attempt attempt = attempt_of(result, *version++);
+        const LastGrade attempt = attempt_of(result, *version++);
         if (result.status != Status::grader_error) progress.record(labs[i], result.step, attempt);
       }
     }

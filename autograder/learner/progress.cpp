@@ -38,15 +38,15 @@ void save_record(const fs::path& file, const YAML::Node& record) {
   replace_file(file, fmt::format("format: {}\n{}\n", progress_format, YAML::Dump(record)));
 }
 
-std::optional<Attempt> load_attempt(const fs::path& file) {
+std::optional<LastGrade> load_attempt(const fs::path& file) {
   const YAML::Node record = load_record(file);
   try {
     for (int i = 0; i <= static_cast<int>(Status::grader_error); ++i) {
       const auto status = static_cast<Status>(i);
       if (name_of(status) != record["status"].as<std::string>()) continue;
-      return Attempt{record["version"].as<std::string>(), status, record["score"].as<int>(),
-                     record["message"].as<std::string>(),
-                     record["failures"].as<std::vector<std::string>>()};
+      return LastGrade{record["version"].as<std::string>(), status, record["score"].as<int>(),
+                       record["message"].as<std::string>(),
+                       record["failures"].as<std::vector<std::string>>()};
     }
   } catch (const YAML::Exception&) {
   }
@@ -55,8 +55,8 @@ std::optional<Attempt> load_attempt(const fs::path& file) {
 
 }  // namespace
 
-Attempt attempt_of(const StepResult& result, std::string version) {
-  Attempt attempt = {std::move(version), result.status, result.score, result.message};
+LastGrade attempt_of(const StepResult& result, std::string version) {
+  LastGrade attempt = {std::move(version), result.status, result.score, result.message};
   const auto more = std::back_inserter(attempt.failures);
   for (const sim::Finding& finding : result.findings) {
     if (finding.severity == sim::Severity::error) attempt.failures.push_back(finding.kind);
@@ -102,13 +102,13 @@ void Progress::make_folder_for(const fs::path& file) const {
 }
 
 Standing Progress::standing(const Lab& lab, const Step& step) const {
-  const std::optional<Attempt> last = load_attempt(file_of(lab, step, ".yaml"));
+  const std::optional<LastGrade> last = load_attempt(file_of(lab, step, ".yaml"));
   return {.started = is_started(files_of_step(step, lab.folder)),
           .attempt = last && last->version == version_of(lab, step) ? last : std::nullopt,
           .was_graded = last && last->status != Status::not_started};
 }
 
-void Progress::record(const Lab& lab, const Step& step, const Attempt& attempt) const {
+void Progress::record(const Lab& lab, const Step& step, const LastGrade& attempt) const {
   YAML::Node record;
   record["version"] = attempt.version;
   record["status"] = std::string(name_of(attempt.status));

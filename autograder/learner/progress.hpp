@@ -10,7 +10,7 @@
 namespace gpulab {
 
 /// The last grade of a step.
-struct Attempt {
+struct LastGrade {
   std::string version;  ///< The version_of what was graded.
   Status status = Status::not_started;
   int score = 0;
@@ -18,7 +18,7 @@ struct Attempt {
   std::vector<std::string> failures{};  ///< Besides the status, as a hint's `when` names them.
 };
 
-Attempt attempt_of(const StepResult& result, std::string version);
+LastGrade attempt_of(const StepResult& result, std::string version);
 
 /// Of the step's files, the headers in their folder that they include, lab.yaml and course.yaml.
 /// None while the step's file cannot be read.
@@ -29,7 +29,7 @@ std::string version_of(const Lab& lab, const Step& step);
 /// A step as its file stands now.
 struct Standing {
   bool started = false;
-  std::optional<Attempt> attempt;  ///< Nothing unless the grade is of this very version.
+  std::optional<LastGrade> attempt;  ///< Nothing unless the grade is of this very version.
   bool was_graded = false;
 
   [[nodiscard]] bool passed() const { return attempt && attempt->status == Status::passed; }
@@ -43,7 +43,7 @@ class Progress {
   explicit Progress(const Course& course) : folder_(course.root / ".gpulab") {}
 
   [[nodiscard]] Standing standing(const Lab& lab, const Step& step) const;
-  void record(const Lab& lab, const Step& step, const Attempt& attempt) const;
+  void record(const Lab& lab, const Step& step, const LastGrade& attempt) const;
 
   [[nodiscard]] std::vector<std::string> hints_given(const Lab& lab, const Step& step) const;
   void record_hint(const Lab& lab, const Step& step, const Hint& hint) const;

@@ -35,7 +35,7 @@ TEST_F(Attempts, AFallWaitsForTheInstructor) {
   EXPECT_TRUE(has(run("second", {"--accept-all"}), "ann_11 is not accepted"));
   run();
   EXPECT_EQ(score("ann_11"), "30?");
-  EXPECT_TRUE(has(row("ann_11")["review"], "fallen by 50: 01_scale/2_fast went from 50 to 0"));
+  EXPECT_TRUE(has(row("ann_11")["review"], "fallen by 50 since it was last final: 01_scale/2_fast"));
   EXPECT_EQ(output("gradebook.csv"), "Student,ID,Section,Lab (5)\n");
 
   decide("students:\n  ann:\n    - attempt: 1\n      reason: Sent by mistake.\n");
@@ -73,6 +73,28 @@ TEST_F(Attempts, TheBestCountsIfTheCourseSaysSo) {
   EXPECT_TRUE(has(row("ann_11")["review"], "attempt 3 may be better"));
 }
 
+TEST_F(Attempts, AReportAloneKeepsTheSteps) {
+  hand_in("first/ann_11_900_", {10, 50, 20});
+  hand_in("first/bob_12_901_", {10, 0, 20});
+  run("first");
+  for (const char* const file : {"second/ann_11_950_report.pdf", "third/bob_12_951_fixed.pdf"}) {
+    put_file(root / file, "%PDF");
+    run(fs::path(file).parent_path());
+  }
+  EXPECT_EQ(score("ann_11"), "80");
+  EXPECT_EQ(score("bob_12"), "30?");
+}
+
+TEST_F(Attempts, AnIntakeThatWasKilledIsFinished) {
+  hand_in("first/ann_11_900_", {10, 0, 0});
+  hand_in("second/ann_11_950_", {10, 50, 0});
+  run("first");
+  write_file(root / out / "state/unfinished", (root / "second").string());
+  EXPECT_TRUE(has(run(), "was stopped while it took in"));
+  EXPECT_EQ(score("ann_11"), "60");
+  EXPECT_FALSE(contains(run(), "was stopped"));
+}
+
 TEST_F(Attempts, AnOlderDownloadReplacesNothing) {
   hand_in("old/ann_11_900_", {0, 0, 0});
   hand_in("old/Bob B_7_assignsubmission_file/", {0, 0, 0});
@@ -81,7 +103,7 @@ TEST_F(Attempts, AnOlderDownloadReplacesNothing) {
   date("old", 1);
   date("new", 2);
   run("new");
-  EXPECT_TRUE(has(run("old"), "ann_11 has newer files from new"));
+  EXPECT_TRUE(has(run("old"), "ann_11 are older than those that came from new"));
   run("old");
   for (const char* const student : {"ann_11", "Bob B_7"}) {
     EXPECT_EQ(score(student), "60");

@@ -48,6 +48,8 @@ class RandomTerm : public MarkedClass, public testing::WithParamInterface<int> {
       }
       std::string printed;
       while (random() % 2 == 0) printed += run_and_kill(download, options);
+      // Once the intake has begun, a run finishes it without being told the download again.
+      if (fs::exists(root / out / "state/unfinished")) download.clear();
       check(printed + run(download, options), action == 1);
     }
   }

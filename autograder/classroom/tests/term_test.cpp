@@ -108,6 +108,22 @@ TEST_F(Deadlines, TimesComeFromTheLms) {
   EXPECT_EQ(row("Ann Doe_7")["late"], "no");
 }
 
+TEST_F(Deadlines, ALateFixThatRaisesTheScoreIsNoFall) {
+  add_to_course(due_dates + "late:\n  percent_per_day: 10\n");
+  hand_in("first/ann_11_900_", {10, 0, 20});
+  hand_in("first/bob_12_901_", {10, 50, 20});
+  hand_in("second/ann_LATE_11_950_", {-1, 50, -1});
+  run("first");
+  run("second");
+  write_file(root / "times.csv", "id,time\n11,2027-02-02 12:00\n12,2027-02-02 12:00\n");
+  run("", {"--times", "times.csv"});
+  EXPECT_EQ(score("ann_11"), "72");
+  // Perhaps he has an extension in Canvas.
+  EXPECT_TRUE(has(row("bob_12")["review"], "the LMS does not call it late"));
+  decide("students:\n  bob: [{extension: 2026-02-05, reason: Ill.}]\n");
+  EXPECT_TRUE(has(refusal(""), "this is before the due date"));
+}
+
 TEST_F(Deadlines, SlipDaysAreSpentOverATerm) {
   add_second_lab();
   add_to_course(due_dates +
@@ -135,8 +151,11 @@ TEST_F(Deadlines, SlipDaysAreSpentOverATerm) {
 
   out = "out";
   decide("students:\n  ann: [{days_late: 3, reason: Corrected.}]\n");
+  EXPECT_TRUE(has(run(), "The slip days left have changed: run gpulab class --out second"));
+  EXPECT_TRUE(has(read_file(root / "spring/term.csv"), ",80,,80,160,4,02_other must be run again"));
+  out = "second";
   run();
-  EXPECT_TRUE(has(read_file(root / "spring/term.csv"), "4,too many slip days"));
+  EXPECT_EQ(score("Ann Doe_70"), "56?");
 }
 
 TEST_F(Deadlines, AMistakeInThePolicyIsNamed) {

@@ -62,7 +62,7 @@ TEST_F(Uploading, AMarkOfSomeoneElsesStaysUnlessItIsToldOtherwise) {
   // Ann's cell holds what was uploaded, and Bob's was changed by hand.
   const std::string later = edited(canvas_book, {{"A,,3", "A,10.00,3"}, {"A,,4", "A,85,4"}});
   EXPECT_TRUE(has(with_book("more", later, {"--column", "Lab 1"}),
-                  "roebob_4712 is left out: it holds 85, which gpulab did not write"));
+                  "roebob_4712 is left out: it holds 85, which gpulab did not put there"));
   EXPECT_TRUE(has(output("gradebook.csv"), "ann,A,60\n"));
   EXPECT_FALSE(contains(output("gradebook.csv"), "bob"));
   EXPECT_TRUE(has(run("", {"--overwrite"}), "roebob_4712: 60 replaces 85"));
@@ -76,6 +76,43 @@ TEST_F(Uploading, AMarkOfSomeoneElsesStaysUnlessItIsToldOtherwise) {
   EXPECT_TRUE(has(run("", {"--column", "Lab 2", "--overwrite"}), "column is out of 10;"));
   run("", {"--scale"});
   EXPECT_TRUE(has(output("gradebook.csv"), "ann,A,7.5\n"));
+}
+
+TEST_F(Uploading, AnOldMarkThatIsPutBackByHandStays) {
+  const auto export_with = [&](const std::string& mark) {
+    return with_book("", edited(canvas_book, {{"A,,4", "A,," + mark}, {"A,,3", "A,," + mark}}));
+  };
+  hand_in("in/doeann_4711_900_", {10, 50, 20});
+  with_book("in", edited(canvas_book, {{"A,,3", "A,,"}}), {"--column", "Lab 2", "--scale"});
+  decide("students:\n  ann: [{add: -8, reason: Untidy.}]\n");
+  export_with("10");
+  EXPECT_TRUE(output("gradebook.csv").ends_with("ann,A,9\n"));  // The same column and scale.
+  export_with("9");
+  EXPECT_TRUE(has(export_with("10"), "doeann_4711 is left out: it holds 10"));
+}
+
+TEST_F(Uploading, GroupsThatChangeGoToReview) {
+  const auto with_groups = [&](const std::string& ann, const std::string& bob,
+                               const std::string& cy) {
+    write_file(root / "groups.csv", "login,group\nann," + ann + "\nbob," + bob + "\ncy," + cy);
+    return with_book("in", canvas_book, {"--column", "Lab 1", "--roster", "groups.csv"});
+  };
+  hand_in("in/red_4711_900_", {10, 50, 20});
+  hand_in("in/blue_12_901_", {10, 0, 0});
+  with_groups("Red", "Red", "Blue");
+  EXPECT_TRUE(has(with_groups("Red", "Blue", "Blue"),
+                  "Roe, Bob: 80 -> 10, not final\n    moved from red_4711 to blue_12"));
+  run();
+  EXPECT_EQ(score("blue_12"), "10?");
+  run("", {"--accept", "blue"});
+  EXPECT_TRUE(has(output("gradebook.csv"), "bob,A,10\n"));
+
+  decide("students:\n  bob: [{add: -5, reason: Did nothing.}]\n");
+  EXPECT_TRUE(has(refusal(""), "'bob' is in the group blue_12, which has one score"));
+  decide("");
+  with_groups("Blue", "Blue", "Red");
+  EXPECT_TRUE(has(row("red_4711")["review"], "Doe, Ann, who is not in this group"));
+  EXPECT_TRUE(output("gradebook.csv").ends_with("80.00\n"));
 }
 
 TEST_F(Uploading, ACanvasGroupsMembersGetItsMarkAndNobodyElse) {
@@ -169,8 +206,23 @@ TEST_F(Uploading, FindsAnonymousAndPlainStudents) {
   hand_in("folders/Ann Doe/", {10, 0, 0});
   hand_in("folders/BOB/", {10, 50, 0});
   hand_in("folders/4712/", {0, 0, 0});
-  EXPECT_TRUE(has(with_book("folders", canvas_book, {"--column", "Lab 1"}), "fits the same row"));
+  with_book("folders", canvas_book, {"--column", "Lab 1"});
+  EXPECT_TRUE(has(row("BOB")["review"], "Roe, Bob has the submission 4712 too"));
   EXPECT_TRUE(output("gradebook.csv").ends_with("80.00\n\"Doe, Ann\",4711,ann,A,10\n"));
+}
+
+TEST_F(Uploading, APersonStaysOneStudentUnderAnyName) {
+  const std::string named =
+      "Identifier,Full name,Email address,Grade,Maximum Grade\n"
+      "Participant 7,Ann Doe,ann@example.org,,80\n";
+  hand_in("first/Participant_7_assignsubmission_file/", {10, 0, 0});
+  with_book("first", named);
+  hand_in("second/Ann Doe_7_assignsubmission_file/", {-1, 50, -1});
+  run("second");
+  hand_in("by email/ann/", {-1, -1, 20});
+  run("by email");
+  EXPECT_TRUE(has(output("gradebook.csv"), "example.org,80,80"));
+  EXPECT_EQ(sorted_contents(root / out / "state/students").size(), 1U);
 }
 
 }  // namespace
