@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "autograder/classroom/worker.hpp"
 #include "autograder/grading/grader.hpp"
 #include "autograder/report/layout.hpp"
 #include "autograder/report/text_report.hpp"
@@ -16,6 +17,10 @@ namespace gpulab {
 namespace {
 
 constexpr std::size_t longest_details = 64 << 10;
+
+class HiddenCasesMarker final : public GradeListener {
+  void hidden_cases_started() override { write_file(hidden_cases_marker, ""); }
+};
 
 Compiler compiler_for(const Classroom& room, const std::string& confinement) {
   std::vector<fs::path> hidden(room.settings.downloads.begin(), room.settings.downloads.end());
@@ -79,14 +84,14 @@ Verdict reach_verdict(const Classroom& room, const Lab& lab, const Step& step,
   const Compiler compiler = compiler_for(room, tools.confinement);
   Lab alone = lab;
   alone.steps = {step};
-  GradeListener nobody;
+  HiddenCasesMarker marker;
   const GradeReport report = grade(compiler, room.course, {alone},
                                    {.answers = fs::current_path() / "labs",
                                     .seed = room.settings.seed,
                                     .gpu = gpu_for(room, compiler),
                                     .device = room.course.device,
                                     .conceals_hidden_cases = true},
-                                   nobody);
+                                   marker);
   const StepResult& result = report.labs.front().steps.front();
   std::set<std::string> kinds;
   for (const sim::Finding& finding : result.findings) kinds.insert(finding.kind);

@@ -46,12 +46,17 @@ Worker::Worker(Command command, std::optional<int> core, const WorkerLimits& lim
   process_.emplace(command);
 }
 
+void Worker::fail(Status status, const std::string& cause) {
+  process_->kill();
+  const bool is_secret = fs::exists(log_.parent_path() / hidden_cases_marker);
+  failure_ = {status, is_secret ? hidden_case_not_graded : cause};
+}
+
 bool Worker::has_ended() {
   if (const auto status = process_->exit_status()) {
     if (status->code == 0) return true;
     const std::string log = one_line(read_file(log_));
-    failure_ = {Status::grader_error,
-                "its grader " + describe(*status) + (log.empty() ? "" : ": " + log)};
+    fail(Status::grader_error, "its grader " + describe(*status) + (log.empty() ? "" : ": " + log));
     return true;
   }
   const auto now = std::chrono::steady_clock::now();
@@ -59,16 +64,15 @@ bool Worker::has_ended() {
   next_inspection_ = now + usage_poll_interval;
   const Usage usage = usage_of(process_->id());
   if (usage.resident_bytes > limits_.resident_bytes) {
-    failure_ = {Status::unsupported, fmt::format("simulating it takes more than {} MiB",
-                                                 with_commas(limits_.resident_bytes >> 20))};
+    fail(Status::unsupported, fmt::format("simulating it takes more than {} MiB",
+                                          with_commas(limits_.resident_bytes >> 20)));
   } else if (usage.cpu_seconds > limits_.cpu_seconds) {
-    failure_ = {Status::unsupported, fmt::format("simulating it takes more than {:g} s of CPU time",
-                                                 limits_.cpu_seconds)};
+    fail(Status::unsupported,
+         fmt::format("simulating it takes more than {:g} s of CPU time", limits_.cpu_seconds));
   } else if (now > deadline_) {
-    failure_ = {Status::grader_error,
-                fmt::format("its grader did not finish within {} s", limits_.waiting.count())};
+    fail(Status::grader_error,
+         fmt::format("its grader did not finish within {} s", limits_.waiting.count()));
   }
-  if (failure_) process_->kill();
   return failure_.has_value();
 }
 

@@ -17,6 +17,9 @@ struct WorkerLimits {
   std::chrono::seconds waiting = std::chrono::hours(1);
 };
 
+/// A worker makes this file in its folder when it starts on hidden cases.
+inline constexpr const char* hidden_cases_marker = "at-hidden-cases";
+
 class Worker {
  public:
   /// With a `core`, it and all that it starts stay on that one.
@@ -28,6 +31,8 @@ class Worker {
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
 
  private:
+  void fail(Status status, const std::string& cause);
+
   fs::path log_;
   WorkerLimits limits_;
   std::chrono::steady_clock::time_point deadline_;

@@ -32,6 +32,8 @@ class GradeListener {
   virtual void started(const GradeReport& /*without_labs*/) {}
   virtual void lab_started(const Lab& /*lab*/) {}
   virtual void working(const Step& /*step*/, const std::string& /*activity*/) {}
+  /// From now on the step may know hidden data, so even how the grader ends could give it away.
+  virtual void hidden_cases_started() {}
   virtual void step_finished(const StepResult& /*result*/) {}
   virtual void lab_finished(const LabResult& /*result*/) {}
 };

@@ -53,6 +53,7 @@ void run_hidden_cases(const StepJob& job, GradeListener& listener, StepResult& r
 // so each of them could spell out the data. Only "graded or not" has to get through.
 void check_in_secret(const StepJob& job) {
   job.report("checking the hidden cases");
+  job.listener.hidden_cases_started();
   Status status = Status::wrong;
   try {
     const MutedStream out(stdout);
@@ -68,7 +69,7 @@ void check_in_secret(const StepJob& job) {
     status = Status::grader_error;
   }
   const std::string see = "the instructor can see the details with `gpulab grade --from`";
-  if (status != Status::wrong) throw Failure{status, "a hidden case could not be graded", {see}};
+  if (status != Status::wrong) throw Failure{status, hidden_case_not_graded, {see}};
   throw Failure{status,
                 "a hidden case fails",
                 {"the cases of the handout pass, so think of other sizes and values that the task "

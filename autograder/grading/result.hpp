@@ -36,6 +36,9 @@ struct Failure {
   std::vector<std::string> notes{};
 };
 
+/// All that students are told, whatever the cause.
+inline constexpr const char* hidden_case_not_graded = "a hidden case could not be graded";
+
 struct Timing {
   double median_us = 0;
   double spread_us = 0;  ///< Between the quartiles; 0 for a modelled time.

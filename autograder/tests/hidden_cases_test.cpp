@@ -28,6 +28,10 @@ class HiddenCases : public testing::Test {
       if (n == 4322) exit(n % 100);)"}}));
   }
 
+  void pose_as_gradescopes_copy() const {
+    put_file(root / "handout.yaml", "format: 1\ntitle: T\nmade: now\nsteps: {}\nfiles: {}\n");
+  }
+
   [[nodiscard]] Outcome grade_answer() const {
     return run_on_simulator(scratch.path(),
                             {"grade", "--step", "1", "--course", root, "--from", "in/student"});
@@ -81,8 +85,7 @@ TEST_F(HiddenCases, TheInstructorSeesTheDetailsAndStudentsOneBit) {
   EXPECT_TRUE(has(open.step("message"), "hidden case n=4321: out[0] expected"));
   EXPECT_TRUE(has(open.out, "| seen 4321"));
 
-  // As in Gradescope's copy of the course.
-  put_file(root / "handout.yaml", "format: 1\ntitle: T\nmade: now\nsteps: {}\nfiles: {}\n");
+  pose_as_gradescopes_copy();
   const Outcome wrong_value = grade_answer();
   EXPECT_EQ(wrong_value.step("message"), "a hidden case fails") << wrong_value.err;
   EXPECT_EQ(wrong_value.step("score"), "0");
@@ -117,8 +120,10 @@ TEST_F(HiddenCases, AHiddenJudgeDecidesAndStaysSecretInAClass) {
   EXPECT_FALSE(has(class_reports(), "hidden case"));
 
   put_file(hidden / "judge.cpp", R"(#include <cstdio>
+    #include <cstdlib>
     #include "autograder/judge/judge.hpp"
     GPULAB_JUDGE(scale, trial) {
+      if (trial.number("n") == 4326) std::_Exit(26);
       std::puts("top secret");
       trial.expect(false, "top secret");
     })");
@@ -128,7 +133,13 @@ TEST_F(HiddenCases, AHiddenJudgeDecidesAndStaysSecretInAClass) {
     EXPECT_FALSE(has(reports, secret));
   EXPECT_EQ(grade_answer().step("message"), "hidden case n=4325: top secret");
 
-  put_file(root / "handout.yaml", "format: 1\ntitle: T\nmade: now\nsteps: {}\nfiles: {}\n");
+  put_file(hidden / "cases.yaml", "format: 1\ncases: [{n: 4326}]\n");
+  const std::string after_death = class_reports();
+  EXPECT_TRUE(has(after_death, "a hidden case could not be graded"));
+  EXPECT_FALSE(has(after_death, "status 26"));
+
+  put_file(hidden / "cases.yaml", "format: 1\ncases: [{n: 4325}]\n");
+  pose_as_gradescopes_copy();
   const Outcome judged = grade_answer();
   EXPECT_FALSE(has(judged.out + judged.err, "top secret"));
   put_file(hidden / "judge.cpp", "#error top secret\n");
