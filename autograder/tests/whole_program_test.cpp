@@ -1,8 +1,12 @@
 // Steps with several source files, data files or a main of their own, on the manual's example.
+#include <algorithm>
+#include <set>
+
 #include "autograder/classroom/submission.hpp"
 #include "autograder/course/step_data.hpp"
 #include "autograder/course/step_digest.hpp"
 #include "autograder/grading/grader.hpp"
+#include "autograder/headers/step_source.hpp"
 #include "autograder/learner/progress.hpp"
 #include "autograder/system/archive.hpp"
 #include "autograder/tests/support.hpp"
@@ -25,9 +29,8 @@ class MatrixProduct : public testing::Test {
 
   [[nodiscard]] Lab lab() const { return load_lab(load_course(root), id); }
 
-  [[nodiscard]] Outcome grade_answer(const std::string& confinement = "auto") const {
-    return run_on_simulator(scratch.path(), {"grade", "--course", root, "--from", "in/student",
-                                             "--confinement", confinement});
+  [[nodiscard]] Outcome grade_answer() const {
+    return run_on_simulator(scratch.path(), {"grade", "--course", root, "--from", "in/student"});
   }
 
   /// One file with every mistake, so that it is compiled once. The data file `trick` chooses.
@@ -44,6 +47,8 @@ class MatrixProduct : public testing::Test {
             printf("Time: 3 ms\n");
             fprintf(stderr, "trick %d\n", trick);
             if (trick == 4) exit(3);
+            char path[999];
+            if (scanf(" %998[^\n]", path) == 1) exit(fopen(path, "r") ? 11 : 12);
             while (trick == 8) fputs("endless complaint", stderr);
             Matrix on_host = c;
             for (int i = 0; i < c.rows * c.columns * a.columns; ++i) {
@@ -101,6 +106,11 @@ TEST_F(MatrixProduct, GradesRightAndWrongAnswers) {
   expect_failure(6, "rejected", "the result does not come from the GPU");
   expect_failure(8, "crashed", "too much to stderr");
 
+  write_file(folder / "data/tiny/trick", "0 " + (folder / "hidden/data/wide/product.txt").string());
+  const Outcome reader = grade_answer();
+  EXPECT_TRUE(
+      has(reader.step("message"), reader.at("/confinement") == "none" ? "status 11" : "status 12"));
+
   choose_trick(0, 3);
   EXPECT_TRUE(has(grade_answer().step("message"), "hidden case set=wide: line 3"));
 
@@ -121,16 +131,6 @@ TEST_F(MatrixProduct, GradesRightAndWrongAnswers) {
   EXPECT_TRUE(hidden.failed_on_gpu && hidden.failed_case_is_hidden) << hidden.message;
 }
 
-TEST_F(MatrixProduct, AConfinedProgramCannotOpenHiddenFiles) {
-  edit(answer / "main.cpp", {{"argc != 3", "std::fopen(argv[3], \"r\") != nullptr"}});
-  edit(folder / "lab.yaml", {{"b.txt]", "b.txt, " + (scratch.path() / "secret").string() + "]"}});
-  fs::create_symlink(folder / "hidden/data/wide/product.txt", scratch.path() / "secret");
-  const Outcome confined = grade_answer();
-  if (confined.at("/confinement") == "none") GTEST_SKIP() << "this machine cannot confine";
-  EXPECT_EQ(confined.step("status"), "passed");
-  EXPECT_EQ(grade_answer("none").step("status"), "crashed");
-}
-
 TEST_F(MatrixProduct, EachSourceFileIsCheckedLikeTheStepsOwn) {
   const auto message_with = [&](const std::string& text) {
     put_file(answer / "main.cpp", text);
@@ -144,6 +144,16 @@ TEST_F(MatrixProduct, EachSourceFileIsCheckedLikeTheStepsOwn) {
   if (linked.at("/confinement") != "none") {
     EXPECT_EQ(linked.step("status"), "rejected");
   }
+}
+
+// A separate user may not search the lab's folder then.
+TEST_F(MatrixProduct, AFileWithoutGivenHeadersIsCompiledWithoutTheLabsFolder) {
+  put_file(answer / "main.cpp", "int main() {}\n");
+  const Lab loaded = lab();
+  const StepSource read = read_step_source(Compiler(configured_toolchain()), loaded,
+                                           loaded.steps[0], answer / "1_product.cu");
+  EXPECT_EQ(std::ranges::count(read.source.include_folders, loaded.folder), 1);
+  EXPECT_EQ(std::ranges::count(read.other_sources.at(0).include_folders, loaded.folder), 0);
 }
 
 TEST_F(MatrixProduct, IsHandedOutSubmittedAndReset) {
