@@ -58,7 +58,7 @@ TEST(OutputComparison, TheToleranceIsAbsolutePlusRelative) {
 
 TEST(OutputComparison, AnyTextEqualsItselfAndNothingLonger) {
   std::mt19937 random(14);
-  const std::string alphabet("019+-.eExn_, \t\r\n\v\f\xC3\0", 21);
+  const std::string alphabet = std::string("019+-.eExn_, \t\r\n\v\f\xC3") + '\0';
   for (int round = 0; round < 5000; ++round) {
     std::string text(random() % 12, ' ');
     for (char& c : text) c = alphabet[random() % alphabet.size()];
