@@ -86,9 +86,12 @@ void add_secrets(const Course& course, const Lab& lab, std::vector<Secret>& secr
   const GivenFiles given_files(lab, GivenFiles::Owner::student);
   for (const Step& step : lab.steps) {
     if (!fs::exists(solutions / step.file_name())) continue;
-    std::string given = skeleton_to_give(course, lab, step, StepEdits::are_work);
-    if (!step.baseline.empty()) given += '\n' + read_file(lab.folder / step.baseline);
-    for (const SourceFile& file : file_with_headers(step.file_name(), solutions)) {
+    std::string given;
+    for (const std::string& name : step.file_names()) {
+      given += skeleton_to_give(course, lab, name, StepEdits::are_work) + '\n';
+    }
+    if (!step.baseline.empty()) given += read_file(lab.folder / step.baseline);
+    for (const SourceFile& file : files_of_step(step, solutions)) {
       // A copy of one of the lab's headers is no secret, and an included step has its own turn.
       if (file.name != step.file_name() && (given_files.has(file.name) || is_step_file(file.name)))
         continue;

@@ -41,7 +41,7 @@ std::string renamed_in_file(const std::string& path, const std::string& text,
       return before.substr(0, before.find_last_not_of(" \"'") + 1).ends_with("function:");
     });
   }
-  if (!has_ending(path, ".cu .cuh .hpp .md")) return text;
+  if (!has_ending(path, ".cu .cuh .cpp .cc .cxx .c .hpp .h .md")) return text;
   return replace_word(with_function_renamed(text, from, to), from, to,
                       [](std::string_view before, std::string_view after) {
                         return before.ends_with('`') && after.starts_with('`');
@@ -87,7 +87,8 @@ FileSet copy_of_lab(const Course& course, const Lab& lab, const std::string& id)
   FileSet originals = files_of_lab(course, lab, StepEdits::are_work, left_out);
   add_hidden_files(originals, lab);
   std::vector<std::string> names = {answers_file_name};
-  for (const Step& step : lab.steps) names.push_back(step.file_name());
+  for (const Step& step : lab.steps)
+    std::ranges::copy(step.file_names(), std::back_inserter(names));
   for (const std::string& name : names) {
     const fs::path solution = fs::path("solutions") / lab.id / name;
     if (name == answers_file_name && !fs::exists(course.root / solution)) continue;
@@ -113,7 +114,9 @@ FileSet copy_of_template(const std::string& id) {
 FileSet variant_of_lab(const Course& course, const Lab& lab, const std::string& id) {
   FileSet files = copy_of_lab(course, lab, id);
   std::set<std::string> functions;
-  for (const Step& step : lab.steps) functions.insert(step.function);
+  for (const Step& step : lab.steps) {
+    if (!step.program) functions.insert(step.function);
+  }
   for (auto& [path, text] : files) {
     for (const std::string& function : functions) {
       text =

@@ -43,7 +43,8 @@ Classroom::Classroom(const ClassRequest& request)
 
   for (const Lab& lab : labs) {
     std::vector<std::string> not_read = {"lab.yaml"};
-    for (const Step& step : lab.steps) not_read.push_back(step.file_name());
+    for (const Step& step : lab.steps)
+      std::ranges::copy(step.file_names(), std::back_inserter(not_read));
     const std::string files = digest_of_folder(lab.folder, not_read);
     for (const Step& step : lab.steps) {
       step_digests_[name_of(lab, step)] =

@@ -11,7 +11,7 @@ void replace_step_files(const fs::path& folder, const Lab& lab, const Submission
   std::vector<std::string> earlier = {answers_file_name};
   for (const Step& step : lab.steps) {
     for (const auto& [name, text] : submission.files_of(lab, step)) files[name] = text;
-    for (const SourceFile& file : file_with_headers(step.file_name(), folder)) {
+    for (const SourceFile& file : files_of_step(step, folder)) {
       earlier.push_back(file.name);
     }
   }
@@ -31,9 +31,10 @@ void lay_out_files(const Classroom& room, const std::vector<Marks>& everyone) {
   for (const Lab& lab : room.labs) {
     const fs::path similarity = out / "similarity" / lab.id;
     for (const Step& step : lab.steps) {
-      const fs::path skeleton = lab.folder / step.file_name();
-      if (!fs::exists(skeleton)) continue;
-      update_file(similarity / "given" / step.file_name(), read_file(skeleton));
+      for (const std::string& name : step.file_names()) {
+        const fs::path skeleton = lab.folder / name;
+        if (fs::exists(skeleton)) update_file(similarity / "given" / name, read_file(skeleton));
+      }
     }
     for (const Marks& marks : everyone) {
       const Student& student = *marks.student;

@@ -21,11 +21,10 @@ int grade_for_class(const WorkerArguments& arguments) {
   narrow(labs, arguments.step, "");
   const Lab& lab = labs.front();
   const Step& step = lab.steps.front();
-  const std::vector<SourceFile> files =
-      file_with_headers(step.file_name(), [&](const std::string& name) {
-        const fs::path file = fs::path("labs") / lab.id / name;
-        return fs::is_regular_file(file) ? std::optional(read_file(file)) : std::nullopt;
-      });
+  const std::vector<SourceFile> files = files_of_step(step, [&](const std::string& name) {
+    const fs::path file = fs::path("labs") / lab.id / name;
+    return fs::is_regular_file(file) ? std::optional(read_file(file)) : std::nullopt;
+  });
   if (files.empty()) throw std::runtime_error("there is no labs/" + place_of(lab, step));
   room.folder.store(room.key_of(lab, step, files), reach_verdict(room, lab, step, arguments.tools));
   return 0;

@@ -31,7 +31,10 @@ int start_course(const fs::path& folder) {
   const std::vector<Lab> labs = select_labs(course, all_lab_ids(course));
   std::vector<std::string> left_out;
   FileSet files = files_of_labs(course, labs, StepEdits::are_work, left_out);
-  add_files(files, course.root, {{"common", ".cuh"}, {"docs", ".md .svg .png .cu .cuh .ipynb"}});
+  add_files(files, course.root,
+            {{"common", ".cuh"},
+             {"docs", ".md .svg .png .cu .cuh .ipynb"},
+             {"docs/examples", ".cpp .h .txt .yaml"}});
   for (const Lab& lab : labs) {
     add_hidden_files(files, lab);
     add_files(files, course.root, {{"solutions/" + lab.id, ".cu .cuh .md .yaml"}});

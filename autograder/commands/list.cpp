@@ -35,12 +35,18 @@ std::string speed_text(const Step& step) {
 }
 
 std::string rules_text(const Lab& lab, const Step& step) {
-  std::string text = "    file:    " + shown_path(lab.folder / step.file_name()) + '\n';
+  std::string text;
+  for (const std::string& name : step.file_names()) {
+    text += "    file:    " + shown_path(lab.folder / name) + '\n';
+  }
   std::vector<std::string> cases;
   std::vector<std::string> large_cases;
   for (const Case& each : step.cases) (each.large ? large_cases : cases).push_back(each.name);
   text += paragraph("    cases:   ", join(cases, "; "));
   if (!large_cases.empty()) text += paragraph("    largest: ", join(large_cases, "; "));
+  if (!step.hidden_cases.empty()) {
+    text += "    hidden:  " + sim::counted(step.hidden_cases.size(), "case") + '\n';
+  }
   if (step.correctness_points > 0) {
     text += fmt::format("    points:  {} of them for a correct answer\n", step.correctness_points);
   }

@@ -22,7 +22,6 @@ struct Results {
   std::vector<Test> tests{};
   std::vector<std::string> notes{};
   std::string fault{};  ///< What stopped all grading.
-  double seconds = 0;
 };
 
 /// Gradescope has only numbers for scores, so what is not graded counts as 0 and says so.

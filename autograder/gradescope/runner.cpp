@@ -79,10 +79,7 @@ class Runner {
     return std::chrono::duration<double>(Clock::now() - start_).count();
   }
 
-  void save() {
-    results_.seconds = seconds_used();
-    replace_file(root_ / "results/results.json", to_json(results_));
-  }
+  void save() { replace_file(root_ / "results/results.json", to_json(results_)); }
 
   std::vector<Job> take_submission() {
     const Submission submission = find_step_files(root_ / "submission", course_, labs_);

@@ -215,6 +215,29 @@ TEST_F(MatrixProduct, ItsSourcesAreFoundInASubmission) {
   EXPECT_FALSE(find().files.contains(place));
 }
 
+TEST_F(MatrixProduct, AClassIsGradedOnAllItsFiles) {
+  const auto grades = [&] {
+    const Outcome outcome = run_gpulab(
+        scratch.path(), {"class", "in", "--course", root, "--out", "out", "--confinement", "none"});
+    return outcome.err + read_file(scratch.path() / "out/grades.csv");
+  };
+  EXPECT_TRUE(has(grades(), "student,100,100"));
+  edit(answer / "main.cpp", {{"argc != 3", "argc == 3"}});
+  grades();
+  EXPECT_TRUE(has(read_file(scratch.path() / "out/junit.xml"), "exited with status 1"));
+}
+
+TEST_F(MatrixProduct, EverySourceReachesAVariantAndNoSolvedOneAHandout) {
+  const Outcome made = run_gpulab(root, {"new-lab", "other", "--from", "30", "--course", "."});
+  ASSERT_EQ(made.status, 0) << made.err;
+  for (const char* name : {"1_product.cu", "main.cpp"}) {
+    EXPECT_EQ(read_file(root / "solutions/31_other" / name), read_file(answer / name));
+  }
+  write_file(folder / "README.md", read_file(answer / "main.cpp"), true);
+  EXPECT_TRUE(has(run_gpulab(root, {"handout", "../handout", "--course", "."}).err,
+                  "holds most of solutions/30_matrix_product/main.cpp"));
+}
+
 TEST_F(MatrixProduct, MistakesInItsSettingsAreNamed) {
   const std::string settings = read_file(folder / "lab.yaml");
   const auto error_with = [&](const std::string& from, const std::string& to) {
