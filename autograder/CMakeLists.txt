@@ -23,6 +23,7 @@ add_library(gpulab_autograder STATIC
   authoring/checks.cpp
   authoring/file_set.cpp
   authoring/handout.cpp
+  authoring/hidden_files.cpp
   authoring/lab_files.cpp
   authoring/leaks.cpp
   authoring/manifest.cpp
@@ -91,6 +92,7 @@ add_library(gpulab_autograder STATIC
   course/step_sources.cpp
   course/thresholds.cpp
   course/yaml_entry.cpp
+  course/yaml_typing.cpp
   gradescope/results.cpp
   gradescope/runner.cpp
   gradescope/settings.cpp

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "autograder/authoring/size_limits.hpp"
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
@@ -21,14 +22,12 @@ constexpr std::uint64_t largest_block = 1024;
 constexpr std::uint64_t least_checked_size = 4 * largest_block;
 
 /// The largest number in the step's cases, or the length of their longest array.
-std::uint64_t largest_size(const StepResult& result) {
-  std::uint64_t largest = result.longest_array;
-  for (const Case& which : result.step.cases) {
-    for (const auto& [name, value] : which.parameters) {
-      largest = std::max(largest, parse_number<std::uint64_t>(value).value_or(0));
-    }
-  }
-  return largest;
+/// A limit may be on the product of a case's sizes, as on a matrix product's work.
+bool has_product(const Case& which, std::uint64_t limit) {
+  double product = 1;
+  for (const auto& [name, value] : which.parameters)
+    product *= parse_number<double>(value).value_or(1);
+  return product == static_cast<double>(limit);
 }
 
 /// The grade in words, with `rating` unless gpulab could not grade the file.
@@ -94,8 +93,18 @@ std::vector<LabCheck> check_sizes(const StepResult& solution,
                                   std::optional<std::uint64_t> promised) {
   if (solution.status != Status::passed || solution.longest_array == 0) return {};
   std::vector<LabCheck> checks;
-  const std::uint64_t tested = largest_size(solution);
-  if (tested < promised.value_or(usual_limit)) {
+  const std::uint64_t limit = promised.value_or(usual_limit);
+  std::uint64_t tested = solution.longest_array;
+  std::uint64_t checked = solution.longest_checked_array;
+  bool reaches_limit = false;
+  for (const Case& which : solution.step.cases) {
+    tested = std::max(tested, largest_parameter(which));
+    reaches_limit = reaches_limit || tested >= limit || (promised && has_product(which, limit));
+    // A step that only computes has no array to show its size.
+    if (solution.longest_array == 1 && !which.large)
+      checked = std::max(checked, largest_parameter(which));
+  }
+  if (!reaches_limit) {
     checks.push_back(
         {Rating::problem,
          fmt::format(
@@ -105,8 +114,7 @@ std::vector<LabCheck> check_sizes(const StepResult& solution,
              promised ? "promises a size of " + with_commas(*promised) : "states no limit of size",
              with_commas(tested), with_commas(tested))});
   }
-  const std::uint64_t checked = solution.longest_checked_array;
-  if (checked < std::min(least_checked_size, promised.value_or(usual_limit))) {
+  if (checked < std::min(least_checked_size, limit)) {
     checks.push_back(
         {Rating::problem,
          fmt::format("the largest case that is checked for races has {} elements, which fit in {} "

@@ -11,20 +11,15 @@
 #include "autograder/system/text.hpp"
 
 namespace gpulab {
-namespace {
-
-constexpr const char* hidden_folder = "hidden";
-
-}  // namespace
 
 bool is_in_hidden_folder(const fs::path& path) {
   const fs::path normal = path.lexically_normal();
   const std::vector<fs::path> parts(normal.begin(), normal.end());
-  return parts.size() > 3 && parts[0] == "labs" && parts[2] == hidden_folder;
+  return parts.size() > 3 && parts[0] == "labs" && parts[2] == hidden_folder_name;
 }
 
 void drop_hidden_files(FileSet& files, const Lab& lab, std::vector<std::string>& notes) {
-  if (!fs::is_directory(lab.folder / hidden_folder)) return;
+  if (!fs::is_directory(lab.folder / hidden_folder_name)) return;
   std::erase_if(files, [](const auto& file) { return is_in_hidden_folder(file.first); });
   for (const auto& [path, contents] : files) {
     if (!path.starts_with(lab_path(lab, "")) || path.ends_with(".md")) continue;
@@ -34,10 +29,10 @@ void drop_hidden_files(FileSet& files, const Lab& lab, std::vector<std::string>&
         continue;
       throw std::runtime_error(
           fmt::format("{}:{}: students get this file but not {}; move that out of {}/", path,
-                      include.line, include.header, hidden_folder));
+                      include.line, include.header, hidden_folder_name));
     }
   }
-  const std::string note = "left out " + shown_path(lab.folder / hidden_folder) + '/';
+  const std::string note = "left out " + shown_path(lab.folder / hidden_folder_name) + '/';
   std::erase_if(notes, [&](const std::string& other) { return other.starts_with(note); });
   notes.push_back(note);
 }
@@ -47,7 +42,7 @@ void add_hidden_files(FileSet& files, const Lab& lab) {
   const auto path_of = [&](const fs::path& file) {
     return lab_path(lab, file.lexically_relative(lab.folder));
   };
-  std::vector<fs::path> wanted = files_below(lab.folder / hidden_folder);
+  std::vector<fs::path> wanted = files_below(lab.folder / hidden_folder_name);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     const std::string& text = files[path_of(wanted[i])] = read_file(wanted[i]);
     for (const fs::path& file : all) {

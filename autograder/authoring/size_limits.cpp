@@ -29,6 +29,14 @@ std::optional<std::uint64_t> largest_limit_in(const std::string& comment) {
 
 }  // namespace
 
+std::uint64_t largest_parameter(const Case& which) {
+  std::uint64_t largest = 0;
+  for (const auto& [name, value] : which.parameters) {
+    largest = std::max(largest, parse_number<std::uint64_t>(value).value_or(0));
+  }
+  return largest;
+}
+
 std::optional<std::uint64_t> stated_limit(std::string_view header, const std::string& function) {
   std::optional<std::string> top;
   std::string comment;

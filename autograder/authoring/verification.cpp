@@ -1,5 +1,7 @@
 #include "autograder/authoring/verification.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 #include <set>
@@ -43,14 +45,15 @@ void drop_large_cases(Step& step) {
 }
 
 void keep_largest_cases(Step& step) {
-  const bool has_large = std::ranges::any_of(step.cases, &Case::large);
-  if (has_large) {
-    std::erase_if(step.cases, [](const Case& which) { return !which.large; });
-  } else {
-    step.cases = {step.cases.back()};
-    step.cases.back().timed = false;
-    step.cases.back().large = true;
-  }
+  Case last = step.cases.back();
+  std::erase_if(step.cases, [](const Case& which) { return !which.large; });
+  const auto is_larger = [&](const Case& which) {
+    return largest_parameter(which) > largest_parameter(last);
+  };
+  if (std::ranges::any_of(step.cases, is_larger)) return;
+  last.timed = false;
+  last.large = true;
+  step.cases.push_back(last);
 }
 
 class Verifier {
@@ -175,8 +178,26 @@ std::optional<LabCheck> check_handout(const Lab& lab) {
                   "README.md is still the template's. Describe this lab's own tasks there."};
 }
 
-std::vector<LabCheck> check_given_files(const Course& course, const Lab& lab) {
+/// A hidden judge with a mistyped name would leave the hidden cases to the public one.
+std::vector<LabCheck> check_hidden_judges(const Lab& lab) {
   std::vector<LabCheck> checks;
+  for (const fs::path& file : lab.hidden_judge_files) {
+    const std::string code = join(words_of(read_file(file)), "");
+    const std::string start = "GPULAB_JUDGE(";
+    for (std::size_t at = code.find(start); at != std::string::npos; at = code.find(start, at)) {
+      at += start.size();
+      const std::string name = code.substr(at, code.find(',', at) - at);
+      if (std::ranges::count(lab.steps, name, &Step::function) > 0) continue;
+      checks.push_back(
+          {LabCheck::Rating::problem,
+           fmt::format("{} judges '{}', which is no step's function", shown_path(file), name)});
+    }
+  }
+  return checks;
+}
+
+std::vector<LabCheck> check_given_files(const Course& course, const Lab& lab) {
+  std::vector<LabCheck> checks = check_hidden_judges(lab);
   if (const auto handout = check_handout(lab)) checks.push_back(*handout);
   try {
     std::vector<std::string> left_out;

@@ -1,6 +1,4 @@
 target_sources(gpulab_autograder PRIVATE
-  authoring/hidden_files.cpp
-  course/yaml_typing.cpp
   written/answers_page.cpp
   written/marking_sheet.cpp
   written/numbered_text.cpp

@@ -17,7 +17,7 @@ cases:
   - {n: 20011, peak: last}
 timed_case: {n: 8388608}
 large_cases:
-  - {n: 1200007, data: negative, peak: last}  # A loop over a full grid goes round, even four ints at a time.
+  - {n: 1300007, data: negative, peak: last}  # A loop over a full grid goes round, even four ints at a time.
   - {n: 8388608, peak: last}
 
 steps:

@@ -1,6 +1,7 @@
 // `gpulab verify` on labs that would give marks to wrong answers.
 #include <fmt/format.h>
 
+#include "autograder/authoring/checks.hpp"
 #include "autograder/authoring/size_limits.hpp"
 #include "autograder/authoring/tests/small_course.hpp"
 #include "autograder/judge/random.hpp"
@@ -45,10 +46,14 @@ steps:
     rules: [{counter: threads, at_least: 32, reason: Use a warp.}]
     hints: [None.]
 )");
+  put_file(root / "labs/01_first/hidden/cases.yaml", "format: 1\ncases: [{n: 5}]\n");
+  put_file(root / "labs/01_first/hidden/judge.cpp",
+           "#include \"autograder/judge/judge.hpp\"\nGPULAB_JUDGE( diferences, trial) {}\n");
   const std::string report = verify(1);
   for (const char* part :
-       {"FAIL handed in, baseline.cu passes", "FAIL steps.hpp promises a size of 8,388,608",
-        "has 1,001 elements, which fit in one block", "WARN a rule counts `threads`"}) {
+       {"judges 'diferences', which is no step's function", "FAIL handed in, baseline.cu passes",
+        "FAIL steps.hpp promises a size of 8,388,608", "has 1,001 elements, which fit in one block",
+        "WARN a rule counts `threads`"}) {
     EXPECT_TRUE(has(report, part));
   }
 }
@@ -63,6 +68,17 @@ TEST_F(VerifyALab, FindsAJudgeThatMissesHalfOfTheOutputAndAHandoutForAnotherJob)
   const std::string report = verify(1);
   EXPECT_TRUE(has(report, "FAIL with half of each grid left out, the solution passes"));
   EXPECT_TRUE(has(report, "FAIL README.md is still the template's"));
+}
+
+TEST(Sizes, MayBeAProductOrBeInNoArray) {
+  StepResult solved;
+  solved.status = Status::passed;
+  solved.longest_array = solved.longest_checked_array = 1;
+  solved.step.cases = {{"", {{"m", "8192"}, {"n", "4"}, {"data", "wide"}}}};
+  EXPECT_TRUE(check_sizes(solved, 8192 * 4).empty());
+  EXPECT_EQ(check_sizes(solved, 8192 * 2).size(), 1U);
+  solved.longest_array = solved.longest_checked_array = 100;
+  EXPECT_TRUE(has(check_sizes(solved, 8192).at(0).text, "fit in one block"));
 }
 
 TEST(StatedLimit, IsTheFunctionsOwnOrElseTheHeaders) {
