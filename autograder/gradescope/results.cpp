@@ -1,5 +1,6 @@
 #include "autograder/gradescope/results.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "autograder/system/encoding.hpp"
@@ -46,15 +47,15 @@ std::string to_json(const Results& results) {
         {"NOT GRADED: " + (results.fault.empty() ? join(ungraded, ", ") : results.fault),
          "This score leaves that out, and is not your final grade. Tell your instructor.\n"});
   }
-  // No execution_time: a step could spell out hidden data by how long it takes.
-  const nlohmann::json json = {{"score", score},
-                               {"output", shown_output(join(lines, "\n"))},
-                               {"output_format", "text"},
-                               {"visibility", "visible"},
-                               {"stdout_visibility", "hidden"},
-                               {"extra_data", {{"needs_review", needs_review}}},
-                               {"tests", tests},
-                               {"leaderboard", leaderboard}};
+  nlohmann::json json = {{"score", score},
+                         {"output", shown_output(join(lines, "\n"))},
+                         {"output_format", "text"},
+                         {"visibility", "visible"},
+                         {"stdout_visibility", "hidden"},
+                         {"extra_data", {{"needs_review", needs_review}}},
+                         {"tests", tests},
+                         {"leaderboard", leaderboard}};
+  if (results.seconds) json["execution_time"] = std::lround(*results.seconds);
   return json.dump(2) + '\n';
 }
 

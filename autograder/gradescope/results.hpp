@@ -22,6 +22,7 @@ struct Results {
   std::vector<Test> tests{};
   std::vector<std::string> notes{};
   std::string fault{};  ///< What stopped all grading.
+  std::optional<double> seconds{};
 };
 
 /// Gradescope has only numbers for scores, so what is not graded counts as 0 and says so.

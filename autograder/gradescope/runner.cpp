@@ -79,7 +79,15 @@ class Runner {
     return std::chrono::duration<double>(Clock::now() - start_).count();
   }
 
-  void save() { replace_file(root_ / "results/results.json", to_json(results_)); }
+  void save() {
+    // A step could spell out hidden data by how long it takes.
+    const auto has_hidden_cases = [](const Lab& lab) {
+      return std::ranges::any_of(lab.steps,
+                                 [](const Step& step) { return !step.hidden_cases.empty(); });
+    };
+    if (std::ranges::none_of(labs_, has_hidden_cases)) results_.seconds = seconds_used();
+    replace_file(root_ / "results/results.json", to_json(results_));
+  }
 
   std::vector<Job> take_submission() {
     const Submission submission = find_step_files(root_ / "submission", course_, labs_);
