@@ -11,8 +11,6 @@
 namespace gpulab {
 namespace {
 
-using Kind = Override::Kind;
-
 StepMark mark_step(const Classroom& room, const Submission& submission, const Lab& lab,
                    const Step& step) {
   StepMark mark{&lab, &step};
@@ -60,7 +58,7 @@ class Marker {
     marks_.queries.insert(marks_.queries.end(), student().queries.begin(), student().queries.end());
     marks_.lateness =
         lateness_of(room_.policy, overrides_, student(), marks_.version.attempt, slip_days_left);
-    if (const Override* const whole = overrides_.find(student(), Kind::score)) {
+    if (const Override* const whole = overrides_.find(student(), Override::Kind::score)) {
       set_whole_score(whole->value);
     } else if (student().is_absent()) {
       marks_.parts.clear();
@@ -72,7 +70,7 @@ class Marker {
     if (room_.policy.late && !marks_.parts.contains(whole_score))
       add_late_penalty(*room_.policy.late);
     for (const Override& decision : overrides_.of(student())) {
-      if (decision.kind != Kind::add) continue;
+      if (decision.kind != Override::Kind::add) continue;
       Part& added = marks_.parts[added_points];
       added = {added.points.value_or(0) + decision.value, true};
       marks_.score += decision.value;
@@ -87,7 +85,8 @@ class Marker {
  private:
   [[nodiscard]] const Student& student() const { return *marks_.student; }
 
-  [[nodiscard]] std::optional<double> overridden(Kind kind, const std::string& target) const {
+  [[nodiscard]] std::optional<double> overridden(Override::Kind kind,
+                                                 const std::string& target) const {
     for (const Override& decision : overrides_.of(student())) {
       if (decision.kind == kind && decision.target == target) return decision.value;
     }
@@ -104,7 +103,7 @@ class Marker {
     const Submission& submission = marks_.version.submission;
     StepMark& mark = marks_.steps.emplace_back(mark_step(room_, submission, lab, step));
     const std::string name = name_of(lab, step);
-    if (const auto points = overridden(Kind::step, name)) {
+    if (const auto points = overridden(Override::Kind::step, name)) {
       mark.score = points;
       mark.is_overridden = true;
     }
@@ -144,7 +143,7 @@ class Marker {
                                            points_text(most->second)));
     }
     marks_.max_score += most->second;
-    std::optional<double> points = overridden(Kind::written, lab.id);
+    std::optional<double> points = overridden(Override::Kind::written, lab.id);
     if (!points) {
       points = mark.points;
       marks_.comments.insert(marks_.comments.end(), mark.comments.begin(), mark.comments.end());
@@ -181,7 +180,7 @@ class Marker {
           "its time is after the due date, but the LMS does not call it late");
     }
     if (days == 0 && lateness.days) return;
-    const bool is_instructors = overrides_.find(student(), Kind::days_late) != nullptr;
+    const bool is_instructors = overrides_.find(student(), Override::Kind::days_late) != nullptr;
     // It grows as the rest becomes known, which is no fall.
     marks_.parts["late penalty"] = {
         marks_.review.empty() && lateness.days ? std::optional(-marks_.late_penalty) : std::nullopt,
@@ -239,7 +238,7 @@ std::vector<std::string> Marks::notes() const {
 
 std::vector<Version> versions_to_grade(const Classroom& room, const Overrides& overrides,
                                        const Student& student) {
-  const Override* const chosen = overrides.find(student, Kind::attempt);
+  const Override* const chosen = overrides.find(student, Override::Kind::attempt);
   if (chosen == nullptr) return room.versions_of(student);
   return {version_after(student, static_cast<std::size_t>(chosen->value), room.labs)};
 }
@@ -279,22 +278,22 @@ std::vector<WrittenAnswers> written_answers_of(const Classroom& room, const Stud
 std::string override_text(const Override& decision, const Overrides& overrides) {
   const std::string number = points_text(decision.value);
   switch (decision.kind) {
-    case Kind::step:
+    case Override::Kind::step:
       return fmt::format("{} is set to {}", decision.target, number);
-    case Kind::written:
+    case Override::Kind::written:
       return fmt::format("the written answers of {} earn {}/{}", decision.target, number,
                          points_text(overrides.written_points.at(decision.target)));
-    case Kind::add:
+    case Override::Kind::add:
       return fmt::format("{}{} points", decision.value < 0 ? "" : "+", number);
-    case Kind::late:
+    case Override::Kind::late:
       return decision.value != 0 ? "late" : "not late";
-    case Kind::days_late:
+    case Override::Kind::days_late:
       return "the days late are set to " + number;
-    case Kind::extension:
+    case Override::Kind::extension:
       return "the due date is " + time_text(decision.due.value());
-    case Kind::attempt:
+    case Override::Kind::attempt:
       return fmt::format("attempt {} counts", number);
-    case Kind::score:
+    case Override::Kind::score:
       break;
   }
   return "the score is set to " + number;

@@ -40,7 +40,6 @@ Override read_extension(const Classroom& room, const Entry& entry) {
 
 Override read_override(const Classroom& room, const Overrides& overrides, const Student& student,
                        const Entry& item) {
-  using Kind = Override::Kind;
   if (const auto step = item.find("step")) {
     item.allow_only({"step", "points", "reason"});
     return read_step_override(room, item, *step);
@@ -52,7 +51,7 @@ Override read_override(const Classroom& room, const Overrides& overrides, const 
       written->fail(fmt::format(
           "first say what these answers are out of: under written at the top, {}: 10", lab));
     }
-    return {Kind::written, lab,
+    return {Override::Kind::written, lab,
             number_between(item.get("points"), 0, overrides.written_points.at(lab))};
   }
   const auto only = [&](const std::string& key) {
@@ -61,18 +60,19 @@ Override read_override(const Classroom& room, const Overrides& overrides, const 
     return value;
   };
   if (const auto add = only("add")) {
-    return {Kind::add, "", number_between(*add, -most_points, most_points)};
+    return {Override::Kind::add, "", number_between(*add, -most_points, most_points)};
   }
   if (const auto score = only("score"))
-    return {Kind::score, "", number_between(*score, 0, most_points)};
-  if (const auto late = only("late")) return {Kind::late, "", late->truth() ? 1.0 : 0.0};
+    return {Override::Kind::score, "", number_between(*score, 0, most_points)};
+  if (const auto late = only("late")) return {Override::Kind::late, "", late->truth() ? 1.0 : 0.0};
   if (const auto days = only("days_late")) {
-    return {Kind::days_late, "", static_cast<double>(days->whole(0, most_days))};
+    return {Override::Kind::days_late, "", static_cast<double>(days->whole(0, most_days))};
   }
   if (const auto extension = only("extension")) return read_extension(room, *extension);
   if (const auto attempt = only("attempt")) {
     if (student.attempts.empty()) attempt->fail(student.name + " has no attempt");
-    return {Kind::attempt, "", static_cast<double>(attempt->whole(1, student.attempts.size()))};
+    return {Override::Kind::attempt, "",
+            static_cast<double>(attempt->whole(1, student.attempts.size()))};
   }
   item.fail(
       "an override needs one of step, written, add, score, attempt, late, days_late and extension");

@@ -108,11 +108,11 @@ std::string changes_csv(const std::vector<ScoreChange>& changes) {
 }
 
 std::string copies_csv(const std::vector<CopyFlag>& flags) {
-  std::string csv = "set,step,student,published\n";
+  std::string csv = "set,step,student,published,short\n";
   for (std::size_t i = 0; i < flags.size(); ++i) {
     for (const std::string& student : flags[i].students) {
-      csv += fmt::format("{},{},{},{}\n", i + 1, flags[i].step, inert_csv_cell(student),
-                         inert_csv_cell(flags[i].published));
+      csv += fmt::format("{},{},{},{},{}\n", i + 1, flags[i].step, inert_csv_cell(student),
+                         inert_csv_cell(flags[i].published), flags[i].is_short ? "yes" : "no");
     }
   }
   return csv;

@@ -110,9 +110,10 @@ std::string heading_part(const Classroom& room, const std::vector<Marks>& everyo
 std::string copies_part(const std::vector<CopyFlag>& copies) {
   std::string text =
       copies.empty() ? "" : "\nEqual apart from names, comments and layout (no score changes):\n";
-  for (const auto& [step, students, published] : copies) {
-    text += fmt::format("  {}: {}{}\n", step, join(students, ", "),
-                        published.empty() ? "" : " and " + published);
+  for (const auto& [step, students, published, is_short] : copies) {
+    text += fmt::format("  {}: {}{}{}\n", step, join(students, ", "),
+                        published.empty() ? "" : " and " + published,
+                        is_short ? " (short, so it may be chance)" : "");
   }
   return text;
 }

@@ -147,8 +147,11 @@ std::vector<CopyFlag> find_copies(const Course& course,
     LabOriginals& lab = originals.at(group.first->lab->id);
     const std::string published = lab.published_as(key.second);
     if (published.empty() && group.students.size() == 1) continue;
-    if (!lab.is_enough_own_work(*group.first->step, lab.form_of(group.first->files))) continue;
-    flags.push_back({key.first, {group.students.begin(), group.students.end()}, published});
+    const bool is_short =
+        !lab.is_enough_own_work(*group.first->step, lab.form_of(group.first->files));
+    if (is_short && published.empty()) continue;
+    flags.push_back(
+        {key.first, {group.students.begin(), group.students.end()}, published, is_short});
   }
   std::ranges::sort(flags, {},
                     [](const CopyFlag& flag) { return std::tie(flag.step, flag.students); });

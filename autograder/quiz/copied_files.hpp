@@ -20,11 +20,12 @@ struct CopyFlag {
   std::string step;                   ///< "04_matmul/2_shared_tiles"
   std::vector<std::string> students;  ///< Sorted. Only a published solution can have just one.
   std::string published;              ///< The solution that they equal, or empty: "solutions/...".
+  bool is_short = false;
 };
 
 /// One flag for each group of files that are equal apart from names, comments and layout, sorted by
-/// step and students. Files that add too little to what the lab gives are never flagged, since
-/// students who work alone write those alike.
+/// step and students. Files that add too little to what the lab gives are flagged only if they
+/// equal a published solution, since students who work alone write those alike.
 std::vector<CopyFlag> find_copies(const Course& course, const std::vector<HandedInStep>& handed_in);
 
 }  // namespace gpulab

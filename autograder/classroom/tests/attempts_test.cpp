@@ -35,7 +35,8 @@ TEST_F(Attempts, AFallWaitsForTheInstructor) {
   EXPECT_TRUE(has(run("second", {"--accept-all"}), "ann_11 is not accepted"));
   run();
   EXPECT_EQ(score("ann_11"), "30?");
-  EXPECT_TRUE(has(row("ann_11")["review"], "fallen by 50 since it was last final: 01_scale/2_fast"));
+  EXPECT_TRUE(
+      has(row("ann_11")["review"], "fallen by 50 since it was last final: 01_scale/2_fast"));
   EXPECT_EQ(output("gradebook.csv"), "Student,ID,Section,Lab (5)\n");
 
   decide("students:\n  ann:\n    - attempt: 1\n      reason: Sent by mistake.\n");
@@ -240,8 +241,9 @@ TEST_F(Attempts, EqualFilesAreFlaggedAndKeepTheirScores) {
   put_file(root / "in/a/3_host.cu", "// All my own work.\n" + solution);
   put_file(root / "in/b/3_host.cu", "#include <other>\n");
   run_gpulab(root, command("in", {}));
-  EXPECT_EQ(output("copies.csv"),
-            "set,step,student,published\n1,01_scale/3_host,a,solutions/01_scale/3_host.cu\n");
+  EXPECT_EQ(
+      output("copies.csv"),
+      "set,step,student,published,short\n1,01_scale/3_host,a,solutions/01_scale/3_host.cu,no\n");
 }
 
 }  // namespace

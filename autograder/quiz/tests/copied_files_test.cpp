@@ -153,7 +153,9 @@ TEST_F(Copies, AreNotSeenInSkeletonsOrInAnswersOfAFewLines) {
     const std::string name = lab.steps[0].file_name();
     const std::string begun = replace_all(read_file(lab.folder / name), "LAB_TODO", "puts");
     const std::string solved = read_file(course.root / "solutions" / lab.id / name);
-    EXPECT_EQ(flags_of(lab, 0, {begun, begun, solved, solved, "", ""}), Names{});
+    const std::string alike = solved + "int other;\n";
+    EXPECT_EQ(flags_of(lab, 0, {begun, begun, alike, alike, "", ""}), Names{});
+    EXPECT_EQ(flags_of(lab, 0, {solved}).size(), 1U);  // Unless it is a published one.
   }
 }
 
