@@ -100,6 +100,7 @@ const std::map<std::string, double DeviceSpec::*>& speed_fields() {
       {"pinned_to_host_gb_per_s", &DeviceSpec::pinned_to_host_gb_per_s},
       {"two_way_slowdown", &DeviceSpec::two_way_slowdown},
       {"handover_us", &DeviceSpec::handover_us},
+      {"pitched_row_ns", &DeviceSpec::pitched_row_ns},
       {"allocation_us", &DeviceSpec::allocation_us},
       {"device_block_us", &DeviceSpec::device_block_us},
       {"host_copy_gb_per_s", &DeviceSpec::host_copy_gb_per_s},

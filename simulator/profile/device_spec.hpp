@@ -127,6 +127,7 @@ struct DeviceSpec {
   double pinned_to_host_gb_per_s = 0;
   double two_way_slowdown = 0;
   double handover_us = 0;
+  double pitched_row_ns = 0;
   double allocation_us = 0;
   double device_block_us = 0;
   double host_copy_gb_per_s = 0;

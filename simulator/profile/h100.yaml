@@ -104,6 +104,7 @@ launch_call_us: 3.9  # on the host
 copy_call_us: 2.5
 wake_us: 2.5  # until a waiting host goes on
 handover_us: 4  # from one engine to another in a stream; hosts gave 2.5 to 5.3
+pitched_row_ns: 0.13  # in a two-dimensional copy within the device, however narrow
 allocation_us: 1.9  # for cudaMalloc or cudaFree, however small
 device_block_us: 36  # more, if that takes memory from the driver or gives it back
 pinned_block_us: 620  # for cudaMallocHost to get 2 MiB

@@ -241,8 +241,11 @@ double host_copy_us(const DeviceSpec& spec, std::uint64_t bytes) {
   return real(bytes) / spec.host_copy_gb_per_s * per_thousand;
 }
 
-Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy) {
-  const double moving = real(bytes) * (is_copy ? 2 : 1) / spec.dram_gb_per_s * per_thousand;
+Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy,
+             std::uint64_t separate_rows) {
+  const double moving =
+      per_thousand * std::max(real(bytes) * (is_copy ? 2 : 1) / spec.dram_gb_per_s,
+                              real(separate_rows) * spec.pitched_row_ns);
   return {.duration = moving + (is_copy ? spec.launch_gap_us : spec.memset_us),
           .call_time = spec.copy_call_us,
           .bytes = bytes};

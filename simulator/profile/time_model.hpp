@@ -43,7 +43,9 @@ double pinned_heap_us(const DeviceSpec& spec, std::uint64_t before, std::uint64_
 double registering_us(const DeviceSpec& spec, std::uint64_t bytes, bool is_undone);
 /// The host's time to copy within its own memory.
 double host_copy_us(const DeviceSpec& spec, std::uint64_t bytes);
-/// A memset, or a copy within the device.
-Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy);
+/// A memset, or a copy within the device. `separate_rows` are those of a copy with gaps between
+/// them.
+Job dram_job(const DeviceSpec& spec, std::uint64_t bytes, bool is_copy,
+             std::uint64_t separate_rows = 0);
 
 }  // namespace gpulab::sim

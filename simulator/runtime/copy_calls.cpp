@@ -92,9 +92,13 @@ bool check_direction(Exchange& call, std::uint64_t stated, const Allocation* to,
   return !fails;
 }
 
-Job count_copy(Device::Core& device, const Allocation* to, const Allocation* from,
-               std::uint64_t bytes, std::uint64_t flags) {
-  if (is_device_memory(to) && is_device_memory(from)) return dram_job(device.spec, bytes, true);
+Job count_copy(Device::Core& device, const Allocation* to, const Allocation* from, const Copy& copy,
+               std::uint64_t flags) {
+  const std::uint64_t bytes = copy.to.width * copy.to.height;
+  if (is_device_memory(to) && is_device_memory(from)) {
+    const bool has_gaps = std::max(copy.to.pitch, copy.from.pitch) > copy.to.width;
+    return dram_job(device.spec, bytes, true, has_gaps ? copy.to.height - 1 : 0);
+  }
   if (!is_device_memory(to) && !is_device_memory(from)) return {};
   const bool is_pinned =
       (flags & protocol::host_is_registered) != 0 || (to != nullptr && from != nullptr);
@@ -195,7 +199,7 @@ void serve_copy(Exchange& call) {
   if (to != nullptr && from != nullptr && host_can_use(*from)) {
     call.session.host_visible.notice_host_writes();
   }
-  copy.job = count_copy(device, to, from, width * height, flags);
+  copy.job = count_copy(device, to, from, copy, flags);
   HostPart left = HostPart::nothing;
   if ((to == nullptr) != (from == nullptr)) {
     left = to == nullptr ? HostPart::receive : HostPart::send;

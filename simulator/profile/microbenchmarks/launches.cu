@@ -109,6 +109,16 @@ void measure_allocation() {
   print("device_block_us", std::max(0.0, allocation_us(4 << 20) - least));
 }
 
+// One float of every four, as when a field is copied out of an array of structures.
+void measure_pitched_copy(const Gpu& gpu) {
+  char* const table = reinterpret_cast<char*>(gpu.table);
+  const std::size_t rows = std::min(gpu.table_bytes / 32, std::size_t{1} << 19);
+  const double time_us = device_us([&] {
+    CUDA_CHECK(cudaMemcpy2DAsync(table + 16 * rows, 4, table, 16, 4, rows, cudaMemcpyDefault));
+  });
+  print("pitched_row_ns", 1e3 * time_us / rows);
+}
+
 void measure_bus(const Gpu& gpu) {
   const std::size_t bytes = std::min(gpu.table_bytes, std::size_t{32} << 20);
   std::vector<char> pageable(bytes, 1);
@@ -132,6 +142,7 @@ void measure_bus(const Gpu& gpu) {
   print("pinned_to_host_gb_per_s", kilobytes / copy_us(pinned, gpu.table, bytes));
   print("host_copy_gb_per_s",
         kilobytes / host_us([&] { std::memcpy(pinned, pageable.data(), bytes); }));
+  measure_pitched_copy(gpu);
   measure_overlap(gpu, static_cast<char*>(pinned), bytes);
   CUDA_CHECK(cudaFreeHost(pinned));
   measure_pinning(pageable);

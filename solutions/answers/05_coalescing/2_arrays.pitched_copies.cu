@@ -1,7 +1,8 @@
 // step: 2_arrays
-// status: passed
+// status: too-slow
 //
 // The split and the merge are two-dimensional copies on the device, with a bead as the pitch.
+// Rows of one float are slow to copy.
 #include "common/lab.cuh"
 #include "steps.hpp"
 
