@@ -61,7 +61,7 @@ void scale(const float* in, float* out, float factor, int n) {
 }
 )";
 
-using Texts = std::set<std::string>;
+using TextSet = std::set<std::string>;
 
 class QuizKey : public testing::Test {
  protected:
@@ -86,7 +86,7 @@ TEST_F(QuizKey, AgreesWithCalculationByHand) {
   Draw draw("1");
   // Each as "what it is about: its answer".
   const auto all_questions = [&](int launch) {
-    Texts all;
+    TextSet all;
     const Excerpt excerpt = excerpt_of(launch);
     for (int round = 0; round < 300; ++round) {
       for (const Question& one : questions_on_launch(run.launches[launch], excerpt, draw)) {
@@ -105,28 +105,28 @@ TEST_F(QuizKey, AgreesWithCalculationByHand) {
 
   // Two blocks of 64 cover 100 elements, so the last 28 threads by i, or the first by j, are spare.
   EXPECT_EQ(all_questions(0),
-            (Texts{"w0 b0 l6 : 32 threads, 4 sectors", "w1 b0 l6 : 32 threads, 4 sectors",
-                   "w0 b1 l6 : 32 threads, 4 sectors", "w1 b1 l6 : 4 threads, 1 sector",
-                   "w0 b0 l9 : 32 threads, 4 sectors", "w1 b0 l9 : 32 threads, 4 sectors",
-                   "w0 b1 l9 : 4 threads, 1 sector", "w1 b1 l9 : 32 threads, 4 sectors",
-                   "w0 b0 l6 : 16 banks, 2 ways", "w1 b0 l6 : 16 banks, 2 ways",
-                   "w0 b1 l6 : 16 banks, 2 ways", "w1 b1 l6 : 4 banks, 1 way",
-                   "w0 b0 l9 : 16 banks, 2 ways", "w1 b0 l9 : 16 banks, 2 ways",
-                   "w0 b1 l9 : 4 banks, 1 way", "w1 b1 l9 : 16 banks, 2 ways",
-                   "b1 l6 : 1 warp: warp 1", "b1 l9 : 1 warp: warp 0", ": 28 threads"}));
+            (TextSet{"w0 b0 l6 : 32 threads, 4 sectors", "w1 b0 l6 : 32 threads, 4 sectors",
+                     "w0 b1 l6 : 32 threads, 4 sectors", "w1 b1 l6 : 4 threads, 1 sector",
+                     "w0 b0 l9 : 32 threads, 4 sectors", "w1 b0 l9 : 32 threads, 4 sectors",
+                     "w0 b1 l9 : 4 threads, 1 sector", "w1 b1 l9 : 32 threads, 4 sectors",
+                     "w0 b0 l6 : 16 banks, 2 ways", "w1 b0 l6 : 16 banks, 2 ways",
+                     "w0 b1 l6 : 16 banks, 2 ways", "w1 b1 l6 : 4 banks, 1 way",
+                     "w0 b0 l9 : 16 banks, 2 ways", "w1 b0 l9 : 16 banks, 2 ways",
+                     "w0 b1 l9 : 4 banks, 1 way", "w1 b1 l9 : 16 banks, 2 ways",
+                     "b1 l6 : 1 warp: warp 1", "b1 l9 : 1 warp: warp 0", ": 28 threads"}));
 
   // Warp 0 reads elements 2 to 17 and 22 to 37, and warp 1 the same 40 further on.
   EXPECT_EQ(describe_launch(run.launches[1], excerpt_of(1)),
             "`square` is launched with `gridDim` = 1, `blockDim` = (16, 4), `from` at byte 12 of "
             "its array, `skip` = -1, `all` = 4294967295.");
   EXPECT_EQ(all_questions(1),
-            (Texts{"w0 b0 l14 : 32 threads, 5 sectors", "w1 b0 l14 : 32 threads, 5 sectors",
-                   "w0 b0 l14 : 16 banks, 2 ways", "w1 b0 l14 : 16 banks, 2 ways",
-                   "b0 l15 : 2 warps: warps 0, 1"}));
+            (TextSet{"w0 b0 l14 : 32 threads, 5 sectors", "w1 b0 l14 : 32 threads, 5 sectors",
+                     "w0 b0 l14 : 16 banks, 2 ways", "w1 b0 l14 : 16 banks, 2 ways",
+                     "b0 l15 : 2 warps: warps 0, 1"}));
 
   // Only one store is free of the data, of a second access to its array and of a second decision.
-  EXPECT_EQ(all_questions(2), Texts{"w0 b0 l28 : 4 threads, 1 sector"});
-  EXPECT_EQ(all_questions(3), Texts{"w0 b0 l34 : 32 threads, 8 sectors"});
+  EXPECT_EQ(all_questions(2), TextSet{"w0 b0 l28 : 4 threads, 1 sector"});
+  EXPECT_EQ(all_questions(3), TextSet{"w0 b0 l34 : 32 threads, 8 sectors"});
   EXPECT_TRUE(run.launches[2].data_steers);
   EXPECT_FALSE(run.launches[0].data_steers);
 
