@@ -109,6 +109,9 @@ Submission handed_in(const Student& student, std::size_t count, const std::vecto
   for (std::size_t i = 0; i < count; ++i) lay_over(standing, student.attempts[i].submission, labs);
   if (count < 2) return standing;
 
+  // What the last attempt lacks may have come earlier.
+  std::erase_if(standing.notes,
+                [](const std::string& note) { return note.starts_with(no_file_fits); });
   const Submission& last = student.attempts[count - 1].submission;
   std::vector<std::string> kept;
   for (const auto& [place, text] : standing.files) {

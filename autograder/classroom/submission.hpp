@@ -21,6 +21,8 @@ std::string place_of_answers(const Lab& lab);
 
 /// How the doubt about every step begins when nothing in a submission was recognised.
 inline constexpr const char* no_step_file = "the submission holds no step file";
+/// How the note on missing steps begins.
+inline constexpr const char* no_file_fits = "no file fits";
 
 /// Its maps go by the file's place.
 struct Submission {
