@@ -294,7 +294,7 @@ void StepFinder::check_other_sources(const Lab& lab, const Step& step,
       return has_source_ending(path) && path.extension() != ".cu" && !is_given_source(lab, path);
     });
     if (alike.empty() && unreadable_.empty()) {
-      add_note_once(submission, fmt::format("no file fits {} of {}", name, lab.id));
+      add_note_once(submission, fmt::format("{} {} of {}", no_file_fits, name, lab.id));
     } else {
       put_in_doubt(submission, step_place,
                    alike.empty() ? unreadable_text()
@@ -391,7 +391,8 @@ Submission StepFinder::finish() const {
       }
     }
     if (missing.empty()) continue;
-    submission.notes.push_back(fmt::format("no file fits {} of {}", join(missing, ", "), lab.id));
+    submission.notes.push_back(
+        fmt::format("{} {} of {}", no_file_fits, join(missing, ", "), lab.id));
   }
   if (!strays.empty() && submission.doubts.empty()) {
     submission.notes.push_back("not used, since no step has that name: " + list_of_paths(strays));

@@ -16,7 +16,9 @@ TEST_F(Attempts, AResubmittedStepKeepsTheOthers) {
   EXPECT_EQ(score("ann_11"), "80");
   EXPECT_EQ(output("attempts/ann_11/1/01_scale/3_host.cu"), answer(3, 0));
   EXPECT_FALSE(contains(run("second"), "Changed scores"));
-  EXPECT_EQ(row("ann_11")["attempt"], "2");
+  EXPECT_EQ(row("ann_11")["notes"],
+            "attempt 2 of 2 counts, from second | kept from an earlier attempt: "
+            "01_scale/1_plain.cu, 01_scale/2_fast.cu");
   EXPECT_TRUE(has(output("changes.csv"), ",ann_11,60,80,yes,01_scale/3_host went from 0 to 20"));
 
   put_file(root / "course/labs/01_scale/2_fast.cu", "skeleton\n");
